@@ -1,0 +1,5 @@
+//! The `hotseam` command.
+
+fn main() -> std::process::ExitCode {
+    hotseam::main()
+}

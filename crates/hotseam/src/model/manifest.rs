@@ -1,0 +1,54 @@
+//! The index of a run folder: `record` writes it, `formats` reads it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub const MANIFEST_FILE: &str = "manifest.json";
+pub const MANIFEST_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format_version: u32,
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// As a shell reports it: 128 + the signal for a killed program. `None` while it runs.
+    pub exit_status: Option<i32>,
+    #[serde(default)]
+    pub processes: Vec<ProcessEntry>,
+    /// What went wrong while recording; every later report repeats these.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+}
+
+/// The files of one process. They are joined whatever their contents say.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ProcessEntry {
+    pub pid: Option<u32>,
+    /// Absolute folders and jars, wildcards expanded.
+    #[serde(default)]
+    pub class_path: Vec<PathBuf>,
+    pub files: Vec<FileEntry>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct FileEntry {
+    /// Relative to the run folder.
+    pub path: PathBuf,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Recording,
+    /// A file of JFR's repository, left by a JVM that wrote no recording.
+    UnfinishedChunk,
+    JitLog,
+    /// A compiler thread's part of the JIT log, which a killed JVM never merged.
+    CompilerThreadLog,
+    MethodSizes,
+    /// A role from a later release: passed over.
+    #[serde(other)]
+    Unknown,
+}

@@ -1,0 +1,1 @@
+//! Starts JVMs and writes a run folder. Parses no profile.
