@@ -1,8 +1,52 @@
 //! Says where a program's time went and why the runtime made it slow.
+//!
+//! ```no_run
+//! let profile = hotseam::open(&["recording.jfr", "hotspot.log"])?;
+//! for report in profile.jit_reports().iter().take(10) {
+//!     println!("{report}");
+//! }
+//! # Ok::<(), hotseam::Error>(())
+//! ```
 
+mod analysis;
 mod cli;
+mod formats;
 mod model;
 mod record;
+mod render;
 
+use std::path::Path;
+
+pub use analysis::jit::{JitBasis, JitReport};
 #[doc(hidden)]
 pub use cli::main;
+pub use formats::Error;
+pub use model::{Basis, MetricType};
+
+/// Opens files and folders as one profile. A recording and a JIT log of one process are joined.
+pub fn open(inputs: &[impl AsRef<Path>]) -> Result<Profile, Error> {
+    formats::Opener::new(model::Needs::EVERYTHING).open(inputs).map(Profile)
+}
+
+/// What [`open`] read.
+#[derive(Debug)]
+pub struct Profile(model::Run);
+
+impl Profile {
+    /// A report for each JVM method that was sampled, compiled or inlined, costliest first.
+    pub fn jit_reports(&self) -> Vec<JitReport> {
+        let answer = analysis::jit::methods::methods(&self.0, &analysis::jit::join(&self.0), |_| true, 0);
+        answer.methods.into_iter().map(|row| row.report).collect()
+    }
+
+    /// What was lost or skipped while reading.
+    pub fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
+    }
+}
+
+#[cfg(test)]
+fn seeded_properties() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,1 +1,50 @@
+//! What a run is. No I/O, and no import of the other layers.
+
+mod basis;
+pub mod jit;
+pub mod jvm_names;
 pub mod manifest;
+mod merge;
+mod metric;
+mod process;
+mod run;
+mod symbols;
+mod tree;
+
+pub use basis::Basis;
+pub use metric::{Metric, MetricId, MetricType, Unit, measures};
+pub use process::{CpuLoad, GcPause, Identity, Jvm, Process, Sample, Series, Thread};
+pub use run::{Needs, Run};
+pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols, TextId};
+pub use tree::{NodeId, Tree};
+
+/// Nanoseconds since the Unix epoch.
+pub type Time = i64;
+
+pub const MILLISECOND: i64 = 1_000_000;
+pub const SECOND: i64 = 1_000_000_000;
+
+pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub type Set<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;
+/// For whatever is iterated: hash order must never reach the output.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+pub type OrderedSet<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;
+
+/// Declares an index into one of the model's tables.
+macro_rules! handle {
+    ($name:ident) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub fn at(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+use handle;

@@ -1,0 +1,97 @@
+//! The cost of calls that C2 did not inline.
+//!
+//! A hot callee proves nothing: a call is costly only if the time is in making it, and that shows in the
+//! caller's own samples around the call.
+
+use super::{Candidate, Heat, inline_refused, megamorphic_call};
+use crate::analysis::jit::{Joined, MethodCopy, Site, Tier};
+use crate::model::jit::CallDecision;
+use crate::model::{FunctionId, Map, OrderedMap};
+
+/// Bytes of bytecode on each side of a call whose samples count as its cost: arguments, dispatch, and a tight loop.
+const NEAR: u16 = 48;
+/// A call outside the caller's busiest loop cannot explain the caller's samples.
+const LEAST_FREQUENCY: f32 = 0.2;
+/// Costly calls have over half of the pair's samples in the caller, and harmless ones under a hundredth.
+const LEAST_CALLER_PART: f64 = 0.25;
+
+/// A call in the source, added up over the compiles that hold it.
+pub struct HotCall<'j> {
+    pub caller: FunctionId,
+    pub bci: u16,
+    pub decision: &'j CallDecision,
+    /// The caller's own samples that are nearer to this call than to another suspect.
+    pub caller_samples: f64,
+    /// Samples in the callees' own machine code, and in or below it.
+    pub callee_samples: f64,
+    pub callee_total: f64,
+    /// The bytecode indexes at which callees were sampled.
+    pub callee_bcis: Vec<u16>,
+    pub callees: Vec<MethodCopy>,
+}
+
+impl HotCall<'_> {
+    /// Whether making the call is a fair part of what the call costs.
+    pub fn overhead_matters(&self) -> bool {
+        self.caller_samples >= LEAST_CALLER_PART * (self.caller_samples + self.callee_total)
+    }
+}
+
+pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
+    let suspects: OrderedMap<Site, &CallDecision> = (joined.facts.final_decisions())
+        .filter(|(_, decision)| !decision.inlined && decision.frequency.is_none_or(|frequency| frequency >= LEAST_FREQUENCY))
+        .filter(|(_, decision)| joined.facts.compilation_of(decision).is_c2())
+        .filter(|(_, decision)| megamorphic_call::suspects(decision) || inline_refused::suspects(joined, decision))
+        .collect();
+    let describe = |call: &HotCall| match megamorphic_call::suspects(call.decision) {
+        true => megamorphic_call::describe(joined, call),
+        false => inline_refused::describe(joined, heat, call),
+    };
+    measure(joined, &suspects).values().filter(|call| call.caller_samples > 0.0).filter_map(describe).collect()
+}
+
+/// Calls by caller, bytecode index and declared callee.
+type HotCalls<'j> = OrderedMap<(FunctionId, u16, FunctionId), HotCall<'j>>;
+
+fn measure<'j>(joined: &Joined, suspects: &OrderedMap<Site, &'j CallDecision>) -> HotCalls<'j> {
+    let contexts = &joined.contexts;
+    let mut suspect_bcis: Map<(MethodCopy, FunctionId), Vec<u16>> = Map::default();
+    suspects.keys().for_each(|site| suspect_bcis.entry((site.host, site.caller)).or_default().push(site.bci));
+    let mut calls = HotCalls::default();
+    let mut charge = |site: Site, add: &dyn Fn(&mut HotCall)| {
+        let Some(&decision) = suspects.get(&site) else { return };
+        add(calls.entry((site.caller, site.bci, decision.callee)).or_insert_with(|| HotCall {
+            caller: site.caller,
+            bci: site.bci,
+            decision,
+            caller_samples: 0.0,
+            callee_samples: 0.0,
+            callee_total: 0.0,
+            callee_bcis: Vec::new(),
+            callees: Vec::new(),
+        }));
+    };
+    let calling_site = |position: u32| contexts.site_of(contexts.at(contexts.at(position).parent?));
+
+    for sample in contexts.samples.iter().filter(|sample| sample.tier == Tier::C2) {
+        let context = contexts.at(sample.context);
+        let Some(here) = contexts.site_of(context).filter(|_| !context.in_recorder) else { continue };
+        let bcis = suspect_bcis.get(&(here.host, here.caller)).into_iter().flatten().copied();
+        match bcis.filter(|bci| bci.abs_diff(here.bci) <= NEAR).min_by_key(|bci| bci.abs_diff(here.bci)) {
+            Some(bci) => charge(Site { bci, ..here }, &|call| call.caller_samples += sample.count),
+            // Each sample counts for one call at most.
+            None => calling_site(context.host).into_iter().for_each(|site| charge(site, &|call| call.callee_samples += sample.count)),
+        }
+    }
+    for (position, context) in contexts.all.iter().enumerate().filter(|(position, context)| context.host as usize == *position) {
+        let Some(site) = calling_site(position as u32) else { continue };
+        charge(site, &|call| {
+            call.callee_total += context.total;
+            call.callee_bcis.extend(context.frame.bci);
+            if !call.callees.contains(&(&context.frame).into()) {
+                call.callees.push((&context.frame).into());
+            }
+        });
+    }
+    calls
+}

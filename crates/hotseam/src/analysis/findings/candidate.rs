@@ -1,0 +1,55 @@
+//! A finding within one process, before its share is known.
+
+use super::{Evidence, Fix, Kind, Location};
+use crate::analysis::jit::Joined;
+use crate::model::{Basis, FunctionId, jvm_names};
+
+pub struct Candidate {
+    pub kind: Kind,
+    pub method: FunctionId,
+    pub samples: f64,
+    pub title: String,
+    pub location: Location,
+    pub evidence: Vec<Evidence>,
+    pub fix: Fix,
+}
+
+impl Candidate {
+    pub fn new(kind: Kind, method: FunctionId, samples: f64, title: impl Into<String>) -> Self {
+        Self { kind, method, samples, title: title.into(), location: Location::default(), evidence: Vec::new(), fix: Fix::default() }
+    }
+
+    pub fn fact(mut self, fact: &'static str, value: impl Into<serde_json::Value>, text: impl Into<String>) -> Self {
+        self.evidence.push(Evidence { fact, value: value.into(), text: text.into() });
+        self
+    }
+
+    pub fn fix(mut self, jvm_flags: impl IntoIterator<Item = String>, advice: impl Into<String>) -> Self {
+        self.fix = Fix { jvm_flags: jvm_flags.into_iter().collect(), advice: advice.into() };
+        self
+    }
+
+    /// Points at a line in `function`.
+    pub fn at(mut self, joined: &Joined, function: FunctionId, line: Option<u32>) -> Self {
+        let from_class = joined.run.code.get(&function).and_then(|code| code.source_file.clone());
+        // Code with no line numbers is generated, and has no file to guess.
+        let guessed = line.map(|_| {
+            let class = jvm_names::split(joined.name(function)).0;
+            let simple = class.rsplit('.').next().unwrap_or(class);
+            format!("{}.java", simple.split('$').find(|part| !part.is_empty()).unwrap_or(simple))
+        });
+        self.location = match (from_class, guessed) {
+            (Some(file), _) => Location { file: Some(file), line, file_basis: Basis::Measured },
+            (None, Some(file)) => Location { file: Some(file), line, file_basis: Basis::Estimated },
+            (None, None) => Location::default(),
+        };
+        self
+    }
+
+    /// Points at the first known line of the finding's method.
+    pub fn at_method(self, joined: &Joined) -> Self {
+        let method = self.method;
+        let sampled = || joined.contexts.first_lines.get(&method).copied();
+        self.at(joined, method, joined.line_at(method, 0).or_else(sampled))
+    }
+}

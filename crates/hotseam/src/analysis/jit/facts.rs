@@ -1,0 +1,208 @@
+//! A process's JIT facts from its recording and its log, merged and indexed.
+
+use super::{Contexts, Flags};
+use crate::model::jit::{CallDecision, Compilation, CompileLog, JitFacts, Outcome};
+use crate::model::{FunctionId, Map, OrderedMap, OrderedSet, Process, Run, Set, TextId, Time, jvm_names};
+
+/// A method under one class loader. The JIT compiles each copy by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct MethodCopy {
+    pub function: FunctionId,
+    pub loader: u32,
+}
+
+/// A call in compiled code. `caller` is `host`, or is inlined into it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub host: MethodCopy,
+    pub caller: FunctionId,
+    pub bci: u16,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    pub all: JitFacts,
+    pub has_log: bool,
+    /// Whether every compile of the process is known.
+    pub complete: bool,
+    /// The log's compile ids name other methods than the recording's, so it was left out.
+    pub foreign_log: bool,
+    /// Positions in `all.compilations`, in the order in which they finished.
+    by_method: OrderedMap<MethodCopy, Vec<usize>>,
+    /// Positions in `all.calls` of what each host's last C2 compile, or else C1 compile, decided.
+    sites: OrderedMap<Site, Vec<usize>>,
+}
+
+impl Facts {
+    pub fn merge(run: &Run, process: &Process, flags: &Flags, contexts: &Contexts) -> Self {
+        let log = process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts));
+        let mut facts = Self {
+            has_log: log.is_some(),
+            complete: log.is_some_and(|log| log.closed),
+            foreign_log: log.is_none() && process.log.is_some(),
+            ..Self::default()
+        };
+        let aliases = aliases(run, process, contexts);
+        let canonical = |function| aliases.get(&function).copied().unwrap_or(function);
+        let mut recorded = process.jit.clone();
+        let logged = log.map(|log| prefer_log(&mut recorded, log, process));
+        for part in [recorded].into_iter().chain(logged) {
+            facts.all.absorb(part, canonical, |text| text);
+        }
+        facts.index_compilations(flags);
+        if !facts.has_log {
+            facts.infer_drops(run);
+        }
+        facts.index_sites();
+        facts
+    }
+
+    fn index_compilations(&mut self, flags: &Flags) {
+        let compilations = &mut self.all.compilations;
+        compilations.sort_by_cached_key(|&id, compilation| (compilation.finished.unwrap_or(Time::MAX), id));
+        let highest_level = flags.highest_level();
+        for (position, compilation) in compilations.values_mut().enumerate() {
+            let Some(function) = compilation.method else { continue };
+            // The log names a level only when it is not the highest.
+            compilation.level.get_or_insert(highest_level);
+            let copy = MethodCopy { function, loader: compilation.loader.unwrap_or(0) };
+            self.by_method.entry(copy).or_default().push(position);
+        }
+    }
+
+    /// A recording does not say when code is dropped. A trap that discards it does, and so does its replacement.
+    fn infer_drops(&mut self, run: &Run) {
+        let discards = |action| matches!(run.symbols.text(action), "reinterpret" | "make_not_entrant" | "make_not_compilable");
+        for trap in self.all.traps.iter().filter(|trap| discards(trap.action)) {
+            if let Some(hit) = self.all.compilations.get_mut(&trap.compile) {
+                hit.dropped = Some(hit.dropped.map_or(trap.time, |earlier| earlier.min(trap.time)));
+            }
+        }
+        for positions in self.by_method.values() {
+            let (mut next_entry, mut next_lower_tier) = (None, None);
+            for &position in positions.iter().rev() {
+                let compilation = &mut self.all.compilations[position];
+                if !compilation.is_installed() {
+                    continue;
+                }
+                // OSR code lives beside the normal code, but not beside a return to C1.
+                let replaced = if compilation.osr { next_lower_tier.filter(|_| compilation.is_c2()) } else { next_entry };
+                compilation.dropped = [compilation.dropped, replaced].into_iter().flatten().min();
+                if !compilation.osr {
+                    next_entry = compilation.finished;
+                    next_lower_tier = if compilation.is_c2() { next_lower_tier } else { compilation.finished };
+                }
+            }
+        }
+    }
+
+    fn index_sites(&mut self) {
+        // For each compile that counts: its host, and its place in time.
+        let mut final_compiles: Map<u32, (MethodCopy, usize)> = Map::default();
+        for (&host, positions) in &self.by_method {
+            let last = |c2: bool, osr: bool| {
+                let fits = |compilation: &Compilation| compilation.is_installed() && (compilation.is_c2(), compilation.osr) == (c2, osr);
+                positions.iter().copied().rfind(|&position| fits(&self.all.compilations[position]))
+            };
+            let by_c2 = [last(true, false), last(true, true)];
+            let chosen = if by_c2 == [None, None] { [last(false, false), last(false, true)] } else { by_c2 };
+            for position in chosen.into_iter().flatten() {
+                final_compiles.extend(self.all.compilations.get_index(position).map(|(&id, _)| (id, (host, position))));
+            }
+        }
+        for (position, call) in self.all.calls.iter().enumerate() {
+            let Some(&(host, order)) = final_compiles.get(&call.compile) else { continue };
+            let decisions = self.sites.entry(Site { host, caller: call.caller, bci: call.bci }).or_default();
+            let known_order = decisions.first().map_or(order, |&known| final_compiles[&self.all.calls[known].compile].1);
+            if order > known_order {
+                decisions.clear();
+            }
+            if order >= known_order {
+                decisions.push(position);
+            }
+        }
+    }
+
+    /// A copy's compiles with their ids, in the order in which they finished. Those of an unknown loader stand in for any.
+    pub fn compiles_of(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = (u32, &Compilation)> + Clone {
+        let positions = self.by_method.get(&copy).or_else(|| {
+            let unnamed = self.by_method.get(&MethodCopy { loader: 0, ..copy })?;
+            unnamed.iter().all(|&position| self.all.compilations[position].loader.is_none()).then_some(unnamed)
+        });
+        let entries = positions.into_iter().flatten().filter_map(|&position| self.all.compilations.get_index(position));
+        entries.map(|(&id, compilation)| (id, compilation))
+    }
+
+    pub fn installed(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = &Compilation> + Clone {
+        self.compiles_of(copy).map(|(_, compilation)| compilation).filter(|compilation| compilation.is_installed())
+    }
+
+    pub fn failed(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = &Compilation> {
+        self.compiles_of(copy).map(|(_, compilation)| compilation).filter(|compilation| compilation.outcome == Outcome::Failed)
+    }
+
+    /// Whether the lack of a later compile means that there was none.
+    pub fn sees_every_compile(&self) -> bool {
+        self.has_log || self.all.every_compile_recorded == Some(true)
+    }
+
+    pub fn decisions_at(&self, site: Site) -> impl Iterator<Item = &CallDecision> + Clone {
+        self.sites.get(&site).into_iter().flatten().map(|&position| &self.all.calls[position])
+    }
+
+    pub fn final_decisions(&self) -> impl Iterator<Item = (Site, &CallDecision)> {
+        self.sites.iter().flat_map(move |(&site, positions)| positions.iter().map(move |&position| (site, &self.all.calls[position])))
+    }
+
+    pub fn compilation_of(&self, decision: &CallDecision) -> &Compilation {
+        &self.all.compilations[&decision.compile]
+    }
+}
+
+/// Puts the log on the recording's clock, and takes out of the recording what the log tells better.
+fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> JitFacts {
+    let mut logged = log.facts.clone();
+    let origin = log.origin.or(process.identity.started).unwrap_or(0);
+    let compile_times = logged.compilations.values_mut().flat_map(|c| [&mut c.started, &mut c.finished, &mut c.dropped]).flatten();
+    let other_times = (logged.traps.iter_mut().map(|trap| &mut trap.time))
+        .chain(logged.broken_dependencies.iter_mut().map(|(time, _)| time))
+        .chain(&mut logged.code_cache_full);
+    compile_times.chain(other_times).for_each(|time| *time += origin);
+
+    let lines: Map<_, _> = recorded.traps.drain(..).map(|trap| ((trap.compile, trap.bci), trap.line)).collect();
+    logged.traps.iter_mut().for_each(|trap| trap.line = lines.get(&(trap.compile, trap.bci)).copied().flatten());
+    let with_calls: Set<u32> = logged.calls.iter().map(|call| call.compile).collect();
+    recorded.calls.retain(|call| !with_calls.contains(&call.compile));
+    // The two measure code differently, and the log counts instructions alone.
+    for (id, compilation) in &mut recorded.compilations {
+        compilation.code_size = logged.compilations.get(id).and_then(|logged| logged.code_size).or(compilation.code_size);
+    }
+    logged
+}
+
+fn is_of_same_process(run: &Run, recorded: &JitFacts, logged: &JitFacts) -> bool {
+    let own_name = |function| jvm_names::split(run.symbols.name(function)).1;
+    let agreements = recorded.compilations.iter().filter_map(|(id, compilation)| {
+        Some(own_name(compilation.method?) == own_name(logged.compilations.get(id)?.method?))
+    });
+    agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i64>() >= 0
+}
+
+/// Maps the log's and the inlining events' spellings of hidden classes to the one in the samples.
+fn aliases(run: &Run, process: &Process, contexts: &Contexts) -> Map<FunctionId, FunctionId> {
+    let key = |function| -> Option<(_, Option<TextId>)> {
+        let name = run.symbols.name(function);
+        name.contains(['/', '+', '$']).then(|| (jvm_names::join_key(name), run.symbols.function(function).descriptor))
+    };
+    let recorded = process.jit.compilations.values().filter_map(|compilation| compilation.method);
+    let own: OrderedSet<_> =
+        (contexts.all.iter().map(|context| context.frame.function)).chain(recorded).chain(process.jit.calls.iter().map(|call| call.caller)).collect();
+    let mut by_key = Map::default();
+    for (key, function) in own.iter().filter_map(|&function| Some((key(function)?, function))) {
+        by_key.entry(key).or_insert(function);
+    }
+    let logged = process.log.iter().flat_map(|log| log.facts.methods.keys().copied());
+    let others: OrderedSet<_> = logged.chain(process.jit.calls.iter().map(|call| call.callee)).collect();
+    let alias = |&function| Some((function, *by_key.entry(key(function)?).or_insert(function)));
+    others.iter().filter(|function| !own.contains(*function)).filter_map(alias).collect()
+}

@@ -1,0 +1,74 @@
+//! The join of one process's samples to what its JIT did.
+
+mod contexts;
+mod facts;
+mod flags;
+pub mod methods;
+pub mod reasons;
+mod report;
+pub mod story;
+mod tiers;
+
+pub use contexts::{Contexts, SampleAt};
+pub use facts::{Facts, MethodCopy, Site};
+pub use flags::Flags;
+use rayon::prelude::*;
+pub use report::{JitBasis, JitReport};
+pub use tiers::{Tier, TierCounts};
+
+use super::top::sample_weights;
+use crate::model::{FunctionId, MetricId, Process, Run, Series, Time, measures};
+
+/// One process, joined.
+pub struct Joined<'r> {
+    pub run: &'r Run,
+    pub process: &'r Process,
+    pub flags: Flags<'r>,
+    pub facts: Facts,
+    pub contexts: Contexts,
+    pub series: Option<&'r Series>,
+    /// What one of its samples counts for beside other processes'.
+    pub weight: f64,
+}
+
+/// The measure of running code, which is what a JIT can make slow.
+pub fn execution_metric(run: &Run) -> Option<MetricId> {
+    [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL].into_iter().find_map(|name| run.metric_named(name))
+}
+
+pub fn join(run: &Run) -> Vec<Joined<'_>> {
+    let metric = execution_metric(run);
+    let weights = metric.map_or_else(|| vec![1.0; run.processes.len()], |metric| sample_weights(run, metric));
+    run.processes.par_iter().zip(weights).map(|(process, weight)| Joined::new(run, process, metric, weight)).collect()
+}
+
+impl<'r> Joined<'r> {
+    fn new(run: &'r Run, process: &'r Process, metric: Option<MetricId>, weight: f64) -> Self {
+        let flags = Flags::of(&process.jvm);
+        let series = metric.and_then(|metric| process.series.get(&metric));
+        let mut contexts = Contexts::collect(run, series, metric.map(|metric| run.metric(metric).unit));
+        let facts = Facts::merge(run, process, &flags, &contexts);
+        contexts.place(run, &facts, &flags);
+        Self { run, process, flags, facts, contexts, series, weight }
+    }
+
+    pub fn name(&self, function: FunctionId) -> &'r str {
+        self.run.symbols.name(function)
+    }
+
+    /// The time from which the process's events are counted.
+    pub fn origin(&self) -> Time {
+        self.process.identity.started.or(self.process.span().map(|span| span.0)).unwrap_or(0)
+    }
+
+    /// Bytecode size, and where it is from.
+    pub fn bytes_of(&self, function: FunctionId) -> Option<(u32, &'static str)> {
+        let logged = self.facts.all.methods.get(&function).and_then(|facts| facts.bytes).filter(|&bytes| bytes > 0);
+        logged.map(|bytes| (bytes, "the JIT log")).or_else(|| Some((self.run.code.get(&function)?.bytes, "the class file")))
+    }
+
+    pub fn line_at(&self, function: FunctionId, bci: u16) -> Option<u32> {
+        let recorded = self.contexts.lines.get(&(function, bci)).copied();
+        recorded.or_else(|| self.run.code.get(&function)?.line_at(bci))
+    }
+}

@@ -1,0 +1,41 @@
+//! Numbers as they stand in a sentence.
+
+/// A whole number with its thousands grouped: `10,310`.
+pub fn grouped(value: f64) -> String {
+    let digits = format!("{:.0}", value.abs());
+    let mut text = String::from(if value <= -0.5 { "-" } else { "" });
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 sample`, `2,000 samples`.
+pub fn counted(value: f64, noun: &str) -> String {
+    let plural = if value == 1.0 { "" } else if noun.ends_with('s') { "es" } else { "s" };
+    format!("{} {noun}{plural}", grouped(value))
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+pub fn duration(nanoseconds: f64) -> String {
+    match nanoseconds.abs() {
+        1e9.. => format!("{:.2} s", nanoseconds / 1e9),
+        1e6.. => format!("{:.1} ms", nanoseconds / 1e6),
+        1e3.. => format!("{:.1} µs", nanoseconds / 1e3),
+        _ => format!("{nanoseconds:.0} ns"),
+    }
+}
+
+pub fn bytes(count: f64) -> String {
+    let units = [("GiB", 1u32 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)];
+    match units.into_iter().find(|&(_, size)| count.abs() >= size.into()) {
+        Some((unit, size)) => format!("{:.1} {unit}", count / f64::from(size)),
+        None => format!("{count:.0} B"),
+    }
+}

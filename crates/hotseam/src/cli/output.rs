@@ -1,0 +1,64 @@
+//! Results go to stdout, and everything else to stderr.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Serialize;
+
+use crate::render::json;
+use crate::render::text::{Page, Text, printable};
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Output {
+    pub fn print(&self, answer: &(impl Text + Serialize), warnings: &[String]) -> anyhow::Result<()> {
+        let written = if self.json {
+            let mut out = io::BufWriter::new(io::stdout().lock());
+            json::write(&mut out, answer, warnings).and_then(|()| out.flush())
+        } else {
+            anstream::stdout().write_all(layout(answer, io::stdout()).as_bytes())
+        };
+        warn_of(warnings);
+        match written {
+            // The reader has what it wanted, as with `| head`.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            other => other.context("the result cannot be written"),
+        }
+    }
+}
+
+/// Lays an answer out for the stream that will show it.
+pub fn layout(answer: &impl Text, stream: impl AsFd) -> String {
+    let from_environment = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let mut page = Page::new(from_environment.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())));
+    answer.write(&mut page);
+    page.finish()
+}
+
+pub fn tell(label: &str, text: &str) {
+    // With stderr gone there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
+}
+
+pub fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell("warning", warning));
+}
+
+/// Writes a file that appears whole or not at all.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+        let mut file = io::BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
+        write(&mut file)?;
+        file.into_inner()?.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().with_context(|| format!("{} cannot be written", path.display()))
+}

@@ -1,0 +1,166 @@
+//! A checked reader of JFR's primitive values.
+
+use std::borrow::Cow;
+
+/// Bytes that cannot be what the metadata says, at an offset in the chunk.
+#[derive(Debug, Clone, Copy)]
+pub struct Damage {
+    pub offset: usize,
+    pub cause: &'static str,
+}
+
+pub type Decoded<T> = Result<T, Damage>;
+
+pub enum JfrString<'a> {
+    Null,
+    Text(Cow<'a, str>),
+    /// A key into the pool of strings.
+    Pooled(u64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    pub position: usize,
+}
+
+const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, position }
+    }
+
+    pub fn damage(&self, cause: &'static str) -> Damage {
+        Damage { offset: self.position, cause }
+    }
+
+    fn overrun(&self) -> Damage {
+        self.damage("a value runs past the end of its event")
+    }
+
+    #[inline]
+    pub fn byte(&mut self) -> Decoded<u8> {
+        let byte = *self.bytes.get(self.position).ok_or_else(|| self.overrun())?;
+        self.position += 1;
+        Ok(byte)
+    }
+
+    pub fn take(&mut self, count: usize) -> Decoded<&'a [u8]> {
+        let rest = self.bytes.get(self.position..).unwrap_or_default();
+        let taken = rest.get(..count).ok_or_else(|| self.overrun())?;
+        self.position += count;
+        Ok(taken)
+    }
+
+    /// Seven bits a byte, low bits first; unlike LEB128, a ninth byte gives all eight.
+    #[inline]
+    pub fn varint(&mut self) -> Decoded<u64> {
+        let mut value = 0;
+        for shift in (0..56).step_by(7) {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(value);
+            }
+        }
+        Ok(value | u64::from(self.byte()?) << 56)
+    }
+
+    /// Skips `count` varints, eight bytes at a time where it can.
+    #[inline]
+    pub fn skip_varints(&mut self, mut count: usize) -> Decoded<()> {
+        while count > 0 {
+            let word = self.bytes.get(self.position..).and_then(<[u8]>::first_chunk::<8>);
+            let ends = word.map_or(0, |word| !u64::from_le_bytes(*word) & CONTINUATION_BITS);
+            // One bit a byte, so this multiplication counts them without a popcount instruction.
+            let whole = ((ends >> 7).wrapping_mul(0x0101_0101_0101_0101) >> 56) as usize;
+            if (1..=count).contains(&whole) {
+                self.position += 8 - ends.leading_zeros() as usize / 8;
+                count -= whole;
+            } else {
+                self.varint()?;
+                count -= 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// A number of things that each take at least a byte, so it cannot pass the bytes that are left.
+    pub fn count(&mut self) -> Decoded<usize> {
+        let count = self.varint()?;
+        if count > self.bytes.len().saturating_sub(self.position) as u64 {
+            return Err(self.damage("a count is larger than its event"));
+        }
+        Ok(count as usize)
+    }
+
+    pub fn skip_string(&mut self) -> Decoded<()> {
+        match self.byte()? {
+            0 | 1 => Ok(()),
+            2 => self.varint().map(drop),
+            3 | 5 => self.count().and_then(|count| self.take(count)).map(drop),
+            4 => self.count().and_then(|count| self.skip_varints(count)),
+            _ => Err(self.damage("a string has an unknown encoding")),
+        }
+    }
+
+    pub fn string(&mut self) -> Decoded<JfrString<'a>> {
+        Ok(JfrString::Text(match self.byte()? {
+            0 => return Ok(JfrString::Null),
+            1 => "".into(),
+            2 => return self.varint().map(JfrString::Pooled),
+            // HotSpot writes modified UTF-8 under the UTF-8 tag, and other writers the standard kind.
+            3 => {
+                let bytes = self.count().and_then(|count| self.take(count))?;
+                simd_cesu8::mutf8::decode_lossy(bytes)
+            }
+            4 => {
+                let units = (0..self.count()?).map(|_| self.varint().map(|unit| unit as u16));
+                String::from_utf16_lossy(&units.collect::<Decoded<Vec<_>>>()?).into()
+            }
+            5 => self.count().and_then(|count| self.take(count))?.iter().copied().map(char::from).collect(),
+            _ => return Err(self.damage("a string has an unknown encoding")),
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn text(bytes: &[u8]) -> String {
+        match Cursor::new(bytes, 0).string().unwrap() {
+            JfrString::Text(text) => text.into_owned(),
+            _ => panic!("no text"),
+        }
+    }
+
+    #[test]
+    fn varints_may_be_padded_or_nine_bytes_long() {
+        assert_eq!(Cursor::new(&[0xc0, 0xae, 0x80, 0x80, 0], 0).varint().unwrap(), 0x40 + (0x2e << 7));
+        assert_eq!(Cursor::new(&[0xff; 9], 0).varint().unwrap(), u64::MAX);
+        assert!(Cursor::new(&[0xff; 8], 0).varint().is_err());
+    }
+
+    #[test]
+    fn every_string_encoding_is_read() {
+        assert_eq!(text(&[3, 6, 0xed, 0xa0, 0xb5, 0xed, 0xb1, 0xa5]), "\u{1d465}");
+        assert_eq!(text(&[3, 4, 0xf0, 0x9f, 0x98, 0x80]), "\u{1f600}");
+        assert_eq!(text(&[4, 2, 0xbd, 0xb0, 3, 0x80, 0xbc, 3]), "\u{1f600}");
+        assert_eq!(text(&[5, 1, 0xf6]), "ö");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_properties())]
+        #[test]
+        fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..60), count in 0usize..20) {
+            let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
+            let read_all = (0..count).all(|_| read.varint().is_ok());
+            prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);
+            prop_assert_eq!(skipped.position, read.position);
+        }
+    }
+}

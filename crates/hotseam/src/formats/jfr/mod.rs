@@ -1,0 +1,117 @@
+//! JDK Flight Recorder files, formats 1.0 to 2.1. Each chunk has its own types, keys and clock.
+
+mod chunk;
+mod cursor;
+mod header;
+mod metadata;
+mod resolver;
+mod runtime;
+mod samples;
+mod settings;
+
+pub use settings::runtime_version;
+
+use self::chunk::Chunk;
+use self::header::{Chunks, HEADER_BYTES, Header};
+use self::resolver::Resolver;
+use self::runtime::RuntimeReader;
+use self::samples::{Measure, SampleReader};
+use super::{Problem, Source, pipeline};
+use crate::model::{Needs, Process, Run, SECOND};
+
+pub fn recognises(head: &[u8]) -> bool {
+    head.starts_with(header::MAGIC)
+}
+
+pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let mut chunks = Chunks::new(source);
+    let (mut run, mut problems) = (Run::default(), Vec::new());
+    pipeline::for_each_piece(
+        |buffer| chunks.next(buffer),
+        |bytes, header| read_chunk(bytes, header, needs),
+        |chunk| match chunk {
+            Ok(chunk) => run.absorb(chunk, continued_process),
+            Err(problem) => problems.push(problem),
+        },
+    );
+    problems.extend(chunks.problem);
+    if run.processes.is_empty() && !problems.is_empty() {
+        return Err(problems.swap_remove(0));
+    }
+    const SHOWN: usize = 5;
+    problems.iter().take(SHOWN).for_each(|problem| run.warn(format!("{problem}; the rest was read")));
+    run.count_loss(problems.len().saturating_sub(SHOWN) as u64, "further chunks that could not be read");
+    Ok(run)
+}
+
+/// Recordings can be joined with `cat`, so a chunk need not continue the one before it.
+fn continued_process(known: &[Process], chunk: &Process) -> Option<usize> {
+    let &(start, end) = chunk.spans.first()?;
+    let last = known.len().checked_sub(1)?;
+    known.iter().enumerate().rev().find_map(|(index, process)| {
+        let follows = || index == last && process.span().is_some_and(|span| start <= span.1 + SECOND && end >= span.0);
+        let same = process.identity.same_process(chunk.identity).unwrap_or_else(follows);
+        (same && !process.spans.contains(&(start, end))).then_some(index)
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Handler {
+    Sample(Measure),
+    Setting(settings::Handler),
+    Runtime(runtime::Handler),
+}
+
+fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
+    (Measure::of_event(name).map(Handler::Sample))
+        .or_else(|| settings::handler_for(name).map(Handler::Setting))
+        .or_else(|| runtime::handler_for(name).filter(|_| needs.runtime).map(Handler::Runtime))
+}
+
+fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem> {
+    let at = |offset: usize| header.file_offset + offset as u64;
+    let incomplete = incompleteness(bytes, &header);
+    let chunk = Chunk::index(bytes, header, |name| handler_for(name, needs).is_some()).map_err(|damage| {
+        Problem::at_byte(at(damage.offset), incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")))
+    })?;
+
+    let handlers: Vec<_> = chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
+    let mut resolver = Resolver::new(&chunk, needs.frame_detail);
+    let mut samples = SampleReader::new(&resolver, needs.timeline);
+    let mut runtime = RuntimeReader::default();
+    let mut unreadable = 0;
+    for (type_index, event) in chunk.events() {
+        let outcome = handlers[type_index].zip(event.as_ref()).and_then(|(handler, event)| match handler {
+            Handler::Sample(measure) => {
+                samples.add(&mut resolver, measure, event);
+                Some(())
+            }
+            Handler::Setting(read) => read(&mut resolver, &mut samples, event),
+            Handler::Runtime(read) => read(&mut runtime, &mut resolver, event),
+        });
+        unreadable += u64::from(outcome.is_none());
+    }
+    samples.finish(&mut resolver);
+
+    let Resolver { mut run, mut process, .. } = resolver;
+    process.spans.push((header.start, header.start + header.duration_ns));
+    run.processes.push(process);
+    match (incomplete, chunk.damage) {
+        (Some(why), _) => run.warn(format!("at byte {}: {why}; its whole events were read", at(0))),
+        (None, Some(damage)) => run.warn(format!("at byte {}: {}; the rest of that chunk is lost", at(damage.offset), damage.cause)),
+        (None, None) => {}
+    }
+    run.count_loss(chunk.damaged_checkpoints, "damaged constant pools that were skipped");
+    run.count_loss(unreadable, "events that were skipped because they are damaged or name a missing constant");
+    Ok(run)
+}
+
+fn incompleteness(bytes: &[u8], header: &Header) -> Option<String> {
+    if header.metadata_offset == 0 || header.size == HEADER_BYTES as u64 {
+        Some("the recorder stopped before it first flushed this chunk".into())
+    } else if (bytes.len() as u64) < header.size {
+        Some(format!("the file is cut short, with {} of this chunk's {} bytes", bytes.len(), header.size))
+    } else {
+        (!header.finished).then(|| "this chunk is unfinished (its JVM was killed or still runs) and ends at the last flush".into())
+    }
+}

@@ -1,0 +1,208 @@
+//! Turns a chunk's keys into the model's methods, stacks and threads, each once.
+
+use std::num::NonZeroU32;
+
+use super::chunk::{Chunk, Record};
+use super::cursor::Cursor;
+use super::metadata::{Field, Shape};
+use crate::model::{Execution, Frame, FrameId, FunctionId, Map, NodeId, Process, Run, Thread, jvm_names};
+
+/// async-profiler gives native code this descriptor, and the library as its class.
+const NATIVE_DESCRIPTOR: &str = "()L;";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StackState {
+    Whole,
+    Truncated,
+    Missing,
+}
+
+/// A stack frame's method key, line, bytecode index and frame type key, as the file has them.
+type RawFrame = [u64; 4];
+
+/// Where each field of a stack frame goes in a [`RawFrame`].
+struct FrameLayout<'c> {
+    fields: Vec<(&'c Field, Option<usize>)>,
+    method_type: usize,
+    execution_type: usize,
+}
+
+pub struct Resolver<'c> {
+    pub chunk: &'c Chunk<'c>,
+    pub run: Run,
+    pub process: Process,
+    frame_detail: bool,
+    /// async-profiler marks C1 frames, so its other compiled frames are C2.
+    tells_tiers: bool,
+    layout: Option<FrameLayout<'c>>,
+    methods: Map<u64, (FunctionId, u32)>,
+    frames: Map<RawFrame, FrameId>,
+    stacks: Map<u64, (NodeId, StackState)>,
+    threads: Map<Option<u64>, u32>,
+    scratch: Vec<FrameId>,
+}
+
+impl<'c> Resolver<'c> {
+    pub fn new(chunk: &'c Chunk<'c>, frame_detail: bool) -> Self {
+        let layout = FrameLayout::of(chunk, frame_detail);
+        let is_c1 = |layout: &FrameLayout, key| chunk.constant_text(layout.execution_type, key).as_deref() == Some("C1 compiled");
+        Self {
+            chunk,
+            run: Run::default(),
+            process: Process::default(),
+            frame_detail,
+            tells_tiers: layout.as_ref().is_some_and(|layout| (0..16).any(|key| is_c1(layout, key))),
+            layout,
+            methods: Map::default(),
+            frames: Map::default(),
+            stacks: Map::default(),
+            threads: Map::default(),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The method in an event's field, with its class loader.
+    pub fn method_in(&mut self, event: &Record, field: &str) -> Option<(FunctionId, u32)> {
+        let (type_index, key) = event.key(field)?;
+        Some(self.method(type_index, key)).filter(|(function, _)| !self.run.symbols.function(*function).placeholder)
+    }
+
+    fn method(&mut self, type_index: usize, key: u64) -> (FunctionId, u32) {
+        if let Some(&known) = self.methods.get(&key) {
+            return known;
+        }
+        let method = self.chunk.constant_record(type_index, key).and_then(|method| self.read_method(&method));
+        let method = method.unwrap_or_else(|| (self.run.symbols.placeholder("<unknown method>"), 0));
+        self.methods.insert(key, method);
+        method
+    }
+
+    fn read_method(&mut self, method: &Record) -> Option<(FunctionId, u32)> {
+        let name = method.text("name")?;
+        let class = method.record("type");
+        let class_name = class.as_ref().and_then(|class| class.text("name")).filter(|name| !name.is_empty());
+        let descriptor = method.text("descriptor").filter(|text| text.starts_with('(') && text != NATIVE_DESCRIPTOR);
+        Some(match (class_name, descriptor) {
+            (Some(class_name), Some(descriptor)) => {
+                let function = self.run.symbols.jvm_method(&jvm_names::qualified(&class_name, &name), &descriptor);
+                (function, class.filter(|_| self.frame_detail).and_then(|class| custom_loader(&class)).unwrap_or(0))
+            }
+            (library, _) => (self.run.symbols.native_function(&name, library.as_deref()), 0),
+        })
+    }
+
+    pub fn stack_in(&mut self, event: &Record) -> (NodeId, StackState) {
+        let key = event.key("stackTrace");
+        if let Some(&known) = key.and_then(|(_, key)| self.stacks.get(&key)) {
+            return known;
+        }
+        let stack = event.record("stackTrace").and_then(|trace| self.read_stack(&trace));
+        let stack = stack.unwrap_or_else(|| (self.run.placeholder_node("<no stack>"), StackState::Missing));
+        self.stacks.extend(key.map(|(_, key)| (key, stack)));
+        stack
+    }
+
+    fn read_stack(&mut self, trace: &Record<'_>) -> Option<(NodeId, StackState)> {
+        let (field, mut cursor) = trace.field("frames").filter(|(field, _)| field.array)?;
+        self.scratch.clear();
+        for _ in 0..cursor.count().ok()? {
+            let layout = self.layout.as_ref()?;
+            let raw = match field.pooled {
+                false => layout.read(&mut cursor)?,
+                true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?)?,
+            };
+            let frame = match self.frames.get(&raw) {
+                Some(&known) => known,
+                None => self.add_frame(raw)?,
+            };
+            self.scratch.push(frame);
+        }
+        self.scratch.first()?;
+        let (root, state) = match trace.flag("truncated") {
+            Some(true) => (self.run.placeholder_node("<truncated>"), StackState::Truncated),
+            _ => (NodeId::ROOT, StackState::Whole),
+        };
+        // The file has the leaf first.
+        Some((self.scratch.iter().rfold(root, |parent, &frame| self.run.tree.child(parent, frame)), state))
+    }
+
+    fn add_frame(&mut self, raw: RawFrame) -> Option<FrameId> {
+        let [method, line, bci, execution] = raw;
+        let FrameLayout { method_type, execution_type, .. } = *self.layout.as_ref()?;
+        let (function, loader) = self.method(method_type, method);
+        let mut frame = Frame::of(function);
+        if self.frame_detail {
+            frame.loader = loader;
+            frame.line = u32::try_from(line as i32).ok().and_then(NonZeroU32::new);
+            frame.bci = u16::try_from(bci as i32).ok();
+            frame.execution = match self.chunk.constant_text(execution_type, execution).as_deref() {
+                Some("Interpreted") => Execution::Interpreted,
+                Some("JIT compiled") if self.tells_tiers => Execution::C2,
+                Some("JIT compiled") => Execution::Compiled,
+                Some("C1 compiled") => Execution::C1,
+                Some("Inlined") => Execution::Inlined,
+                Some("Native" | "C++") => Execution::Native,
+                Some("Kernel") => Execution::Kernel,
+                _ => Execution::Unknown,
+            };
+        }
+        let id = self.run.symbols.intern_frame(frame);
+        self.frames.insert(raw, id);
+        Some(id)
+    }
+
+    /// The position in the process's threads of the one in an event's field.
+    pub fn thread_in(&mut self, event: &Record, field: &str) -> u32 {
+        let key = event.key(field).map(|(_, key)| key);
+        *self.threads.entry(key).or_insert_with(|| {
+            let thread = event.record(field);
+            let id = |name| thread.as_ref().and_then(|thread| thread.long(name)).unwrap_or(0) as u64;
+            let text = |name| thread.as_ref().and_then(|thread| thread.text(name));
+            let name = text("javaName").or_else(|| text("osName")).unwrap_or("<unknown thread>".into());
+            let entry = self.process.threads.entry((id("osThreadId"), id("javaThreadId")));
+            let index = entry.index() as u32;
+            entry.or_insert(Thread { name: name.into_owned() });
+            index
+        })
+    }
+}
+
+/// The key of a class's loader, which HotSpot keeps for the life of the process, unless it is one of the JDK's.
+fn custom_loader(class: &Record) -> Option<u32> {
+    let loader_class = class.record("classLoader")?.record("type")?.text("name")?;
+    let built_in = ["jdk/internal/loader/ClassLoaders$", "sun/misc/Launcher$"];
+    let key = class.key("classLoader")?.1;
+    (!built_in.iter().any(|prefix| loader_class.starts_with(prefix))).then_some((key ^ key >> 32) as u32)
+}
+
+impl<'c> FrameLayout<'c> {
+    fn of(chunk: &'c Chunk, frame_detail: bool) -> Option<Self> {
+        let types = &chunk.metadata.types;
+        let trace = &types[chunk.metadata.index_named("jdk.types.StackTrace")?];
+        let frame = types.get(trace.fields.iter().find(|field| field.name == "frames")?.type_index)?;
+        let type_of = |name| frame.fields.iter().find(|field| field.name == name).map(|field| field.type_index);
+        let names = ["method", "lineNumber", "bytecodeIndex", "type"];
+        let wanted = &names[..if frame_detail { names.len() } else { 1 }];
+        let slot = |field: &Field| {
+            let is_varint = field.pooled || types.get(field.type_index).is_some_and(|t| t.shape == Shape::Varint);
+            wanted.iter().position(|&name| field.name == name && is_varint && !field.array)
+        };
+        Some(Self {
+            fields: frame.fields.iter().map(|field| (field, slot(field))).collect(),
+            method_type: type_of("method")?,
+            execution_type: type_of("type").unwrap_or(usize::MAX),
+        })
+    }
+
+    #[inline]
+    fn read(&self, cursor: &mut Cursor) -> Option<RawFrame> {
+        let mut raw = [0, u64::MAX, u64::MAX, u64::MAX];
+        for &(field, slot) in &self.fields {
+            match slot {
+                Some(slot) => raw[slot] = cursor.varint().ok()?,
+                None => field.plan.skip(cursor).ok()?,
+            }
+        }
+        Some(raw)
+    }
+}

@@ -1,0 +1,147 @@
+//! The events that carry a cost, each kind as a metric of its own.
+
+use super::chunk::Record;
+use super::resolver::{Resolver, StackState};
+use crate::model::{Map, Metric, Sample, Unit, measures};
+
+/// In the order in which one becomes the default metric.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Measure {
+    Cpu,
+    CpuTime,
+    DatadogCpu,
+    Wall,
+    DatadogWall,
+    Native,
+    Alloc,
+    Lock,
+    Malloc,
+    Live,
+    Park,
+}
+
+impl Measure {
+    pub fn of_event(name: &str) -> Option<Self> {
+        Some(match name {
+            "jdk.ExecutionSample" => Self::Cpu,
+            "jdk.CPUTimeSample" => Self::CpuTime,
+            "jdk.NativeMethodSample" => Self::Native,
+            "profiler.WallClockSample" => Self::Wall,
+            "datadog.ExecutionSample" => Self::DatadogCpu,
+            "datadog.MethodSample" => Self::DatadogWall,
+            "jdk.ObjectAllocationSample" | "jdk.ObjectAllocationInNewTLAB" | "jdk.ObjectAllocationOutsideTLAB" => Self::Alloc,
+            "jdk.JavaMonitorEnter" | "profiler.NativeLock" => Self::Lock,
+            "jdk.ThreadPark" => Self::Park,
+            "profiler.Malloc" => Self::Malloc,
+            "profiler.LiveObject" => Self::Live,
+            _ => return None,
+        })
+    }
+
+    fn metric(self) -> Metric {
+        let (name, unit) = match self {
+            Self::Cpu => (measures::CPU, Unit::Samples),
+            Self::CpuTime => (measures::CPU_TIME, Unit::Nanoseconds),
+            Self::DatadogCpu => (measures::DATADOG_CPU, Unit::Samples),
+            Self::Wall => (measures::WALL, Unit::Samples),
+            Self::DatadogWall => ("datadog-wall", Unit::Samples),
+            Self::Native => ("native", Unit::Samples),
+            Self::Alloc => (measures::ALLOC, Unit::Bytes),
+            Self::Lock => (measures::LOCK, Unit::Nanoseconds),
+            Self::Malloc => ("malloc", Unit::Bytes),
+            Self::Live => ("live", Unit::Bytes),
+            Self::Park => ("park", Unit::Nanoseconds),
+        };
+        Metric { name: name.into(), unit, rank: self as u32 }
+    }
+}
+
+#[derive(Default)]
+pub struct SampleReader {
+    timeline: bool,
+    /// The TLAB events measure the same allocations as `jdk.ObjectAllocationSample`, so only one kind counts.
+    has_allocation_samples: bool,
+    samples: [Vec<Sample>; Measure::Park as usize + 1],
+    /// `jdk.ExecutionSample`s that name a thread state: async-profiler's wall samples, or any of HotSpot's.
+    stateful: Vec<Sample>,
+    /// Whether sleeping threads were sampled as well.
+    pub wall_clock: bool,
+    pub periods: Map<Measure, i64>,
+    truncated: u64,
+    without_stack: u64,
+}
+
+impl SampleReader {
+    pub fn new(resolver: &Resolver, timeline: bool) -> Self {
+        Self { timeline, has_allocation_samples: resolver.chunk.has_event("jdk.ObjectAllocationSample"), ..Self::default() }
+    }
+
+    pub fn add(&mut self, resolver: &mut Resolver, mut measure: Measure, event: &Record) {
+        let Some(value) = self.value_of(measure, event) else { return };
+        if measure == Measure::Park && parks_on_a_lock(event) {
+            measure = Measure::Lock;
+        }
+        let (node, stack) = resolver.stack_in(event);
+        if matches!(measure, Measure::Cpu | Measure::CpuTime | Measure::Wall) {
+            self.truncated += u64::from(stack == StackState::Truncated);
+            self.without_stack += u64::from(stack == StackState::Missing);
+        }
+        let mut sample = Sample { node, thread: 0, time: 0, value: value as f64 };
+        if self.timeline {
+            let field = if event.field("sampledThread").is_some() { "sampledThread" } else { "eventThread" };
+            (sample.thread, sample.time) = (resolver.thread_in(event, field), event.start());
+        }
+        let state = if measure == Measure::Cpu { event.text("state") } else { None };
+        match state.as_deref() {
+            None | Some("STATE_DEFAULT") => self.samples[measure as usize].push(sample),
+            Some(state) => {
+                self.wall_clock |= state == "STATE_SLEEPING";
+                self.stateful.push(sample);
+            }
+        }
+    }
+
+    fn value_of(&self, measure: Measure, event: &Record) -> Option<i64> {
+        let positive = |name| event.long(name).filter(|&value| value > 0);
+        match measure {
+            Measure::Cpu | Measure::Native => Some(1),
+            Measure::Wall => positive("samples").or(Some(1)),
+            Measure::DatadogCpu | Measure::DatadogWall => positive("weight").or(Some(1)),
+            Measure::CpuTime => event.duration_ns("samplingPeriod"),
+            Measure::Alloc if self.has_allocation_samples => positive("weight"),
+            Measure::Alloc => positive("tlabSize").or_else(|| positive("allocationSize")),
+            Measure::Lock | Measure::Park => event.duration_ns("duration"),
+            Measure::Malloc => positive("size"),
+            Measure::Live => positive("allocationSize"),
+        }
+    }
+
+    pub fn finish(mut self, resolver: &mut Resolver) {
+        use Measure::*;
+        let stateful_measure = if self.wall_clock { Wall } else { Cpu };
+        self.samples[stateful_measure as usize].append(&mut self.stateful);
+        let measures = [Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
+        for measure in measures {
+            let samples = std::mem::take(&mut self.samples[measure as usize]);
+            if samples.is_empty() {
+                continue;
+            }
+            let series = resolver.process.series.entry(resolver.run.intern_metric(measure.metric())).or_default();
+            (series.samples, series.timed) = (samples, self.timeline);
+            series.period_ns = self.periods.get(&measure).copied();
+            if !self.timeline {
+                series.compact();
+            }
+        }
+        let truncated = "samples whose stack was cut at the depth limit, so outer methods lack inclusive cost \
+            (raise it with -XX:FlightRecorderOptions=stackdepth=512)";
+        resolver.run.count_loss(self.truncated, truncated);
+        resolver.run.count_loss(self.without_stack, "samples whose stack is not in the file, shown as <no stack>");
+    }
+}
+
+/// A thread parks on a lock's synchroniser to get the lock, and on anything else to wait for work.
+fn parks_on_a_lock(event: &Record) -> bool {
+    let class = event.record("parkedClass").and_then(|class| class.text("name"));
+    class.is_some_and(|name| name.starts_with("java/util/concurrent/locks/") && !name.contains("Condition"))
+}

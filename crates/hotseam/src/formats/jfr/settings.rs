@@ -1,0 +1,69 @@
+//! The events that describe the recording itself: whose it is, and what it kept.
+
+use super::chunk::Record;
+use super::resolver::Resolver;
+use super::samples::{Measure, SampleReader};
+use crate::model::Identity;
+
+pub type Handler = fn(&mut Resolver, &mut SampleReader, &Record) -> Option<()>;
+
+pub fn handler_for(name: &str) -> Option<Handler> {
+    Some(match name {
+        "jdk.JVMInformation" => jvm_information,
+        "jdk.ActiveSetting" => active_setting,
+        "jdk.DataLoss" => data_loss,
+        _ => return None,
+    })
+}
+
+fn jvm_information(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
+    let process = &mut resolver.process;
+    process.identity = Identity { pid: event.natural("pid").filter(|&pid| pid > 0), started: event.time("jvmStartTime") };
+    process.jvm.version = event.text("jvmVersion").map(|banner| runtime_version(&banner).into());
+    process.jvm.flags = Some(event.text("jvmArguments").unwrap_or_default().into());
+    process.jvm.command = event.text("javaArguments").map(String::from);
+    Some(())
+}
+
+/// From `OpenJDK 64-Bit Server VM (25.472-b08) for linux-amd64 JRE (1.8.0_472-b08), built on …`.
+pub fn runtime_version(banner: &str) -> &str {
+    let before_build = banner.split("), built on").next().unwrap_or(banner);
+    before_build.rsplit('(').next().unwrap_or(banner).trim_end_matches(')')
+}
+
+fn active_setting(resolver: &mut Resolver, samples: &mut SampleReader, event: &Record) -> Option<()> {
+    let metadata = &resolver.chunk.metadata;
+    let subject = event.long("id").and_then(|id| metadata.index_of(id as u64)).map_or("", |index| &metadata.types[index].name);
+    let (Some(name), Some(value)) = (event.text("name"), event.text("value")) else { return Some(()) };
+    let every_compile = &mut resolver.process.jit.every_compile_recorded;
+    let mut set_period = |measure| samples.periods.extend(timespan_ns(&value).filter(|&ns| ns > 0).map(|ns| (measure, ns)));
+    match (subject, &*name) {
+        ("jdk.Compilation", "threshold") => *every_compile = Some(*every_compile != Some(false) && timespan_ns(&value) == Some(0)),
+        ("jdk.Compilation", "enabled") if value != "true" => *every_compile = Some(false),
+        ("jdk.ExecutionSample", "period" | "interval") => set_period(Measure::Cpu),
+        ("jdk.ExecutionSample", "wall") => set_period(Measure::Wall),
+        ("jdk.NativeMethodSample", "period") => set_period(Measure::Native),
+        (_, "event") if value == "wall" => samples.wall_clock = true,
+        _ => {}
+    }
+    Some(())
+}
+
+/// `20 ms`, or a bare number of nanoseconds as async-profiler writes it.
+fn timespan_ns(text: &str) -> Option<i64> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit_ns = match unit.trim() {
+        "" | "ns" => 1,
+        "us" => 1_000,
+        "ms" => 1_000_000,
+        "s" => 1_000_000_000,
+        _ => return None,
+    };
+    number.parse::<i64>().ok()?.checked_mul(unit_ns)
+}
+
+fn data_loss(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
+    let bytes = event.natural("amount")?;
+    resolver.run.count_loss(bytes.into(), "bytes of events that the JVM dropped because its buffers were full");
+    Some(())
+}

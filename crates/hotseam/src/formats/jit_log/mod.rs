@@ -1,0 +1,75 @@
+//! HotSpot's `-XX:+LogCompilation` file, JDK 7 to 25.
+
+mod names;
+mod scanner;
+mod tag;
+mod task;
+mod work;
+
+use memchr::memmem;
+
+use super::{Problem, Source, pipeline};
+use crate::model::{Needs, Process, Run};
+
+const PIECE_BYTES: u64 = 2 << 20;
+/// The largest real task is a few megabytes. A longer stretch is cut where it stands.
+const MAX_PIECE_BYTES: usize = 128 << 20;
+/// Nothing after one of these depends on what came before it.
+const PIECE_STARTS: [&[u8]; 3] = [b"<task ", b"<task_queued ", b"<nmethod "];
+
+pub fn recognises(head: &[u8]) -> bool {
+    [&b"<hotspot_log "[..], b"<start_compile_thread "].iter().any(|tag| memmem::find(head, tag).is_some())
+}
+
+pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    if !needs.runtime {
+        let header = &source.head()[..memmem::find(source.head(), b"<tty>").unwrap_or(0)];
+        return Ok(scanner::scan(header));
+    }
+    let mut pieces = Pieces { source, carried: Vec::new(), failure: None };
+    let mut run = Run::default();
+    let continued = |known: &[Process], piece: &Process| {
+        known.len().checked_sub(1).filter(|_| piece.log.as_ref().is_some_and(|log| log.origin.is_none()))
+    };
+    pipeline::for_each_piece(|buffer| pieces.next(buffer), |bytes, ()| scanner::scan(bytes), |piece| run.absorb(piece, continued));
+
+    if let Some(error) = pieces.failure {
+        run.warn(format!("{error}; the log was read up to there"));
+    }
+    if run.processes.iter().flat_map(|process| &process.log).any(|log| log.origin.is_some() && !log.closed) {
+        run.warn(
+            "the JIT log is not closed (it is cut, or its JVM was killed or still runs); inlining decisions that the JVM \
+             had not merged into it are in the hs_c*_pid*.log files of its temporary folder",
+        );
+    }
+    Ok(run)
+}
+
+struct Pieces<'a> {
+    source: Source<'a>,
+    /// The start of the next piece, read along with the last one.
+    carried: Vec<u8>,
+    failure: Option<std::io::Error>,
+}
+
+impl Pieces<'_> {
+    fn next(&mut self, buffer: &mut Vec<u8>) -> Option<()> {
+        buffer.append(&mut self.carried);
+        while self.failure.is_none() && buffer.len() < MAX_PIECE_BYTES {
+            let searched = buffer.len();
+            match self.source.append_to(buffer, PIECE_BYTES) {
+                Ok(PIECE_BYTES) => {}
+                outcome => {
+                    self.failure = outcome.err();
+                    break;
+                }
+            }
+            let mut starts = memchr::memrchr_iter(b'<', &buffer[searched..]).map(|offset| searched + offset);
+            if let Some(cut) = starts.find(|&at| at > 0 && PIECE_STARTS.iter().any(|start| buffer[at..].starts_with(start))) {
+                self.carried.extend(buffer.drain(cut..));
+                break;
+            }
+        }
+        (!buffer.is_empty()).then_some(())
+    }
+}

@@ -1,0 +1,97 @@
+//! The classes and methods that one task declares. Their ids are reused by the next task.
+
+use super::tag::{Tag, Value, unescape};
+use crate::model::jit::{JitFacts, MethodFacts};
+use crate::model::{FunctionId, Map, Symbols, TextId, jvm_names};
+
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub function: FunctionId,
+    pub bytes: u32,
+    pub invocations: f64,
+}
+
+#[derive(Default)]
+pub struct Declarations<'a> {
+    /// Each name, and whether it is of a primitive type.
+    classes: Map<u32, (&'a [u8], bool)>,
+    methods: Map<u32, Method>,
+    name: String,
+    descriptor: String,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn clear(&mut self) {
+        self.classes.clear();
+        self.methods.clear();
+    }
+
+    pub fn declare_class(&mut self, tag: Tag<'a>) -> Option<()> {
+        let [id, name] = tag.attributes([b"id", b"name"])?;
+        self.classes.insert(id.integer()?, (name.0?, tag.name == b"type"));
+        Some(())
+    }
+
+    pub fn declare_method(&mut self, tag: Tag, symbols: &mut Symbols, facts: &mut JitFacts) -> Option<()> {
+        let [id, holder, name, result, arguments, bytes, invocations] =
+            tag.attributes([b"id", b"holder", b"name", b"return", b"arguments", b"bytes", b"iicount"])?;
+        self.name.clear();
+        jvm_names::push_class(&mut self.name, &unescape(self.classes.get(&holder.integer()?)?.0));
+        self.name.push('.');
+        self.name.push_str(&name.text()?);
+        self.descriptor.clear();
+        self.descriptor.push('(');
+        for argument in arguments.0.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
+            self.push_type(Value(Some(argument)))?;
+        }
+        self.descriptor.push(')');
+        self.push_type(result)?;
+
+        let function = symbols.jvm_method(&self.name, &self.descriptor);
+        // HotSpot writes 1 for a method that never ran.
+        let invocations_seen = invocations.integer().filter(|&count: &u64| count > 1);
+        facts.add_method(function, &MethodFacts { bytes: bytes.integer(), invocations_seen, ..MethodFacts::default() });
+        let method = Method { function, bytes: bytes.integer().unwrap_or(0), invocations: invocations_seen.unwrap_or(1) as f64 };
+        self.methods.insert(id.integer()?, method);
+        Some(())
+    }
+
+    fn push_type(&mut self, id: Value) -> Option<()> {
+        let &(name, primitive) = self.classes.get(&id.integer()?)?;
+        if primitive {
+            self.descriptor.push(match name {
+                b"boolean" => 'Z',
+                b"long" => 'J',
+                _ => name.first()?.to_ascii_uppercase().into(),
+            });
+            return Some(());
+        }
+        let is_array = name.starts_with(b"[");
+        self.descriptor.push_str(if is_array { "" } else { "L" });
+        for (index, part) in unescape(name).split('.').enumerate() {
+            self.descriptor.push_str(if index > 0 { "/" } else { "" });
+            self.descriptor.push_str(part);
+        }
+        self.descriptor.push_str(if is_array { "" } else { ";" });
+        Some(())
+    }
+
+    pub fn method(&self, id: Value) -> Option<Method> {
+        self.methods.get(&id.integer()?).copied()
+    }
+
+    pub fn class_name(&self, id: Value, symbols: &mut Symbols) -> Option<TextId> {
+        let mut name = String::new();
+        jvm_names::push_class(&mut name, &unescape(self.classes.get(&id.integer()?)?.0));
+        Some(symbols.intern(&name))
+    }
+}
+
+/// A method written out as `java.lang.String hashCode ()I`.
+pub fn spelled_method(value: Value, symbols: &mut Symbols) -> Option<FunctionId> {
+    let text = value.text()?;
+    // Kotlin allows spaces in a method's name.
+    let (class, rest) = text.split_once(' ')?;
+    let (name, descriptor) = rest.split_at(rest.rfind(" (")?);
+    Some(symbols.jvm_method(&jvm_names::qualified(class, name), &descriptor[1..]))
+}

@@ -1,0 +1,145 @@
+//! Opens what the user named (files, folders, archives, standard input) as one run.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Error, Problem, Source, class_file, read_source, run_folder};
+use crate::model::{Needs, Process, Run};
+
+/// A zip's directory is at its end, so the whole archive is held in memory.
+const MAX_ZIP_BYTES: u64 = 2 << 30;
+
+#[derive(Clone, Copy)]
+pub struct Opener<'a> {
+    pub needs: Needs,
+    pub class_path: &'a [PathBuf],
+    /// Told how many more bytes of input were read.
+    pub progress: &'a (dyn Fn(u64) + Sync),
+}
+
+impl<'a> Opener<'a> {
+    pub fn new(needs: Needs) -> Self {
+        Self { needs, class_path: &[], progress: &|_| {} }
+    }
+
+    pub fn open(&self, inputs: &[impl AsRef<Path>]) -> Result<Run, Error> {
+        let mut run = Run::default();
+        for input in inputs.iter().map(AsRef::as_ref) {
+            let part = match input {
+                _ if input.as_os_str() == "-" => self.stream(io::stdin(), "standard input"),
+                _ if input.is_dir() => self.folder(input),
+                _ => self.file(input),
+            };
+            run.absorb(part?, same_process);
+        }
+        class_file::load(&mut run, self.class_path);
+        Ok(run)
+    }
+
+    pub(super) fn source(&self, path: &Path) -> Result<Source<'a>, Problem> {
+        Source::unpack(Counted { stream: File::open(path)?, progress: self.progress })
+    }
+
+    pub(super) fn file(&self, path: &Path) -> Result<Run, Error> {
+        let name = path.display().to_string();
+        self.stream(File::open(path).map_err(|error| Problem::from(error).in_file(&name))?, &name)
+    }
+
+    pub fn stream(&self, stream: impl Read + Send, name: &str) -> Result<Run, Error> {
+        let read = |source: Source| if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) };
+        named(Source::unpack(Counted { stream, progress: self.progress }).and_then(read), name)
+    }
+
+    fn archive(&self, mut source: Source) -> Result<Run, Problem> {
+        let mut bytes = Vec::new();
+        if source.append_to(&mut bytes, MAX_ZIP_BYTES)? == MAX_ZIP_BYTES {
+            return Err(Problem::Whole("a zip archive over 2 GiB must be unpacked first".into()));
+        }
+        let mut archive = zip::ZipArchive::new(io::Cursor::new(bytes)).map_err(io::Error::from)?;
+        let names: Vec<String> = archive.file_names().flatten().map(|name| name.to_string()).filter(|name| !name.ends_with('/')).collect();
+        gather(names.iter().map(|name| {
+            let member = archive.by_name(name).map_err(|error| io::Error::from(error).into());
+            named(member.and_then(Source::unpack).and_then(|source| read_source(source, self.needs)), name)
+        }))
+    }
+
+    fn folder(&self, folder: &Path) -> Result<Run, Error> {
+        if run_folder::recognises(folder) {
+            return run_folder::read(folder, self);
+        }
+        let mut walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let parts = std::iter::from_fn(|| {
+            loop {
+                return Some(match walk.next()? {
+                    Err(error) => Err(Problem::Whole(error.to_string()).in_file(folder.display())),
+                    Ok(entry) if entry.file_type().is_file() => self.file(entry.path()),
+                    Ok(entry) if run_folder::recognises(entry.path()) => {
+                        walk.skip_current_dir();
+                        run_folder::read(entry.path(), self)
+                    }
+                    Ok(_) => continue,
+                });
+            }
+        });
+        gather(parts).map_err(|problem| problem.in_file(folder.display()))
+    }
+}
+
+fn named(outcome: Result<Run, Problem>, name: &str) -> Result<Run, Error> {
+    let mut run = outcome.map_err(|problem| problem.in_file(name))?;
+    run.attribute_warnings_to(name);
+    Ok(run)
+}
+
+/// Merges the members of a folder or an archive. One bad member is named and does not stop the rest.
+fn gather(parts: impl Iterator<Item = Result<Run, Error>>) -> Result<Run, Problem> {
+    let (mut run, mut foreign) = (Run::default(), Vec::new());
+    for part in parts {
+        match part {
+            Ok(part) => run.absorb(part, same_process),
+            Err(error) if error.is_foreign() => foreign.push(error),
+            Err(error) => run.warn(error.to_string()),
+        }
+    }
+    if run.processes.is_empty() {
+        let cause = ["holds no file that hotseam can read".into()].into_iter().chain(run.warnings());
+        return Err(if cause.clone().count() > 1 { Problem::Whole } else { Problem::Foreign }(cause.collect::<Vec<_>>().join("; ")));
+    }
+    if let Some(first) = foreign.first() {
+        run.warn(format!("files passed over because they are not profiles: {}, such as {}", foreign.len(), first.file()));
+    }
+    Ok(run)
+}
+
+/// Finds the process that a part from another file belongs to: a recording's log, or its next file.
+fn same_process(known: &[Process], part: &Process) -> Option<usize> {
+    let has_log = |process: &Process| process.log.as_ref().is_some_and(|log| log.origin.is_some());
+    let fits = |process: &Process| {
+        let same = process.identity.same_process(part.identity);
+        if has_log(process) && has_log(part) {
+            false
+        } else if process.spans.is_empty() || part.spans.is_empty() {
+            // With one candidate, a recording that does not name its process gets the benefit of the doubt.
+            same.unwrap_or(known.len() == 1 && process.log.is_some() != part.log.is_some())
+        } else {
+            // Containers give many JVMs one pid, so two recordings must agree on the start to the millisecond.
+            same == Some(true)
+                && process.identity.started == part.identity.started
+                && !part.spans.iter().any(|span| process.spans.contains(span))
+        }
+    };
+    let distance = |process: &Process| process.identity.started.zip(part.identity.started).map(|(a, b)| a.abs_diff(b));
+    known.iter().enumerate().filter(|(_, process)| fits(process)).min_by_key(|(_, process)| distance(process)).map(|(index, _)| index)
+}
+
+struct Counted<'a, R> {
+    stream: R,
+    progress: &'a (dyn Fn(u64) + Sync),
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stream.read(buffer).inspect(|&read| (self.progress)(read as u64))
+    }
+}

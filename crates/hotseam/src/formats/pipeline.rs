@@ -1,0 +1,52 @@
+//! Reads pieces of a stream in order, parses them on every core, and merges the results in order.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+struct InOrder<T, F> {
+    next: usize,
+    waiting: BTreeMap<usize, T>,
+    merge: F,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `read` fills a buffer with the next piece and describes it, until it returns `None`.
+///
+/// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
+pub fn for_each_piece<Piece, Parsed: Send>(
+    read: impl FnMut(&mut Vec<u8>) -> Option<Piece> + Send,
+    parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
+    merge: impl FnMut(Parsed) + Send,
+) {
+    let reader = Mutex::new((read, Some(0)));
+    let merger = Mutex::new(InOrder { next: 0, waiting: BTreeMap::new(), merge });
+    let next_piece = |buffer: &mut Vec<u8>| {
+        let (read, position) = &mut *lock(&reader);
+        let index = position.take()?;
+        buffer.clear();
+        let piece = read(buffer)?;
+        *position = Some(index + 1);
+        Some((index, piece))
+    };
+    let work = || {
+        let mut buffer = Vec::new();
+        while let Some((index, piece)) = next_piece(&mut buffer) {
+            let parsed = parse(&buffer, piece);
+            let order = &mut *lock(&merger);
+            order.waiting.insert(index, parsed);
+            while let Some(parsed) = order.waiting.remove(&order.next) {
+                (order.merge)(parsed);
+                order.next += 1;
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..rayon::current_num_threads() {
+            scope.spawn(work);
+        }
+        work();
+    });
+}

@@ -1,0 +1,114 @@
+//! An input's bytes, unpacked, with a look at their start.
+
+use std::io::{self, BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::Problem;
+
+/// Enough to find a format's first lines below other output.
+const HEAD_BYTES: u64 = 64 * 1024;
+const MAX_PACKING_LAYERS: usize = 3;
+
+type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+pub struct Source<'a> {
+    head: Cursor<Vec<u8>>,
+    /// An error met while reading the head, raised once the head is used up.
+    failure: Option<io::Error>,
+    rest: Stream<'a>,
+}
+
+impl<'a> Source<'a> {
+    fn peek(mut stream: Stream<'a>) -> Result<Self, Problem> {
+        let mut head = Vec::new();
+        match (&mut stream).take(HEAD_BYTES).read_to_end(&mut head) {
+            Err(error) if head.is_empty() => Err(error.into()),
+            outcome => Ok(Self { head: Cursor::new(head), failure: outcome.err(), rest: stream }),
+        }
+    }
+
+    /// Looks through gzip, xz, zstd and lz4.
+    pub fn unpack(stream: impl Read + Send + 'a) -> Result<Self, Problem> {
+        let mut source = Self::peek(Box::new(stream))?;
+        for _ in 0..=MAX_PACKING_LAYERS {
+            source = Self::peek(match source.head() {
+                [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(source)),
+                [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(lzma_rust2::XzReader::new(BufReader::new(source), true)),
+                [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(ZstdFrames::Between(BufReader::new(source))),
+                [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(BufReader::new(source)))),
+                _ => return Ok(source),
+            })?;
+        }
+        Err(Problem::Whole(format!("packed more than {MAX_PACKING_LAYERS} times over")))
+    }
+
+    /// The same input as UTF-8 without a byte-order mark.
+    pub fn into_text(self) -> Result<Self, Problem> {
+        Self::peek(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self)))
+    }
+
+    pub fn head(&self) -> &[u8] {
+        self.head.get_ref()
+    }
+
+    pub fn is_zip(&self) -> bool {
+        self.head().starts_with(b"PK\x03\x04")
+    }
+
+    /// Appends up to `count` bytes; fewer means that the input ended. `count` alone never sizes an allocation.
+    pub fn append_to(&mut self, buffer: &mut Vec<u8>, count: u64) -> io::Result<u64> {
+        self.take(count).read_to_end(buffer).map(|read| read as u64)
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.head.read(buffer)? {
+            0 => self.failure.take().map_or_else(|| self.rest.read(buffer), Err),
+            read => Ok(read),
+        }
+    }
+}
+
+/// The decoder stops after one frame, and joined files have several.
+enum ZstdFrames<R: Read> {
+    Between(R),
+    Within(Box<ruzstd::decoding::StreamingDecoder<R, ruzstd::decoding::FrameDecoder>>),
+    Ended,
+}
+
+impl<R: io::BufRead> Read for ZstdFrames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            *self = match std::mem::replace(self, Self::Ended) {
+                Self::Ended => return Ok(0),
+                Self::Between(mut input) => match input.fill_buf()? {
+                    [] => return Ok(0),
+                    _ => Self::Within(Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(io::Error::other)?)),
+                },
+                Self::Within(mut frame) => match frame.read(buffer)? {
+                    0 if !buffer.is_empty() => Self::Between(frame.into_inner()),
+                    read => {
+                        *self = Self::Within(frame);
+                        return Ok(read);
+                    }
+                },
+            };
+        }
+    }
+}
+
+/// The decoder reports the end of each frame as the end of the input.
+struct Lz4Frames<R: Read>(lz4_flex::frame::FrameDecoder<R>);
+
+impl<R: io::BufRead> Read for Lz4Frames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let read = self.0.read(buffer)?;
+            if read > 0 || buffer.is_empty() || self.0.get_mut().fill_buf()?.is_empty() {
+                return Ok(read);
+            }
+        }
+    }
+}

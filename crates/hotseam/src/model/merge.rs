@@ -1,0 +1,107 @@
+//! Adds one run to another. Chunks, pieces of a log and whole inputs all merge this way.
+
+use super::jit::CompileLog;
+use super::{Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Symbols, TextId};
+
+/// Where each id of the absorbed run went.
+struct Translation {
+    texts: Vec<TextId>,
+    functions: Vec<FunctionId>,
+    nodes: Vec<NodeId>,
+    metrics: Vec<MetricId>,
+}
+
+impl Run {
+    /// Adds `other`. `place` picks the process that each of its processes continues, if any.
+    pub fn absorb(&mut self, other: Run, mut place: impl FnMut(&[Process], &Process) -> Option<usize>) {
+        if self.is_blank() && other.processes.len() <= 1 {
+            *self = other;
+            return;
+        }
+        let translation = self.translate(&other);
+        for process in other.processes {
+            let index = place(&self.processes, &process).unwrap_or_else(|| {
+                self.processes.push(Process::default());
+                self.processes.len() - 1
+            });
+            self.processes[index].absorb(process, &translation);
+        }
+        self.code.extend(other.code.into_iter().map(|(id, code)| (translation.functions[id.index()], code)));
+        other.notes.into_iter().for_each(|note| self.warn(note));
+        other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
+    }
+
+    fn is_blank(&self) -> bool {
+        let no_warnings = self.notes.is_empty() && self.losses.is_empty();
+        no_warnings && self.processes.is_empty() && self.metrics.is_empty() && self.symbols.texts.is_empty()
+    }
+
+    fn translate(&mut self, other: &Run) -> Translation {
+        let Symbols { texts, functions, frames } = &other.symbols;
+        let texts: Vec<_> = texts.iter().map(|text| self.symbols.intern(text)).collect();
+        let text = |id: TextId| texts[id.index()];
+        let translate_function = |function: &Function| Function {
+            name: text(function.name),
+            descriptor: function.descriptor.map(text),
+            module: function.module.map(text),
+            ..*function
+        };
+        let functions: Vec<_> = functions.iter().map(|f| self.symbols.intern_function(translate_function(f))).collect();
+        let translate_frame = |frame: &Frame| Frame { function: functions[frame.function.index()], ..*frame };
+        let frames: Vec<_> = frames.iter().map(|frame| self.symbols.intern_frame(translate_frame(frame))).collect();
+        let mut nodes = Vec::with_capacity(other.tree.size());
+        nodes.push(NodeId::ROOT);
+        for node in other.tree.nodes() {
+            let parent = nodes[other.tree.parent(node).index()];
+            nodes.push(self.tree.child(parent, frames[other.tree.frame(node).index()]));
+        }
+        let metrics = other.metrics.iter().map(|metric| self.intern_metric(metric.clone())).collect();
+        Translation { texts, functions, nodes, metrics }
+    }
+}
+
+impl Process {
+    fn absorb(&mut self, other: Process, translation: &Translation) {
+        self.identity.pid = self.identity.pid.or(other.identity.pid);
+        self.identity.started = self.identity.started.or(other.identity.started);
+        self.jvm.version = self.jvm.version.take().or(other.jvm.version);
+        self.jvm.flags = self.jvm.flags.take().or(other.jvm.flags);
+        self.jvm.command = self.jvm.command.take().or(other.jvm.command);
+        self.spans.extend(other.spans);
+        self.gc_pauses.extend(other.gc_pauses);
+        self.cpu_load.extend(other.cpu_load);
+
+        let threads: Vec<u32> = (other.threads.into_iter())
+            .map(|(key, thread)| {
+                let entry = self.threads.entry(key);
+                let index = entry.index() as u32;
+                entry.or_insert(thread);
+                index
+            })
+            .collect();
+        for (metric, incoming) in other.series {
+            let series = self.series.entry(translation.metrics[metric.index()]).or_default();
+            series.timed = incoming.timed && (series.timed || series.samples.is_empty());
+            series.period_ns = series.period_ns.or(incoming.period_ns);
+            // Compacting before the vector would grow keeps its size near the number of distinct stacks.
+            if !series.timed && series.samples.len() + incoming.samples.len() > series.samples.capacity() {
+                series.compact();
+            }
+            series.samples.extend(incoming.samples.iter().map(|sample| Sample {
+                node: translation.nodes[sample.node.index()],
+                thread: if incoming.timed { threads[sample.thread as usize] } else { 0 },
+                ..*sample
+            }));
+        }
+
+        let function = |id: FunctionId| translation.functions[id.index()];
+        let text = |id: TextId| translation.texts[id.index()];
+        self.jit.absorb(other.jit, function, text);
+        if let Some(incoming) = other.log {
+            let log = self.log.get_or_insert_with(CompileLog::default);
+            log.origin = log.origin.or(incoming.origin);
+            log.closed |= incoming.closed;
+            log.facts.absorb(incoming.facts, function, text);
+        }
+    }
+}

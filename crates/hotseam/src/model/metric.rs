@@ -1,0 +1,51 @@
+use std::fmt;
+
+use serde::Serialize;
+
+super::handle!(MetricId);
+
+/// Whether a cost is a scope's own, or includes all that it calls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum MetricType {
+    /// The scope's own cost. Prints as `EXCLUSIVE`.
+    Exclusive,
+    /// The cost of the scope and its callees. Prints as `INCLUSIVE`.
+    Inclusive,
+}
+
+impl fmt::Display for MetricType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Exclusive => "EXCLUSIVE",
+            Self::Inclusive => "INCLUSIVE",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unit {
+    Samples,
+    Nanoseconds,
+    Bytes,
+}
+
+/// One measure. Different measures are never added.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Metric {
+    pub name: String,
+    pub unit: Unit,
+    /// The lowest is the default metric.
+    pub rank: u32,
+}
+
+/// Names of the measures that analyses look for.
+pub mod measures {
+    pub const CPU: &str = "cpu";
+    pub const CPU_TIME: &str = "cpu-time";
+    pub const DATADOG_CPU: &str = "datadog-cpu";
+    pub const WALL: &str = "wall";
+    pub const ALLOC: &str = "alloc";
+    pub const LOCK: &str = "lock";
+}

@@ -1,0 +1,109 @@
+//! One process of a run: its own clock, threads, samples and JIT facts.
+
+use super::jit::{CompileLog, JitFacts};
+use super::{MetricId, NodeId, OrderedMap, SECOND, Time};
+
+/// What tells one process from another.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Identity {
+    pub pid: Option<u32>,
+    pub started: Option<Time>,
+}
+
+impl Identity {
+    /// A JVM's log and its recording take their start times at different points of start-up.
+    const START_TOLERANCE: u64 = 5 * SECOND as u64;
+
+    /// Whether both name one process, or `None` if one of them does not say.
+    pub fn same_process(self, other: Self) -> Option<bool> {
+        let same_pid = self.pid.zip(other.pid).map(|(a, b)| a == b);
+        let same_start = self.started.zip(other.started).map(|(a, b)| a.abs_diff(b) < Self::START_TOLERANCE);
+        if same_start == Some(false) { Some(false) } else { same_pid }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Jvm {
+    /// Such as `17.0.15+6`.
+    pub version: Option<String>,
+    pub flags: Option<String>,
+    /// The main class and its arguments.
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Thread {
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub node: NodeId,
+    /// A position in [`Process::threads`]. Like `time`, it is 0 unless the series is timed.
+    pub thread: u32,
+    pub time: Time,
+    pub value: f64,
+}
+
+/// One process's samples of one metric.
+#[derive(Debug, Clone, Default)]
+pub struct Series {
+    pub samples: Vec<Sample>,
+    /// Whether each sample has its own time and thread; if not, samples of one stack are added up.
+    pub timed: bool,
+    pub period_ns: Option<i64>,
+}
+
+impl Series {
+    pub fn total(&self) -> f64 {
+        self.samples.iter().fold(0.0, |sum, sample| sum + sample.value)
+    }
+
+    /// Adds up the samples of each stack.
+    pub fn compact(&mut self) {
+        self.samples.sort_by_key(|sample| sample.node);
+        self.samples.dedup_by(|next, kept| {
+            let same = next.node == kept.node;
+            if same {
+                kept.value += next.value;
+            }
+            same
+        });
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct GcPause {
+    pub start: Time,
+    pub duration_ns: i64,
+}
+
+/// Shares of all the machine's cores, from 0 to 1.
+#[derive(Debug, Clone, Copy)]
+pub struct CpuLoad {
+    pub process: f64,
+    pub machine: f64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Process {
+    pub identity: Identity,
+    pub jvm: Jvm,
+    /// Start and end of each recorded part (a JFR chunk).
+    pub spans: Vec<(Time, Time)>,
+    /// By the operating system's id and the runtime's.
+    pub threads: OrderedMap<(u64, u64), Thread>,
+    pub series: OrderedMap<MetricId, Series>,
+    /// What the recording says of the JIT.
+    pub jit: JitFacts,
+    pub log: Option<CompileLog>,
+    pub gc_pauses: Vec<GcPause>,
+    pub cpu_load: Vec<CpuLoad>,
+}
+
+impl Process {
+    /// From the first recorded moment to the last.
+    pub fn span(&self) -> Option<(Time, Time)> {
+        self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+}

@@ -1,0 +1,90 @@
+use super::jit::MethodCode;
+use super::{Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Symbols, Tree};
+
+/// What a command needs. Readers skip the rest.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Needs {
+    /// Each frame's line, bytecode index and way of running.
+    pub frame_detail: bool,
+    /// Each sample's time and thread.
+    pub timeline: bool,
+    /// Compiles, inlining, deoptimisations, GC and load.
+    pub runtime: bool,
+}
+
+impl Needs {
+    pub const EVERYTHING: Self = Self { frame_detail: true, timeline: true, runtime: true };
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Run {
+    pub symbols: Symbols,
+    pub tree: Tree,
+    pub metrics: Vec<Metric>,
+    pub processes: Vec<Process>,
+    /// From class files.
+    pub code: Map<FunctionId, MethodCode>,
+    pub(super) notes: Vec<String>,
+    /// How many of each thing were lost.
+    pub(super) losses: OrderedMap<String, u64>,
+}
+
+impl Run {
+    pub fn metric_named(&self, name: &str) -> Option<MetricId> {
+        self.metrics.iter().position(|metric| metric.name == name).map(MetricId::at)
+    }
+
+    pub fn intern_metric(&mut self, metric: Metric) -> MetricId {
+        self.metric_named(&metric.name).unwrap_or_else(|| {
+            self.metrics.push(metric);
+            MetricId::at(self.metrics.len() - 1)
+        })
+    }
+
+    pub fn metric(&self, id: MetricId) -> &Metric {
+        &self.metrics[id.index()]
+    }
+
+    /// The default metric first.
+    pub fn metrics_by_rank(&self) -> Vec<MetricId> {
+        let mut ids: Vec<_> = (0..self.metrics.len()).map(MetricId::at).collect();
+        ids.sort_by_key(|&id| self.metric(id).rank);
+        ids
+    }
+
+    pub fn frame(&self, node: NodeId) -> &Frame {
+        self.symbols.frame(self.tree.frame(node))
+    }
+
+    /// A child of the root that stands for frames which the input lacks.
+    pub fn placeholder_node(&mut self, name: &str) -> NodeId {
+        let function = self.symbols.placeholder(name);
+        let frame = self.symbols.intern_frame(Frame::of(function));
+        self.tree.child(NodeId::ROOT, frame)
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        if !self.notes.contains(&text) {
+            self.notes.push(text);
+        }
+    }
+
+    /// Counts a loss, to be worded like "lines that were skipped: 3".
+    pub fn count_loss(&mut self, count: u64, what: &str) {
+        if count > 0 {
+            *self.losses.entry(what.into()).or_default() += count;
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let losses = self.losses.iter().map(|(what, count)| format!("{what}: {count}"));
+        self.notes.iter().cloned().chain(losses).collect()
+    }
+
+    /// Says which file the warnings so far are about.
+    pub fn attribute_warnings_to(&mut self, file: &str) {
+        self.notes = self.warnings().iter().map(|warning| format!("{file}: {warning}")).collect();
+        self.losses.clear();
+    }
+}

@@ -1,0 +1,109 @@
+//! Texts, functions and frames, interned across a run.
+
+use std::num::NonZeroU32;
+
+use super::{OrderedSet, handle};
+
+handle!(TextId);
+handle!(FunctionId);
+handle!(FrameId);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub name: TextId,
+    /// Only JVM methods have one.
+    pub descriptor: Option<TextId>,
+    pub module: Option<TextId>,
+    /// Stands for missing frames; it is not code.
+    pub placeholder: bool,
+}
+
+/// How a frame ran, as far as its file says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Execution {
+    Unknown,
+    Interpreted,
+    /// By either compiler: HotSpot's own frames do not say which.
+    Compiled,
+    C1,
+    C2,
+    Inlined,
+    Native,
+    Kernel,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Frame {
+    pub function: FunctionId,
+    /// Tells apart classes of one name within a process; 0 for the JDK's own loaders.
+    pub loader: u32,
+    pub line: Option<NonZeroU32>,
+    pub bci: Option<u16>,
+    pub execution: Execution,
+}
+
+impl Frame {
+    pub fn of(function: FunctionId) -> Self {
+        Self { function, loader: 0, line: None, bci: None, execution: Execution::Unknown }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Symbols {
+    pub(super) texts: OrderedSet<Box<str>>,
+    pub(super) functions: OrderedSet<Function>,
+    pub(super) frames: OrderedSet<Frame>,
+}
+
+impl Symbols {
+    pub fn intern(&mut self, text: &str) -> TextId {
+        TextId::at(self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0))
+    }
+
+    pub fn intern_function(&mut self, function: Function) -> FunctionId {
+        FunctionId::at(self.functions.insert_full(function).0)
+    }
+
+    pub fn intern_frame(&mut self, frame: Frame) -> FrameId {
+        FrameId::at(self.frames.insert_full(frame).0)
+    }
+
+    pub fn jvm_method(&mut self, name: &str, descriptor: &str) -> FunctionId {
+        let (name, descriptor) = (self.intern(name), Some(self.intern(descriptor)));
+        self.intern_function(Function { name, descriptor, module: None, placeholder: false })
+    }
+
+    pub fn native_function(&mut self, name: &str, module: Option<&str>) -> FunctionId {
+        let (name, module) = (self.intern(name), module.map(|module| self.intern(module)));
+        self.intern_function(Function { name, descriptor: None, module, placeholder: false })
+    }
+
+    pub fn placeholder(&mut self, name: &str) -> FunctionId {
+        let name = self.intern(name);
+        self.intern_function(Function { name, descriptor: None, module: None, placeholder: true })
+    }
+
+    pub fn text(&self, id: TextId) -> &str {
+        &self.texts[id.index()]
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub fn frame(&self, id: FrameId) -> &Frame {
+        &self.frames[id.index()]
+    }
+
+    pub fn name(&self, id: FunctionId) -> &str {
+        self.text(self.function(id).name)
+    }
+
+    pub fn descriptor(&self, id: FunctionId) -> Option<&str> {
+        self.function(id).descriptor.map(|descriptor| self.text(descriptor))
+    }
+
+    pub fn function_ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
+        (0..self.functions.len()).map(FunctionId::at)
+    }
+}

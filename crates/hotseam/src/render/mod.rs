@@ -1,0 +1,4 @@
+//! Answers as text and JSON. Computes nothing.
+
+pub mod json;
+pub mod text;
