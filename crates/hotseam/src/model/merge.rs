@@ -69,7 +69,6 @@ impl Process {
         self.jvm.command = self.jvm.command.take().or(other.jvm.command);
         self.spans.extend(other.spans);
         self.gc_pauses.extend(other.gc_pauses);
-        self.cpu_load.extend(other.cpu_load);
 
         let threads: Vec<u32> = (other.threads.into_iter())
             .map(|(key, thread)| {

@@ -13,7 +13,7 @@ mod tree;
 
 pub use basis::Basis;
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
-pub use process::{CpuLoad, GcPause, Identity, Jvm, Process, Sample, Series, Thread};
+pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread};
 pub use run::{Needs, Run};
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols, TextId};
 pub use tree::{NodeId, Tree};

@@ -55,10 +55,6 @@ pub struct Series {
 }
 
 impl Series {
-    pub fn total(&self) -> f64 {
-        self.samples.iter().fold(0.0, |sum, sample| sum + sample.value)
-    }
-
     /// Adds up the samples of each stack.
     pub fn compact(&mut self) {
         self.samples.sort_by_key(|sample| sample.node);
@@ -74,15 +70,7 @@ impl Series {
 
 #[derive(Debug, Clone, Copy)]
 pub struct GcPause {
-    pub start: Time,
     pub duration_ns: i64,
-}
-
-/// Shares of all the machine's cores, from 0 to 1.
-#[derive(Debug, Clone, Copy)]
-pub struct CpuLoad {
-    pub process: f64,
-    pub machine: f64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -98,7 +86,6 @@ pub struct Process {
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
     pub gc_pauses: Vec<GcPause>,
-    pub cpu_load: Vec<CpuLoad>,
 }
 
 impl Process {

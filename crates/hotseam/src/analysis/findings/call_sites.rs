@@ -4,7 +4,7 @@
 //! caller's own samples around the call.
 
 use super::{Candidate, Heat, inline_refused, megamorphic_call};
-use crate::analysis::jit::{Joined, MethodCopy, Site, Tier};
+use crate::analysis::jit::{Joined, MethodCopy, Site};
 use crate::model::jit::CallDecision;
 use crate::model::{FunctionId, Map, OrderedMap};
 
@@ -73,7 +73,7 @@ fn measure<'j>(joined: &Joined, suspects: &OrderedMap<Site, &'j CallDecision>) -
     };
     let calling_site = |position: u32| contexts.site_of(contexts.at(contexts.at(position).parent?));
 
-    for sample in contexts.samples.iter().filter(|sample| sample.tier == Tier::C2) {
+    for sample in contexts.samples.iter().filter(|sample| sample.tier.is_compiled()) {
         let context = contexts.at(sample.context);
         let Some(here) = contexts.site_of(context).filter(|_| !context.in_recorder) else { continue };
         let bcis = suspect_bcis.get(&(here.host, here.caller)).into_iter().flatten().copied();

@@ -5,16 +5,12 @@ use crate::model::{Jvm, jvm_names};
 
 pub struct Flags<'r> {
     words: Vec<&'r str>,
-    /// The JDK's feature release, such as 8 or 25.
-    pub release: Option<u32>,
 }
 
 impl<'r> Flags<'r> {
     pub fn of(jvm: &'r Jvm) -> Self {
-        let version = jvm.version.as_deref().map(|version| version.strip_prefix("1.").unwrap_or(version));
         Self {
             words: jvm.flags.iter().flat_map(|flags| flags.split_whitespace()).collect(),
-            release: version.and_then(|version| version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()),
         }
     }
 
@@ -80,7 +76,7 @@ mod tests {
     use super::*;
 
     fn jvm(flags: &str) -> Jvm {
-        Jvm { version: Some("1.8.0_472-b08".into()), flags: Some(flags.into()), command: None }
+        Jvm { version: None, flags: Some(flags.into()), command: None }
     }
 
     #[test]
@@ -88,7 +84,7 @@ mod tests {
         let jvm = jvm("-Xint -XX:-DontCompileHugeMethods -Xmixed -XX:+DontCompileHugeMethods -XX:TieredStopAtLevel=1");
         let flags = Flags::of(&jvm);
         assert_eq!((flags.interpreter_only(), flags.switch("DontCompileHugeMethods")), (None, Some(true)));
-        assert_eq!((flags.highest_level(), flags.release), (1, Some(8)));
+        assert_eq!(flags.highest_level(), 1);
     }
 
     #[test]

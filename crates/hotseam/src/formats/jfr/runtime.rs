@@ -1,11 +1,11 @@
-//! The events that describe the JVM: its compilers, its collector and its load.
+//! The events that describe the JVM: its compilers and its collector.
 
 use std::num::NonZeroU32;
 
 use super::chunk::Record;
 use super::resolver::Resolver;
 use crate::model::jit::{CallDecision, Compilation, MethodFacts, Outcome, Trap};
-use crate::model::{CpuLoad, FunctionId, GcPause, Map, TextId, jvm_names};
+use crate::model::{FunctionId, GcPause, Map, TextId, jvm_names};
 
 /// Reads one event; `None` if it lacks a field that gives it meaning.
 pub type Handler = for<'c> fn(&mut RuntimeReader<'c>, &mut Resolver, &Record<'c>) -> Option<()>;
@@ -20,7 +20,6 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("jdk.CodeCacheConfiguration", code_cache_configuration),
     ("jdk.MethodTiming", method_timing),
     ("jdk.GarbageCollection", garbage_collection),
-    ("jdk.CPULoad", cpu_load),
 ];
 
 pub fn handler_for(name: &str) -> Option<Handler> {
@@ -121,13 +120,6 @@ fn method_timing(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record)
 }
 
 fn garbage_collection(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
-    resolver.process.gc_pauses.push(GcPause { start: event.start(), duration_ns: event.duration_ns("sumOfPauses")? });
-    Some(())
-}
-
-fn cpu_load(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
-    let share = |name| event.float(name).filter(|share| share.is_finite());
-    let load = CpuLoad { process: share("jvmUser")? + share("jvmSystem")?, machine: share("machineTotal")? };
-    resolver.process.cpu_load.push(load);
+    resolver.process.gc_pauses.push(GcPause { duration_ns: event.duration_ns("sumOfPauses")? });
     Some(())
 }

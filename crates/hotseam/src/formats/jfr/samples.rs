@@ -7,6 +7,8 @@ use crate::model::{Map, Metric, Sample, Unit, measures};
 /// In the order in which one becomes the default metric.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Measure {
+    /// Every `jdk.ExecutionSample`, where older async-profilers wrote both CPU and wall samples as that event.
+    Execution,
     Cpu,
     CpuTime,
     DatadogCpu,
@@ -40,6 +42,7 @@ impl Measure {
 
     fn metric(self) -> Metric {
         let (name, unit) = match self {
+            Self::Execution => ("execution", Unit::Samples),
             Self::Cpu => (measures::CPU, Unit::Samples),
             Self::CpuTime => (measures::CPU_TIME, Unit::Nanoseconds),
             Self::DatadogCpu => (measures::DATADOG_CPU, Unit::Samples),
@@ -104,7 +107,7 @@ impl SampleReader {
     fn value_of(&self, measure: Measure, event: &Record) -> Option<i64> {
         let positive = |name| event.long(name).filter(|&value| value > 0);
         match measure {
-            Measure::Cpu | Measure::Native => Some(1),
+            Measure::Execution | Measure::Cpu | Measure::Native => Some(1),
             Measure::Wall => positive("samples").or(Some(1)),
             Measure::DatadogCpu | Measure::DatadogWall => positive("weight").or(Some(1)),
             Measure::CpuTime => event.duration_ns("samplingPeriod"),
@@ -119,8 +122,13 @@ impl SampleReader {
     pub fn finish(mut self, resolver: &mut Resolver) {
         use Measure::*;
         let stateful_measure = if self.wall_clock { Wall } else { Cpu };
+        let also_samples_cpu = !self.samples[Cpu as usize].is_empty() || self.periods.contains_key(&Cpu) && self.periods.contains_key(&Wall);
+        if self.wall_clock && also_samples_cpu && !self.stateful.is_empty() {
+            self.samples[Execution as usize] = [&self.samples[Cpu as usize][..], &self.stateful].concat();
+            resolver.run.warn("its jdk.ExecutionSample events mix CPU and wall-clock samples; choose one with --metric cpu or --metric wall");
+        }
         self.samples[stateful_measure as usize].append(&mut self.stateful);
-        let measures = [Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
+        let measures = [Execution, Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
         for measure in measures {
             let samples = std::mem::take(&mut self.samples[measure as usize]);
             if samples.is_empty() {

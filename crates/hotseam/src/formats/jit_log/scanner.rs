@@ -19,7 +19,7 @@ struct Scanner<'a> {
 
 pub fn scan(bytes: &[u8]) -> Run {
     let mut scanner = Scanner::default();
-    let garbled = tags(bytes).filter(|&tag| scanner.read(tag).is_none()).count();
+    let garbled = tags(bytes).filter(|&tag| scanner.read(tag).is_none() && !tag.ends_fragment()).count();
     scanner.end_process();
     scanner.run.count_loss(garbled as u64, "lines of the JIT log that were skipped because they are cut or garbled");
     scanner.run

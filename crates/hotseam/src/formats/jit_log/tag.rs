@@ -50,6 +50,11 @@ impl<'a> Tag<'a> {
         self.rest.trim_ascii_start().starts_with(name)
     }
 
+    /// A compile that was running at exit is wrapped in CDATA, wherever its text had got to.
+    pub fn ends_fragment(&self) -> bool {
+        self.rest.trim_ascii_end().ends_with(b"]]>")
+    }
+
     /// The text between this tag and the next.
     pub fn content(&self) -> Option<String> {
         Some(unescape(self.rest.strip_prefix(b">")?).trim().into())

@@ -1,0 +1,101 @@
+//! Planted problems are found first, and sound programs have none.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::common::*;
+
+fn with_log(folder: &Path, case: &str) -> Vec<PathBuf> {
+    [".jfr", ".jfr.xz", ".log.xz"].iter().map(|suffix| folder.join(format!("{case}{suffix}"))).filter(|path| path.exists()).collect()
+}
+
+fn first_finding(inputs: &[PathBuf], kind: &str, method: &str) -> Value {
+    let findings = json("report", inputs)["findings"].take();
+    assert_eq!(list(&findings).len(), 1, "one cause is one finding, in {inputs:?}: {findings:#}");
+    assert_eq!(findings[0]["kind"], kind, "{inputs:?}");
+    assert!(findings[0]["method"].as_str().unwrap().ends_with(method), "{inputs:?}: {}", findings[0]["method"]);
+    findings[0].clone()
+}
+
+#[test]
+fn planted_problems_come_first_on_every_jdk() {
+    let Some(folder) = corpus("jvm") else { return };
+    let cases: [(&str, &[u32], &str, &str); 5] = [
+        ("huge", &[8, 11, 17, 25], "huge-method", "HugeMethod.huge"),
+        ("mega", &[8, 17, 21, 25], "megamorphic-call", "Megamorphic.sumPlanted"),
+        ("toobig", &[17, 25], "inline-refused", "TooBigToInline.big"),
+        ("codecache", &[17], "code-cache-full", "CodeCacheFull.hot"),
+        ("callsite", &[21], "deopt-churn", "DeoptChurn.viaSite"),
+    ];
+    for (case, jdks, kind, method) in cases {
+        for jdk in jdks {
+            let finding = first_finding(&with_log(&folder, &format!("jdk{jdk}-{case}")), kind, method);
+            assert!(finding["location"]["line"].is_u64() && finding["fix"]["advice"].is_string(), "{finding}");
+        }
+    }
+}
+
+#[test]
+fn sound_programs_have_no_finding() {
+    let Some(data) = corpus("") else { return };
+    let cases = "jdk25-huge-fixed jdk25-toobig-fixed jdk8-healthy jdk17-healthy jdk25-healthy jdk8-healthy-nodebug jdk17-healthy-nodebug \
+        jdk25-healthy-nodebug jdk21-recursion jdk21-javac jdk17-attach jdk8-names jdk11-names jdk17-names jdk25-names jdk25-methodtiming";
+    let mut runs: Vec<_> = cases.split(' ').map(|case| with_log(&data.join("jvm"), case)).collect();
+    runs.push(vec![data.join("big/run1.jfr.xz"), data.join("big/big.log.xz")]);
+    runs.push(vec![data.join("engines/jfr/spark430-huge-compiled-jdk17.jfr")]);
+    for inputs in runs {
+        assert_eq!(list(&json("report", &inputs)["findings"]), [] as [Value; 0], "{inputs:?}");
+    }
+}
+
+#[test]
+fn generated_huge_methods_are_found_from_the_recording_alone() {
+    let Some(folder) = corpus("engines/jfr") else { return };
+    let spark = first_finding(&with_log(&folder, "spark430-huge-limit-skew-jdk17"), "huge-method", ".hashAgg_doAggregateWithoutKey_0$");
+    assert_eq!((&spark["samples"], spark["share"].as_f64().unwrap()), (&3910.into(), 3910.0 / 5378.0));
+    assert!(spark["location"]["file"].is_null(), "generated code has no file");
+    let systemds = first_finding(&with_log(&folder, "sds340-huge-operator-jdk17"), "huge-method", "codegen.TMP2083.genexec");
+    assert_eq!(systemds["samples"], 704);
+}
+
+#[test]
+fn a_size_is_claimed_only_with_evidence() {
+    let alone = first_finding(&[fixture("jvm/jdk8-huge.jfr.xz")], "not-compiled", "HugeMethod.huge");
+    assert_eq!(find(&alone["evidence"], "fact", "cause")["value"], "unknown");
+    let joined = first_finding(&with_log(&fixture("jvm"), "jdk8-huge"), "huge-method", "HugeMethod.huge");
+    assert_eq!(find(&joined["evidence"], "fact", "bytes")["value"], 10_310);
+    assert_eq!(joined["fix"]["jvm_flags"][0], "-XX:-DontCompileHugeMethods");
+}
+
+#[test]
+fn a_megamorphic_call_names_its_receivers_and_needs_the_log() {
+    let finding = first_finding(&with_log(&fixture("jvm"), "jdk8-mega"), "megamorphic-call", "Megamorphic.sumPlanted");
+    assert_eq!(find(&finding["evidence"], "fact", "receivers")["value"], serde_json::json!(["Megamorphic$A", "Megamorphic$D"]));
+    assert_eq!((&finding["location"]["file"], &finding["location"]["line"]), (&"Megamorphic.java".into(), &19.into()));
+    let alone = json("report", &[fixture("jvm/jdk8-mega.jfr.xz")]);
+    assert!(list(&alone["findings"]).is_empty() && alone["unknowns"].to_string().contains("there is no JIT log"));
+}
+
+#[test]
+fn refusals_and_churn_are_found_without_a_log() {
+    let refused = first_finding(&[fixture("jvm/jdk25-toobig.jfr.xz")], "inline-refused", "TooBigToInline.big");
+    assert_eq!(refused["fix"]["jvm_flags"][1], "-XX:CompileCommand=inline,TooBigToInline::big");
+    first_finding(&[fixture("jvm/jdk21-callsite.jfr.xz")], "deopt-churn", "DeoptChurn.viaSite");
+    assert!(text("report", &[fixture("jvm/jdk25-toobig-fixed.jfr.xz")]).contains("Nothing here is worth fixing"));
+}
+
+#[test]
+fn the_log_of_another_process_is_not_joined() {
+    let report = json("report", &[fixture("jvm/jdk8-mega.jfr.xz"), fixture("jvm/jdk8-huge.log.xz")]);
+    assert_eq!(list(&report["summary"]["processes"]).len(), 2);
+}
+
+#[test]
+fn the_demo_shows_its_planted_problems() {
+    let report = json("demo", &[] as &[&str]);
+    let mut kinds: Vec<_> = list(&report["findings"]).iter().map(|finding| finding["kind"].as_str().unwrap()).collect();
+    kinds.sort();
+    assert_eq!(kinds, ["huge-method", "inline-refused", "megamorphic-call"]);
+    assert_eq!(report["warnings"], serde_json::json!([]));
+}
