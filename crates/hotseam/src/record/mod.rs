@@ -1,1 +1,127 @@
 //! Starts JVMs and writes a run folder. Parses no profile.
+
+mod banner;
+mod child;
+mod class_path;
+mod collect;
+mod flags;
+mod folder;
+mod jdk;
+mod launch;
+mod leftovers;
+mod option_text;
+mod program;
+mod settings;
+mod signals;
+mod watch;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+pub use child::CannotStart;
+pub use folder::write_manifest;
+
+use crate::model::manifest::{MANIFEST_VERSION, Manifest};
+use child::Child;
+use folder::RunFolder;
+use jdk::Jdk;
+use program::Program;
+use watch::Watch;
+
+/// What to record, and how.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
+    /// A new or empty folder; by default `hotseam-runs/<date-time>`.
+    pub out: Option<PathBuf>,
+    pub no_jit_log: bool,
+    /// A JFR method filter: these methods' calls are counted exactly.
+    pub count_calls: Option<String>,
+    /// For every JVM. They outrank the user's `JAVA_TOOL_OPTIONS`, but not a JVM's command line.
+    pub extra_jvm_flags: Vec<String>,
+    pub extra_env: Vec<(OsString, OsString)>,
+}
+
+/// A finished run.
+#[derive(Debug)]
+pub struct Recorded {
+    /// Absolute.
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    /// As a shell reports it: 128 + the signal for a killed program.
+    pub exit_status: u8,
+}
+
+/// Runs the command with this process's standard streams, and records every JVM that it starts.
+///
+/// A command that cannot be started gives a [`CannotStart`] error and leaves no folder.
+pub fn record(options: &Options) -> Result<Recorded> {
+    let program = Program::inspect(options)?;
+    let folder = RunFolder::create(options.out.as_deref())?;
+    let mut manifest = Manifest {
+        format_version: MANIFEST_VERSION,
+        command: options.command.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
+        ..Manifest::default()
+    };
+    let mut child = match start(options, &program, &folder, &manifest) {
+        Ok(child) => child,
+        Err(error) => {
+            folder.discard();
+            return Err(error);
+        }
+    };
+
+    let mut watch = Watch::new(&folder);
+    let exit_status = child.wait(&mut watch).context("cannot wait for the command")?;
+    let mut jvms = watch.finish();
+    if let Some(launch) = program.launch {
+        // Without /proc, or for a JVM that left no trace, the command line is all that is known.
+        jvms.entry(child.id()).or_default().launch.get_or_insert(launch);
+    }
+
+    manifest.exit_status = Some(exit_status.into());
+    for (&pid, jvm) in &jvms {
+        let without_jfr = pid == child.id() && program.jdk.is_some_and(|jdk| !jdk.has_jfr);
+        collect::process(&folder, pid, jvm, without_jfr, &mut manifest);
+        if options.count_calls.is_some() {
+            let jdk = jvm.launch.as_ref().and_then(|launch| Jdk::of_launcher(&launch.executable));
+            manifest.warnings.extend(settings::count_calls_warning(pid, jdk));
+        }
+    }
+    if jvms.is_empty() {
+        manifest.warnings.push(
+            "no JVM was recorded: the command started none, replaced JAVA_TOOL_OPTIONS, \
+             ran it in a container or on another host, or used a JVM that has no JFR"
+                .to_owned(),
+        );
+    }
+    folder.remove_empty_repository();
+    write_manifest(folder.path(), &manifest)?;
+    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status })
+}
+
+fn start(options: &Options, program: &Program, folder: &RunFolder, manifest: &Manifest) -> Result<Child> {
+    settings::write(&folder.settings(), options.count_calls.as_deref())?;
+    write_manifest(folder.path(), manifest)?;
+
+    let mut command = Command::new(&program.name);
+    command
+        .args(banner::launcher_argument(program))
+        .args(flags::arguments(program, folder)?)
+        .envs(options.extra_env.iter().cloned())
+        .env(flags::TOOL_OPTIONS, flags::tool_options(options, program, folder)?)
+        .envs(banner::launcher_variable(options, program));
+    Child::spawn(command)
+}
+
+impl Options {
+    /// A variable as the command would inherit it.
+    fn variable(&self, name: &str) -> Option<OsString> {
+        let extra = self.extra_env.iter().rev().find(|(key, _)| key == name);
+        extra.map(|(_, value)| value.clone()).or_else(|| std::env::var_os(name))
+    }
+}

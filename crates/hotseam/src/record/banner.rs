@@ -1,0 +1,43 @@
+//! Keeps JFR's start-up banner off stdout, by means that cannot stop any JVM from starting.
+//!
+//! JDK 8 and 11 print the banner as VM output; later ones log it. Any `-Xlog` is fatal on JDK 8, and a
+//! JVM may start one of another version, so `-Xlog` never goes into `JAVA_TOOL_OPTIONS`.
+
+use std::ffi::OsString;
+
+use super::Options;
+use super::program::Program;
+
+/// Read by the `java` launcher from JDK 9 on, and so never by JDK 8.
+pub const LAUNCHER_OPTIONS: &str = "JDK_JAVA_OPTIONS";
+/// The exact tag set, `jfr+startup`, is fatal on JDK 11; the wildcard is not.
+const QUIET_LOG: &str = "-Xlog:jfr*=error";
+const FIRST_JDK_THAT_LOGS_IT: u32 = 17;
+
+/// For JDK 8 and 11. It moves all VM output, so it is left out when the user asks for some.
+pub fn tool_option(program: &Program, user_options: &[String]) -> Option<String> {
+    let prints = |option: &str| option.contains("-XX:+Print") || option.starts_with("-verbose");
+    let wants_vm_output = user_options.iter().any(|option| prints(option))
+        || program.arguments.iter().any(|argument| prints(&argument.to_string_lossy()));
+    let may_be_old = program.jdk.is_none_or(|jdk| jdk.version < FIRST_JDK_THAT_LOGS_IT);
+    (may_be_old && !wants_vm_output).then(|| "-XX:+DisplayVMOutputToStderr".to_owned())
+}
+
+/// For `java` of a later JDK, also behind a wrapper.
+pub fn launcher_variable(options: &Options, program: &Program) -> Option<(&'static str, OsString)> {
+    if program.jdk.is_some_and(|jdk| !jdk.has_jfr) {
+        return None;
+    }
+    let mut value = OsString::from(QUIET_LOG);
+    if let Some(theirs) = options.variable(LAUNCHER_OPTIONS) {
+        value.push(" ");
+        value.push(theirs);
+    }
+    Some((LAUNCHER_OPTIONS, value))
+}
+
+/// For `javac` and the JDK's other tools, which do not read the launcher's variable.
+pub fn launcher_argument(program: &Program) -> Option<String> {
+    let logs_it = program.jdk.is_some_and(|jdk| jdk.has_jfr && jdk.version >= FIRST_JDK_THAT_LOGS_IT);
+    (program.is_jdk_tool && logs_it).then(|| format!("-J{QUIET_LOG}"))
+}

@@ -1,0 +1,37 @@
+//! The JFR settings file of a run.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::jdk::Jdk;
+
+const TEMPLATE: &str = include_str!("hotseam.jfc");
+const FIRST_JDK_WITH_METHOD_TIMING: u32 = 25;
+
+pub fn write(path: &Path, count_calls: Option<&str>) -> Result<()> {
+    std::fs::write(path, text(count_calls)).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The filter goes in the file because, as a flag, it would stop older JDKs from starting.
+fn text(count_calls: Option<&str>) -> String {
+    TEMPLATE.replace("@COUNT_CALLS@", &quick_xml::escape::escape(count_calls.unwrap_or_default()))
+}
+
+pub fn count_calls_warning(pid: u32, jdk: Option<Jdk>) -> Option<String> {
+    let needs = format!("--count-calls needs JDK {FIRST_JDK_WITH_METHOD_TIMING} or later");
+    match jdk.map(|jdk| jdk.version) {
+        Some(FIRST_JDK_WITH_METHOD_TIMING..) => None,
+        Some(version) => Some(format!("{needs}, but process {pid} ran JDK {version}: no calls were counted")),
+        None => Some(format!("{needs}, and the JDK of process {pid} is not known")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_constructor_filter_stays_valid_xml() {
+        assert!(super::text(Some("Foo::<init>")).contains(r#""filter">Foo::&lt;init&gt;<"#));
+        assert!(super::text(None).contains(r#""filter"><"#));
+    }
+}
