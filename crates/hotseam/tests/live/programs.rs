@@ -1,0 +1,35 @@
+//! The programs of `examples/java`, generated and compiled once for all JDKs.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::jdks;
+
+static CLASSES: LazyLock<String> = LazyLock::new(|| {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/java");
+    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java");
+    let (generated, classes) = (build.join("generated"), build.join("classes"));
+    let _ = fs::remove_dir_all(&build);
+    fs::create_dir_all(&classes).unwrap();
+    succeed(Command::new("python3").arg(examples.join("generate.py")).arg(&generated));
+
+    let files = [examples, generated].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let sources =
+        files.map(|file| file.unwrap().path()).filter(|path| path.extension() == Some("java".as_ref()));
+    let jdk = jdks::oldest();
+    let for_java_8: &[&str] = if jdk.version > 8 { &["--release", "8"] } else { &[] };
+    succeed(Command::new(jdk.tool("javac")).args(for_java_8).arg("-d").arg(&classes).args(sources));
+    classes.canonicalize().unwrap().display().to_string()
+});
+
+/// The folder of class files.
+pub fn classes() -> &'static str {
+    &CLASSES
+}
+
+pub fn succeed(command: &mut Command) {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+}
