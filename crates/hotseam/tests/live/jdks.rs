@@ -33,7 +33,7 @@ pub fn only(versions: &[u32]) -> Vec<&'static Jdk> {
             "CI needs JDK {version}; scripts/test installs it"
         );
         // Unlike eprintln, this is shown for a test that passes.
-        writeln!(std::io::stderr(), "notice: skipping JDK {version}, which was not found").unwrap();
+        let _ = writeln!(std::io::stderr(), "notice: skipping JDK {version}, which was not found");
     }
     versions.iter().filter_map(|version| FOUND.get(version)).collect()
 }
