@@ -38,6 +38,9 @@ mod tests {
     fn only_a_key_that_is_already_open_is_inner() {
         // a > b > a, and beside them b > a.
         let (parents, keys) = ([0, 0, 1, 2, 0, 4], [9, 0, 1, 0, 1, 0]);
-        assert_eq!(outermost(6, |node| parents[node], |node| Some(keys[node]), 2), [false, true, true, false, true, true]);
+        assert_eq!(
+            outermost(6, |node| parents[node], |node| Some(keys[node]), 2),
+            [false, true, true, false, true, true]
+        );
     }
 }

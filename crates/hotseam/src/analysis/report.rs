@@ -25,17 +25,29 @@ pub struct Report {
 /// With `all`, findings under the threshold are kept.
 pub fn report(run: &Run, all: bool) -> Report {
     let processes: Vec<Joined> = jit::join(run);
-    let (mut findings, mut hot_methods) = rayon::join(|| findings(&processes), || methods(run, &processes, |_| true, HOT_METHODS));
+    let (mut findings, mut hot_methods) =
+        rayon::join(|| findings(&processes), || methods(run, &processes, |_| true, HOT_METHODS));
     let findings_under_threshold = findings.iter().filter(|finding| !finding.above_threshold).count();
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
 
     let summary = summary(&processes);
     let in_java = |joined: &Joined| {
-        let has_descriptor = |context| run.symbols.descriptor(joined.contexts.at(context).frame.function).is_some();
-        joined.contexts.samples.iter().filter(|sample| has_descriptor(sample.context)).map(|sample| sample.count).sum::<f64>()
+        let has_descriptor =
+            |context| run.symbols.descriptor(joined.contexts.at(context).frame.function).is_some();
+        joined
+            .contexts
+            .samples
+            .iter()
+            .filter(|sample| has_descriptor(sample.context))
+            .map(|sample| sample.count)
+            .sum::<f64>()
     };
     let mostly_java = processes.iter().map(in_java).sum::<f64>() > 0.9 * summary.samples.0;
-    let top = run.metrics_by_rank().first().filter(|_| !mostly_java).map(|&metric| top(run, Some(metric), HOT_METHODS));
+    let top = run
+        .metrics_by_rank()
+        .first()
+        .filter(|_| !mostly_java)
+        .map(|&metric| top(run, Some(metric), HOT_METHODS));
     Report { findings, findings_under_threshold, summary, hot_methods, top, unknowns: unknowns(&processes) }
 }

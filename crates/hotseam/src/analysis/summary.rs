@@ -43,7 +43,9 @@ pub struct ThreadArrival {
 impl ThreadArrival {
     pub fn sentence(&self) -> String {
         let (name, samples, expected) = (&self.name, grouped(self.samples.0), grouped(self.expected.0));
-        format!("The busiest thread, {name}, gave {samples} of the {expected} samples expected if it never waited.")
+        format!(
+            "The busiest thread, {name}, gave {samples} of the {expected} samples expected if it never waited."
+        )
     }
 }
 
@@ -56,7 +58,11 @@ pub fn busiest_thread(joined: &Joined) -> Option<ThreadArrival> {
     }
     let (thread, (count, first, last)) = threads.into_iter().min_by(|a, b| b.1.0.total_cmp(&a.1.0))?;
     let name = joined.process.threads.get_index(thread as usize)?.1.name.clone();
-    Some(ThreadArrival { name, samples: Amount(count), expected: Amount((((last - first) / period + 1) as f64).max(count)) })
+    Some(ThreadArrival {
+        name,
+        samples: Amount(count),
+        expected: Amount((((last - first) / period + 1) as f64).max(count)),
+    })
 }
 
 pub fn summary(processes: &[Joined]) -> Summary {
@@ -65,10 +71,17 @@ pub fn summary(processes: &[Joined]) -> Summary {
         let mut compiled_later = Set::default();
         for sample in joined.contexts.samples.iter().rev() {
             let context = joined.contexts.at(sample.context);
-            let later = || joined.facts.installed((&context.frame).into()).filter(|code| code.finished > Some(sample.time));
+            let later = || {
+                joined
+                    .facts
+                    .installed((&context.frame).into())
+                    .filter(|code| code.finished > Some(sample.time))
+            };
             tiers.add(sample.tier, sample.count);
             let warming = match sample.tier {
-                Tier::Interpreted => compiled_later.contains(&context.frame.function) || later().next().is_some(),
+                Tier::Interpreted => {
+                    compiled_later.contains(&context.frame.function) || later().next().is_some()
+                }
                 Tier::C1 => later().any(|code| code.is_c2()),
                 _ => false,
             };
@@ -82,12 +95,18 @@ pub fn summary(processes: &[Joined]) -> Summary {
             }
         }
     }
-    let estimated = |joined: &Joined| joined.contexts.all.iter().any(|context| context.frame.execution == Execution::Compiled);
+    let estimated = |joined: &Joined| {
+        joined.contexts.all.iter().any(|context| context.frame.execution == Execution::Compiled)
+    };
     Summary {
         processes: processes.iter().map(process_summary).collect(),
         samples: Amount(tiers.total()),
         samples_by_tier: tiers,
-        samples_by_tier_basis: if processes.iter().any(estimated) { Basis::Estimated } else { Basis::Measured },
+        samples_by_tier_basis: if processes.iter().any(estimated) {
+            Basis::Estimated
+        } else {
+            Basis::Measured
+        },
         warm_up_samples: Amount(warm_up),
         recorder_samples: Amount(recorder),
     }
@@ -99,7 +118,12 @@ fn process_summary(joined: &Joined) -> ProcessSummary {
     ProcessSummary {
         pid: process.identity.pid,
         jvm_version: process.jvm.version.clone(),
-        program: process.jvm.command.as_deref().and_then(|command| command.split_whitespace().next()).map(String::from),
+        program: process
+            .jvm
+            .command
+            .as_deref()
+            .and_then(|command| command.split_whitespace().next())
+            .map(String::from),
         recorded_seconds: process.span().map(|(start, end)| (end - start) as f64 / 1e9),
         samples: Amount(joined.contexts.total),
         period_ms: joined.series.and_then(|series| series.period_ns).map(|period| period as f64 / 1e6),
@@ -135,14 +159,22 @@ pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
             "Which compiler made the hot code, and how often: the recording leaves out some or all compiles.",
             "Record with `hotseam run -- java …`, or set jdk.Compilation#threshold=0ms.",
         ),
-        (|joined| joined.facts.all.calls.is_empty() && joined.flags.interpreter_only().is_none(), "What was inlined, and why not.", RUN),
+        (
+            |joined| joined.facts.all.calls.is_empty() && joined.flags.interpreter_only().is_none(),
+            "What was inlined, and why not.",
+            RUN,
+        ),
         (
             |joined| !joined.facts.has_log,
             "Megamorphic calls, method sizes and call counts: there is no JIT log.",
             "`hotseam run` keeps one; by hand it is -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation. --classpath gives the sizes alone.",
         ),
         (
-            |joined| joined.process.jvm.flags.is_some() && joined.series.is_some() && joined.flags.switch("DebugNonSafepoints") != Some(true),
+            |joined| {
+                joined.process.jvm.flags.is_some()
+                    && joined.series.is_some()
+                    && joined.flags.switch("DebugNonSafepoints") != Some(true)
+            },
             "Exactly where the time went within compiled code: samples of inlined methods may be charged to their callers.",
             "Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.",
         ),

@@ -37,8 +37,12 @@ pub struct Row {
 pub fn sample_weights(run: &Run, metric: MetricId) -> Vec<f64> {
     let period = |process: &Process| process.series.get(&metric).map(|series| series.period_ns);
     let periods: Option<Vec<i64>> = run.processes.iter().filter_map(period).collect();
-    let shortest = periods.and_then(|periods| periods.into_iter().min()).filter(|_| run.metric(metric).unit == Unit::Samples);
-    let weight = |process| period(process).flatten().zip(shortest).map_or(1.0, |(own, shortest)| own as f64 / shortest as f64);
+    let shortest = periods
+        .and_then(|periods| periods.into_iter().min())
+        .filter(|_| run.metric(metric).unit == Unit::Samples);
+    let weight = |process| {
+        period(process).flatten().zip(shortest).map_or(1.0, |(own, shortest)| own as f64 / shortest as f64)
+    };
     run.processes.iter().map(weight).collect()
 }
 
@@ -58,7 +62,9 @@ impl std::ops::AddAssign for Cost {
 
 /// `limit` 0 means every row.
 pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
-    let Some(metric) = metric else { return Top { metric: None, total: Amount(0.0), rows: Vec::new(), rows_left_out: 0 } };
+    let Some(metric) = metric else {
+        return Top { metric: None, total: Amount(0.0), rows: Vec::new(), rows_left_out: 0 };
+    };
     let mut costs = vec![Cost::default(); run.tree.size()];
     for (process, weight) in run.processes.iter().zip(sample_weights(run, metric)) {
         for sample in process.series.get(&metric).iter().flat_map(|series| &series.samples) {
@@ -83,7 +89,8 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         procedures[row].1 += costs[node.index()];
     }
     let parent = |node| run.tree.parent(NodeId::at(node)).index();
-    let is_outermost = outermost(run.tree.size(), parent, |node| Some(row_of[node] as usize), procedures.len());
+    let is_outermost =
+        outermost(run.tree.size(), parent, |node| Some(row_of[node] as usize), procedures.len());
     for node in (1..run.tree.size()).rev() {
         let cost = costs[node];
         costs[parent(node)] += cost;
@@ -93,10 +100,15 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     }
 
     let total = costs[NodeId::ROOT.index()];
-    let has_cost = |&(id, own, all): &(FunctionId, Cost, Cost)| (if run.symbols.function(id).placeholder { own } else { all }).plain != 0.0;
+    let has_cost = |&(id, own, all): &(FunctionId, Cost, Cost)| {
+        (if run.symbols.function(id).placeholder { own } else { all }).plain != 0.0
+    };
     let mut ranked: Vec<_> = procedures.into_values().filter(has_cost).collect();
     let label = |id| (run.symbols.name(id), run.symbols.descriptor(id));
-    ranked.sort_by(|a, b| (b.1.plain.total_cmp(&a.1.plain).then(b.2.plain.total_cmp(&a.2.plain))).then_with(|| label(a.0).cmp(&label(b.0))));
+    ranked.sort_by(|a, b| {
+        (b.1.plain.total_cmp(&a.1.plain).then(b.2.plain.total_cmp(&a.2.plain)))
+            .then_with(|| label(a.0).cmp(&label(b.0)))
+    });
     let shown = if limit == 0 { ranked.len() } else { limit.min(ranked.len()) };
     let rows = ranked[..shown].iter().map(|&(function, own, all)| Row {
         function,
@@ -108,5 +120,10 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         inclusive_share: all.weighted / total.weighted,
     });
     let info = MetricInfo { name: run.metric(metric).name.clone(), unit: run.metric(metric).unit };
-    Top { metric: Some(info), total: Amount(total.plain), rows: rows.collect(), rows_left_out: ranked.len() - shown }
+    Top {
+        metric: Some(info),
+        total: Amount(total.plain),
+        rows: rows.collect(),
+        rows_left_out: ranked.len() - shown,
+    }
 }

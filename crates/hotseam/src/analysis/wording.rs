@@ -15,7 +15,13 @@ pub fn grouped(value: f64) -> String {
 
 /// `1 sample`, `2,000 samples`.
 pub fn counted(value: f64, noun: &str) -> String {
-    let plural = if value == 1.0 { "" } else if noun.ends_with('s') { "es" } else { "s" };
+    let plural = if value == 1.0 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
     format!("{} {noun}{plural}", grouped(value))
 }
 

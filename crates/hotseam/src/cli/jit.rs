@@ -6,7 +6,9 @@ use crate::model::Needs;
 
 /// What the JIT did with each method, or one method's story
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hotseam jit recording.jfr hotspot.log\n  hotseam jit my-run --method Parser.next")]
+#[command(
+    after_help = "Examples:\n  hotseam jit recording.jfr hotspot.log\n  hotseam jit my-run --method Parser.next"
+)]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -29,14 +31,26 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let answer = match &args.method {
         None => methods::methods(&run, &processes, |_| true, args.limit.unwrap_or(25)),
         Some(text) => {
-            let mut answer = methods::methods(&run, &processes, methods::named_by(&run, text), args.limit.unwrap_or(5));
-            anyhow::ensure!(!answer.methods.is_empty(), "no sampled or compiled method matches \"{text}\"; `jit --limit 0` lists them");
+            let mut answer =
+                methods::methods(&run, &processes, methods::named_by(&run, text), args.limit.unwrap_or(5));
+            anyhow::ensure!(
+                !answer.methods.is_empty(),
+                "no sampled or compiled method matches \"{text}\"; `jit --limit 0` lists them"
+            );
             let stories = story::stories(&processes, answer.methods.iter().map(|row| row.function));
-            answer.methods.iter_mut().zip(stories.into_values()).for_each(|(row, story)| row.story = Some(story));
+            answer
+                .methods
+                .iter_mut()
+                .zip(stories.into_values())
+                .for_each(|(row, story)| row.story = Some(story));
             answer
         }
     };
     let mut warnings = run.warnings();
-    warnings.extend(unknowns(&processes).iter().map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)));
+    warnings.extend(
+        unknowns(&processes)
+            .iter()
+            .map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
+    );
     args.output.print(&answer, &warnings)
 }

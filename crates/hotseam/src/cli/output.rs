@@ -37,7 +37,9 @@ impl Output {
 /// Lays an answer out for the stream that will show it.
 pub fn layout(answer: &impl Text, stream: impl AsFd) -> String {
     let from_environment = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    let mut page = Page::new(from_environment.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())));
+    let mut page = Page::new(
+        from_environment.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())),
+    );
     answer.write(&mut page);
     page.finish()
 }
@@ -56,7 +58,8 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     let attempt = || {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file = io::BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
+        let mut file =
+            io::BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
         write(&mut file)?;
         file.into_inner()?.persist(path).map(drop).map_err(|failure| failure.error)
     };

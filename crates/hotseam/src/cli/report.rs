@@ -5,7 +5,9 @@ use crate::model::Needs;
 
 /// Findings first, then hot methods with their JIT state
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hotseam report my-run\n  hotseam report recording.jfr hotspot.log --classpath app.jar --json")]
+#[command(
+    after_help = "Examples:\n  hotseam report my-run\n  hotseam report recording.jfr hotspot.log --classpath app.jar --json"
+)]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,

@@ -1,11 +1,24 @@
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::record::{self, CannotStart, Options};
+use super::{inputs, output};
+use crate::analysis::report::report;
+use crate::formats::{class_file, method_sizes};
+use crate::model::manifest::{FileEntry, Role};
+use crate::model::{Needs, Run};
+use crate::record::{self, CannotStart, Options, Recorded};
+use crate::render::json;
+
+const REPORT_FILE: &str = "report.json";
+const METHOD_SIZES_FILE: &str = "method-sizes.json";
 
 /// Record every JVM that a command starts, then report
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hotseam run -- java -jar app.jar\n  hotseam run -o my-run --no-jit-log -- ./start.sh"
+)]
 pub struct Args {
     /// A new or empty folder for the run [default: hotseam-runs/<date-time>]
     #[arg(short, long, value_name = "DIR")]
@@ -26,18 +39,44 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let Args { out, no_jit_log, count_calls, command } = args;
-    let recorded =
+    let mut recorded =
         match record::record(&Options { command, out, no_jit_log, count_calls, ..Options::default() }) {
             Ok(recorded) => recorded,
             Err(error) => {
                 let failure: CannotStart = error.downcast()?;
-                eprintln!("error: {failure}");
+                output::tell("error", &failure.to_string());
                 return Ok(ExitCode::from(failure.exit_status()));
             }
         };
-    for warning in &recorded.manifest.warnings {
-        eprintln!("warning: {warning}");
+    // The status stays the program's, whatever becomes of the report.
+    if recorded.manifest.processes.is_empty() {
+        output::warn_of(&recorded.manifest.warnings);
+    } else if let Err(error) = report_on(&mut recorded) {
+        output::tell("error", &format!("{error:#}"));
     }
-    eprintln!("The run is in {}", recorded.folder.display());
+    output::tell("run folder", &recorded.folder.display().to_string());
     Ok(ExitCode::from(recorded.exit_status))
+}
+
+fn report_on(recorded: &mut Recorded) -> anyhow::Result<()> {
+    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::EVERYTHING)?;
+    keep_method_sizes(recorded, &mut run)?;
+    let (report, warnings) = (report(&run, false), run.warnings());
+    output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
+    write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
+    output::warn_of(&warnings);
+    Ok(())
+}
+
+fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {
+    let entries = recorded.manifest.processes.iter().flat_map(|process| &process.class_path);
+    // The JVM passes over entries that do not exist, and many start scripts have some.
+    let class_path: indexmap::IndexSet<_> = entries.filter(|entry| entry.exists()).cloned().collect();
+    class_file::load(run, &Vec::from_iter(class_path));
+    let Some(process) = recorded.manifest.processes.first_mut().filter(|_| !run.code.is_empty()) else {
+        return Ok(());
+    };
+    output::write_file(&recorded.folder.join(METHOD_SIZES_FILE), |file| method_sizes::write(run, file))?;
+    process.files.push(FileEntry { path: METHOD_SIZES_FILE.into(), role: Role::MethodSizes });
+    record::write_manifest(&recorded.folder, &recorded.manifest)
 }

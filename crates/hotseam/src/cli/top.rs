@@ -6,7 +6,9 @@ use crate::model::{MetricId, Needs, Run};
 
 /// Procedures with their exclusive and inclusive cost
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hotseam top recording.jfr\n  hotseam top recording.jfr --metric alloc --limit 0 --json")]
+#[command(
+    after_help = "Examples:\n  hotseam top recording.jfr\n  hotseam top recording.jfr --metric alloc --limit 0 --json"
+)]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
@@ -35,6 +37,9 @@ fn choose_metric(run: &Run, name: Option<&str>) -> Result<Option<MetricId>, Wron
     let found = metrics.iter().find(|&&metric| run.metric(metric).name.eq_ignore_ascii_case(name));
     found.map(|&metric| Some(metric)).ok_or_else(|| {
         let names: Vec<_> = metrics.iter().map(|&metric| &*run.metric(metric).name).collect();
-        WrongCall(format!("the input has no metric \"{name}\"; it has {}", if names.is_empty() { "none".into() } else { names.join(", ") }))
+        WrongCall(format!(
+            "the input has no metric \"{name}\"; it has {}",
+            if names.is_empty() { "none".into() } else { names.join(", ") }
+        ))
     })
 }

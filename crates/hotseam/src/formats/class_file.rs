@@ -37,14 +37,19 @@ pub fn load(run: &mut Run, class_path: &[PathBuf]) {
 }
 
 fn load_entry(run: &mut Run, entry: &Path, wanted: &mut Wanted) -> io::Result<()> {
-    let mut archive = if entry.is_dir() { None } else { Some(zip::ZipArchive::new(BufReader::new(File::open(entry)?))?) };
+    let mut archive =
+        if entry.is_dir() { None } else { Some(zip::ZipArchive::new(BufReader::new(File::open(entry)?))?) };
     wanted.retain(|class_file, methods| {
         let bytes = match &mut archive {
             None => File::open(entry.join(class_file)).ok().map(read_limited),
-            Some(archive) => ARCHIVE_ROOTS.iter().find_map(|root| archive.by_name(&format!("{root}{class_file}")).ok().map(read_limited)),
+            Some(archive) => ARCHIVE_ROOTS
+                .iter()
+                .find_map(|root| archive.by_name(&format!("{root}{class_file}")).ok().map(read_limited)),
         };
         let Some(bytes) = bytes else { return true };
-        if let Err(cause) = bytes.map_err(|error| error.to_string()).and_then(|bytes| add_class(run, &bytes, methods)) {
+        if let Err(cause) =
+            bytes.map_err(|error| error.to_string()).and_then(|bytes| add_class(run, &bytes, methods))
+        {
             run.warn(format!("{}: {class_file} cannot be read: {cause}", entry.display()));
         }
         false
@@ -59,14 +64,19 @@ fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
 
 fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), String> {
     let mut options = cafebabe::ParseOptions::default();
-    let class = cafebabe::parse_class_with_options(bytes, options.parse_bytecode(false)).map_err(|error| error.to_string())?;
+    let class = cafebabe::parse_class_with_options(bytes, options.parse_bytecode(false))
+        .map_err(|error| error.to_string())?;
     let source_file = class.attributes.iter().find_map(|attribute| match &attribute.data {
         AttributeData::SourceFile(name) => Some(name.to_string()),
         _ => None,
     });
     for &function in wanted {
-        let (name, descriptor) = (jvm_names::split(run.symbols.name(function)).1, run.symbols.descriptor(function));
-        let method = class.methods.iter().find(|method| method.name == name && Some(&*method.descriptor.to_string()) == descriptor);
+        let (name, descriptor) =
+            (jvm_names::split(run.symbols.name(function)).1, run.symbols.descriptor(function));
+        let method = class
+            .methods
+            .iter()
+            .find(|method| method.name == name && Some(&*method.descriptor.to_string()) == descriptor);
         for attribute in method.iter().flat_map(|method| &method.attributes) {
             let AttributeData::Code(code) = &attribute.data else { continue };
             let lines = code.attributes.iter().flat_map(|attribute| match &attribute.data {
@@ -74,7 +84,10 @@ fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), S
                 _ => &[],
             });
             let lines = lines.map(|entry| (entry.start_pc, entry.line_number)).collect();
-            run.code.insert(function, MethodCode { bytes: code.code.len() as u32, source_file: source_file.clone(), lines });
+            run.code.insert(
+                function,
+                MethodCode { bytes: code.code.len() as u32, source_file: source_file.clone(), lines },
+            );
         }
     }
     Ok(())

@@ -24,15 +24,20 @@ struct Format {
     read: fn(Source, Needs) -> Result<Run, Problem>,
 }
 
-const BINARY_FORMATS: &[Format] = &[Format { name: "JFR recordings", recognises: jfr::recognises, read: jfr::read }];
+const BINARY_FORMATS: &[Format] =
+    &[Format { name: "JFR recordings", recognises: jfr::recognises, read: jfr::read }];
 
 const TEXT_FORMATS: &[Format] =
     &[Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read }];
 
 fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let find = |formats: &'static [Format], source: &Source| formats.iter().find(|format| (format.recognises)(source.head()));
+    let find = |formats: &'static [Format], source: &Source| {
+        formats.iter().find(|format| (format.recognises)(source.head()))
+    };
     if source.head().is_empty() {
-        return Err(Problem::Whole("the file is empty (a JVM that is killed or halts leaves its recording empty)".into()));
+        return Err(Problem::Whole(
+            "the file is empty (a JVM that is killed or halts leaves its recording empty)".into(),
+        ));
     }
     if let Some(format) = find(BINARY_FORMATS, &source) {
         return (format.read)(source, needs);

@@ -47,7 +47,9 @@ impl<'a> Opener<'a> {
     }
 
     pub fn stream(&self, stream: impl Read + Send, name: &str) -> Result<Run, Error> {
-        let read = |source: Source| if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) };
+        let read = |source: Source| {
+            if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) }
+        };
         named(Source::unpack(Counted { stream, progress: self.progress }).and_then(read), name)
     }
 
@@ -57,7 +59,12 @@ impl<'a> Opener<'a> {
             return Err(Problem::Whole("a zip archive over 2 GiB must be unpacked first".into()));
         }
         let mut archive = zip::ZipArchive::new(io::Cursor::new(bytes)).map_err(io::Error::from)?;
-        let names: Vec<String> = archive.file_names().flatten().map(|name| name.to_string()).filter(|name| !name.ends_with('/')).collect();
+        let names: Vec<String> = archive
+            .file_names()
+            .flatten()
+            .map(|name| name.to_string())
+            .filter(|name| !name.ends_with('/'))
+            .collect();
         gather(names.iter().map(|name| {
             let member = archive.by_name(name).map_err(|error| io::Error::from(error).into());
             named(member.and_then(Source::unpack).and_then(|source| read_source(source, self.needs)), name)
@@ -65,10 +72,13 @@ impl<'a> Opener<'a> {
     }
 
     fn folder(&self, folder: &Path) -> Result<Run, Error> {
-        if run_folder::recognises(folder) {
-            return run_folder::read(folder, self);
-        }
-        let mut walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        if run_folder::recognises(folder) { run_folder::read(folder, self) } else { self.members(folder) }
+    }
+
+    /// Whatever can be read in and below a folder.
+    pub(super) fn members(&self, folder: &Path) -> Result<Run, Error> {
+        let mut walk =
+            walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
         let parts = std::iter::from_fn(|| {
             loop {
                 return Some(match walk.next()? {
@@ -104,10 +114,16 @@ fn gather(parts: impl Iterator<Item = Result<Run, Error>>) -> Result<Run, Proble
     }
     if run.processes.is_empty() {
         let cause = ["holds no file that hotseam can read".into()].into_iter().chain(run.warnings());
-        return Err(if cause.clone().count() > 1 { Problem::Whole } else { Problem::Foreign }(cause.collect::<Vec<_>>().join("; ")));
+        return Err(if cause.clone().count() > 1 { Problem::Whole } else { Problem::Foreign }(
+            cause.collect::<Vec<_>>().join("; "),
+        ));
     }
     if let Some(first) = foreign.first() {
-        run.warn(format!("files passed over because they are not profiles: {}, such as {}", foreign.len(), first.file()));
+        run.warn(format!(
+            "files passed over because they are not profiles: {}, such as {}",
+            foreign.len(),
+            first.file()
+        ));
     }
     Ok(run)
 }
@@ -129,8 +145,14 @@ fn same_process(known: &[Process], part: &Process) -> Option<usize> {
                 && !part.spans.iter().any(|span| process.spans.contains(span))
         }
     };
-    let distance = |process: &Process| process.identity.started.zip(part.identity.started).map(|(a, b)| a.abs_diff(b));
-    known.iter().enumerate().filter(|(_, process)| fits(process)).min_by_key(|(_, process)| distance(process)).map(|(index, _)| index)
+    let distance =
+        |process: &Process| process.identity.started.zip(part.identity.started).map(|(a, b)| a.abs_diff(b));
+    known
+        .iter()
+        .enumerate()
+        .filter(|(_, process)| fits(process))
+        .min_by_key(|(_, process)| distance(process))
+        .map(|(index, _)| index)
 }
 
 struct Counted<'a, R> {

@@ -13,7 +13,16 @@ pub fn recognises(folder: &Path) -> bool {
 }
 
 pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
-    let manifest = read_manifest(folder).map_err(|problem| problem.in_file(folder.join(MANIFEST_FILE).display()))?;
+    let manifest =
+        read_manifest(folder).map_err(|problem| problem.in_file(folder.join(MANIFEST_FILE).display()))?;
+    if manifest.exit_status.is_none() && manifest.processes.is_empty() {
+        let mut run = opener.members(folder)?;
+        run.warn(format!(
+            "{}: this run is still going, or hotseam was killed; what is saved so far was read",
+            folder.display()
+        ));
+        return Ok(run);
+    }
     let mut run = Run::default();
     for entry in &manifest.processes {
         let position = run.processes.len();
@@ -26,7 +35,8 @@ pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
     }
     manifest.warnings.iter().for_each(|warning| run.warn(warning));
     if run.processes.is_empty() {
-        let cause = ["this run folder holds no recording that can be read".into()].into_iter().chain(run.warnings());
+        let cause =
+            ["this run folder holds no recording that can be read".into()].into_iter().chain(run.warnings());
         return Err(Problem::Whole(cause.collect::<Vec<_>>().join("; ")).in_file(folder.display()));
     }
     Ok(run)
@@ -34,10 +44,13 @@ pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
 
 fn read_manifest(folder: &Path) -> Result<Manifest, Problem> {
     let text = std::fs::read(folder.join(MANIFEST_FILE))?;
-    let manifest: Manifest = serde_json::from_slice(&text).map_err(|error| Problem::Whole(error.to_string()))?;
+    let manifest: Manifest =
+        serde_json::from_slice(&text).map_err(|error| Problem::Whole(error.to_string()))?;
     match manifest.format_version {
         ..=MANIFEST_VERSION => Ok(manifest),
-        newer => Err(Problem::Whole(format!("run folder format {newer} needs a newer hotseam; this one reads up to {MANIFEST_VERSION}"))),
+        newer => Err(Problem::Whole(format!(
+            "run folder format {newer} needs a newer hotseam; this one reads up to {MANIFEST_VERSION}"
+        ))),
     }
 }
 
@@ -47,7 +60,10 @@ fn read_file(folder: &Path, file: &FileEntry, opener: &Opener) -> Result<Run, Er
         return Err(Problem::Whole("the manifest points outside its folder".into()).in_file(path.display()));
     }
     match file.role {
-        Role::MethodSizes => opener.source(&path).and_then(method_sizes::read).map_err(|problem| problem.in_file(path.display())),
+        Role::MethodSizes => opener
+            .source(&path)
+            .and_then(method_sizes::read)
+            .map_err(|problem| problem.in_file(path.display())),
         _ => opener.file(&path),
     }
 }

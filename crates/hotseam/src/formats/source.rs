@@ -34,9 +34,13 @@ impl<'a> Source<'a> {
         for _ in 0..=MAX_PACKING_LAYERS {
             source = Self::peek(match source.head() {
                 [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(source)),
-                [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(lzma_rust2::XzReader::new(BufReader::new(source), true)),
+                [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                    Box::new(lzma_rust2::XzReader::new(BufReader::new(source), true))
+                }
                 [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(ZstdFrames::Between(BufReader::new(source))),
-                [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(BufReader::new(source)))),
+                [0x04, 0x22, 0x4d, 0x18, ..] => {
+                    Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(BufReader::new(source))))
+                }
                 _ => return Ok(source),
             })?;
         }
@@ -85,7 +89,9 @@ impl<R: io::BufRead> Read for ZstdFrames<R> {
                 Self::Ended => return Ok(0),
                 Self::Between(mut input) => match input.fill_buf()? {
                     [] => return Ok(0),
-                    _ => Self::Within(Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(io::Error::other)?)),
+                    _ => Self::Within(Box::new(
+                        ruzstd::decoding::StreamingDecoder::new(input).map_err(io::Error::other)?,
+                    )),
                 },
                 Self::Within(mut frame) => match frame.read(buffer)? {
                     0 if !buffer.is_empty() => Self::Between(frame.into_inner()),

@@ -6,6 +6,8 @@ use super::{FunctionId, OrderedMap, TextId, Time};
 
 /// HotSpot's level for C2. Levels 1 to 3 are C1, and 0 is the interpreter.
 pub const C2_LEVEL: u8 = 4;
+/// JDK 7 numbers its OSR compiles apart from the others, so this bit is set in their ids.
+pub const OSR_ID_MARK: u32 = 1 << 31;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Outcome {
@@ -172,7 +174,8 @@ impl JitFacts {
             action: text(trap.action),
             ..trap
         }));
-        self.broken_dependencies.extend(other.broken_dependencies.iter().map(|&(time, kind)| (time, text(kind))));
+        self.broken_dependencies
+            .extend(other.broken_dependencies.iter().map(|&(time, kind)| (time, text(kind))));
         for (method, mut part) in other.methods {
             part.not_compilable = part.not_compilable.map(&text);
             self.add_method(function(method), &part);

@@ -72,7 +72,9 @@ mod tests {
     #[test]
     fn every_spelling_of_a_lambda_has_one_key() {
         let key = |class| join_key(&qualified(class, "run")).into_owned();
-        for class in ["a/N$$Lambda$52/1078694789", "a/N$$Lambda$52", "a.N$$Lambda$52/0x7f", "a/N$$Lambda$52+0x7f/9"] {
+        for class in
+            ["a/N$$Lambda$52/1078694789", "a/N$$Lambda$52", "a.N$$Lambda$52/0x7f", "a/N$$Lambda$52+0x7f/9"]
+        {
             assert_eq!(key(class), "a.N$$Lambda$52.run");
         }
         for class in ["a.N$$Lambda/0x7f", "a/N$$Lambda+0x7f", "a/N$$Lambda+0x7f/2136288211"] {

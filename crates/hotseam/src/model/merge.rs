@@ -46,9 +46,11 @@ impl Run {
             module: function.module.map(text),
             ..*function
         };
-        let functions: Vec<_> = functions.iter().map(|f| self.symbols.intern_function(translate_function(f))).collect();
+        let functions: Vec<_> =
+            functions.iter().map(|f| self.symbols.intern_function(translate_function(f))).collect();
         let translate_frame = |frame: &Frame| Frame { function: functions[frame.function.index()], ..*frame };
-        let frames: Vec<_> = frames.iter().map(|frame| self.symbols.intern_frame(translate_frame(frame))).collect();
+        let frames: Vec<_> =
+            frames.iter().map(|frame| self.symbols.intern_frame(translate_frame(frame))).collect();
         let mut nodes = Vec::with_capacity(other.tree.size());
         nodes.push(NodeId::ROOT);
         for node in other.tree.nodes() {

@@ -91,7 +91,8 @@ impl Tree {
 
     /// `node` and its callers, without the root.
     pub fn stack(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), |&node| Some(self.parent(node))).take_while(|&node| node != NodeId::ROOT)
+        std::iter::successors(Some(node), |&node| Some(self.parent(node)))
+            .take_while(|&node| node != NodeId::ROOT)
     }
 }
 

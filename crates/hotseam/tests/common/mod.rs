@@ -42,7 +42,10 @@ pub fn list(value: &Value) -> &[Value] {
 
 /// The first element whose `key` is `wanted`.
 pub fn find<'v>(elements: &'v Value, key: &str, wanted: &str) -> &'v Value {
-    list(elements).iter().find(|element| element[key] == wanted).unwrap_or_else(|| panic!("no {key} is {wanted}"))
+    list(elements)
+        .iter()
+        .find(|element| element[key] == wanted)
+        .unwrap_or_else(|| panic!("no {key} is {wanted}"))
 }
 
 /// A file that the project keeps.
@@ -56,7 +59,11 @@ pub fn corpus(path: &str) -> Option<PathBuf> {
     if !root.is_dir() {
         assert!(std::env::var_os("CI").is_none(), "CI needs the corpus at {}", root.display());
         // Written directly, since the test harness hides eprintln!.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: no corpus for {path}\n").as_bytes()).unwrap();
+        std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("skipped: no corpus for {path}\n").as_bytes(),
+        )
+        .unwrap();
         return None;
     }
     Some(root.join(path))

@@ -25,7 +25,10 @@ fn each_layer_imports_only_those_below_it() {
                 assert!(!source.contains(&format!("crate::{other}")), "{file} imports {other}");
             }
             let is_pure = ["model", "analysis"].contains(&layer);
-            assert!(!is_pure || !source.contains("std::fs") && !source.contains("std::io"), "{file} does I/O");
+            assert!(
+                !is_pure || !source.contains("std::fs") && !source.contains("std::io"),
+                "{file} does I/O"
+            );
         }
     }
 }

@@ -20,11 +20,18 @@ fn missing_empty_and_foreign_files_are_named_with_the_cause() {
 
 #[test]
 fn whole_chunks_before_a_cut_are_kept() {
-    let (whole, next) = (unpacked(&fixture("jvm/jdk8-huge.jfr.xz")), unpacked(&fixture("jvm/jdk8-mega.jfr.xz")));
+    let (whole, next) =
+        (unpacked(&fixture("jvm/jdk8-huge.jfr.xz")), unpacked(&fixture("jvm/jdk8-mega.jfr.xz")));
     let scratch = Scratch::new();
     let top = json("top", &[scratch.write("cut.jfr", [&whole[..], &next[..500]].concat())]);
     assert_eq!(top["total"], 281);
-    assert!(top["warnings"][0].as_str().unwrap().contains(&format!("cut.jfr: at byte {}: the file is cut short", whole.len())), "{top}");
+    assert!(
+        top["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains(&format!("cut.jfr: at byte {}: the file is cut short", whole.len())),
+        "{top}"
+    );
 }
 
 #[test]
@@ -32,7 +39,11 @@ fn leftovers_of_killed_jvms_give_what_they_hold() {
     let Some(folder) = corpus("jvm/damaged") else { return };
     let report = json("report", &[&folder]);
     let warnings = report["warnings"].to_string();
-    for expected in ["jdk17-halt-chunk.jfr: at byte 0: the recorder stopped before", "jdk25-kill9-chunk.jfr: at byte 0: this chunk is unfinished", "jdk25-kill9.log.xz: the JIT log is not closed"] {
+    for expected in [
+        "jdk17-halt-chunk.jfr: at byte 0: the recorder stopped before",
+        "jdk25-kill9-chunk.jfr: at byte 0: this chunk is unfinished",
+        "jdk25-kill9.log.xz: the JIT log is not closed",
+    ] {
         assert!(warnings.contains(expected), "{warnings}");
     }
     assert_eq!(report["hot_methods"]["methods"][0]["target_method"], "Healthy.heavy");

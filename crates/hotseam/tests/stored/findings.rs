@@ -7,14 +7,22 @@ use serde_json::Value;
 use crate::common::*;
 
 fn with_log(folder: &Path, case: &str) -> Vec<PathBuf> {
-    [".jfr", ".jfr.xz", ".log.xz"].iter().map(|suffix| folder.join(format!("{case}{suffix}"))).filter(|path| path.exists()).collect()
+    [".jfr", ".jfr.xz", ".log.xz"]
+        .iter()
+        .map(|suffix| folder.join(format!("{case}{suffix}")))
+        .filter(|path| path.exists())
+        .collect()
 }
 
 fn first_finding(inputs: &[PathBuf], kind: &str, method: &str) -> Value {
     let findings = json("report", inputs)["findings"].take();
     assert_eq!(list(&findings).len(), 1, "one cause is one finding, in {inputs:?}: {findings:#}");
     assert_eq!(findings[0]["kind"], kind, "{inputs:?}");
-    assert!(findings[0]["method"].as_str().unwrap().ends_with(method), "{inputs:?}: {}", findings[0]["method"]);
+    assert!(
+        findings[0]["method"].as_str().unwrap().ends_with(method),
+        "{inputs:?}: {}",
+        findings[0]["method"]
+    );
     findings[0].clone()
 }
 
@@ -31,7 +39,10 @@ fn planted_problems_come_first_on_every_jdk() {
     for (case, jdks, kind, method) in cases {
         for jdk in jdks {
             let finding = first_finding(&with_log(&folder, &format!("jdk{jdk}-{case}")), kind, method);
-            assert!(finding["location"]["line"].is_u64() && finding["fix"]["advice"].is_string(), "{finding}");
+            assert!(
+                finding["location"]["line"].is_u64() && finding["fix"]["advice"].is_string(),
+                "{finding}"
+            );
         }
     }
 }
@@ -52,10 +63,18 @@ fn sound_programs_have_no_finding() {
 #[test]
 fn generated_huge_methods_are_found_from_the_recording_alone() {
     let Some(folder) = corpus("engines/jfr") else { return };
-    let spark = first_finding(&with_log(&folder, "spark430-huge-limit-skew-jdk17"), "huge-method", ".hashAgg_doAggregateWithoutKey_0$");
+    let spark = first_finding(
+        &with_log(&folder, "spark430-huge-limit-skew-jdk17"),
+        "huge-method",
+        ".hashAgg_doAggregateWithoutKey_0$",
+    );
     assert_eq!((&spark["samples"], spark["share"].as_f64().unwrap()), (&3910.into(), 3910.0 / 5378.0));
     assert!(spark["location"]["file"].is_null(), "generated code has no file");
-    let systemds = first_finding(&with_log(&folder, "sds340-huge-operator-jdk17"), "huge-method", "codegen.TMP2083.genexec");
+    let systemds = first_finding(
+        &with_log(&folder, "sds340-huge-operator-jdk17"),
+        "huge-method",
+        "codegen.TMP2083.genexec",
+    );
     assert_eq!(systemds["samples"], 704);
 }
 
@@ -70,19 +89,31 @@ fn a_size_is_claimed_only_with_evidence() {
 
 #[test]
 fn a_megamorphic_call_names_its_receivers_and_needs_the_log() {
-    let finding = first_finding(&with_log(&fixture("jvm"), "jdk8-mega"), "megamorphic-call", "Megamorphic.sumPlanted");
-    assert_eq!(find(&finding["evidence"], "fact", "receivers")["value"], serde_json::json!(["Megamorphic$A", "Megamorphic$D"]));
-    assert_eq!((&finding["location"]["file"], &finding["location"]["line"]), (&"Megamorphic.java".into(), &19.into()));
+    let finding =
+        first_finding(&with_log(&fixture("jvm"), "jdk8-mega"), "megamorphic-call", "Megamorphic.sumPlanted");
+    assert_eq!(
+        find(&finding["evidence"], "fact", "receivers")["value"],
+        serde_json::json!(["Megamorphic$A", "Megamorphic$D"])
+    );
+    assert_eq!(
+        (&finding["location"]["file"], &finding["location"]["line"]),
+        (&"Megamorphic.java".into(), &19.into())
+    );
     let alone = json("report", &[fixture("jvm/jdk8-mega.jfr.xz")]);
-    assert!(list(&alone["findings"]).is_empty() && alone["unknowns"].to_string().contains("there is no JIT log"));
+    assert!(
+        list(&alone["findings"]).is_empty() && alone["unknowns"].to_string().contains("there is no JIT log")
+    );
 }
 
 #[test]
 fn refusals_and_churn_are_found_without_a_log() {
-    let refused = first_finding(&[fixture("jvm/jdk25-toobig.jfr.xz")], "inline-refused", "TooBigToInline.big");
+    let refused =
+        first_finding(&[fixture("jvm/jdk25-toobig.jfr.xz")], "inline-refused", "TooBigToInline.big");
     assert_eq!(refused["fix"]["jvm_flags"][1], "-XX:CompileCommand=inline,TooBigToInline::big");
     first_finding(&[fixture("jvm/jdk21-callsite.jfr.xz")], "deopt-churn", "DeoptChurn.viaSite");
-    assert!(text("report", &[fixture("jvm/jdk25-toobig-fixed.jfr.xz")]).contains("Nothing here is worth fixing"));
+    assert!(
+        text("report", &[fixture("jvm/jdk25-toobig-fixed.jfr.xz")]).contains("Nothing here is worth fixing")
+    );
 }
 
 #[test]
@@ -94,8 +125,11 @@ fn the_log_of_another_process_is_not_joined() {
 #[test]
 fn the_demo_shows_its_planted_problems() {
     let report = json("demo", &[] as &[&str]);
-    let mut kinds: Vec<_> = list(&report["findings"]).iter().map(|finding| finding["kind"].as_str().unwrap()).collect();
+    let mut kinds: Vec<_> =
+        list(&report["findings"]).iter().map(|finding| finding["kind"].as_str().unwrap()).collect();
     kinds.sort();
     assert_eq!(kinds, ["huge-method", "inline-refused", "megamorphic-call"]);
+    // `jfr print` shows 168 samples in `sumPlanted` and 151 in the four `area` methods, most at their entry.
+    assert_eq!(find(&report["findings"], "kind", "megamorphic-call")["samples"], 319);
     assert_eq!(report["warnings"], serde_json::json!([]));
 }

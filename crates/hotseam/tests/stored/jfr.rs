@@ -15,27 +15,42 @@ fn jdk_spelling(name: &Value, descriptor: &Value) -> String {
 }
 
 fn assert_agrees_with_the_jdk(recording: &Path, expected: &Path) {
-    let (expected, file): (Value, _) = (serde_json::from_slice(&unpacked(expected)).unwrap(), recording.display());
+    let (expected, file): (Value, _) =
+        (serde_json::from_slice(&unpacked(expected)).unwrap(), recording.display());
     let top = json("top --limit 0", &[recording]);
     assert_eq!(top["total"], expected["executionSamples"], "{file}");
-    let rows: BTreeMap<_, _> = list(&top["rows"]).iter().map(|row| (jdk_spelling(&row["name"], &row["descriptor"]), row)).collect();
+    let rows: BTreeMap<_, _> =
+        list(&top["rows"]).iter().map(|row| (jdk_spelling(&row["name"], &row["descriptor"]), row)).collect();
     for wanted in list(&expected["topByExclusive"]).iter().chain(list(&expected["topByInclusive"])) {
-        let row = rows.get(wanted["method"].as_str().unwrap()).unwrap_or_else(|| panic!("{file} lacks {wanted}"));
-        assert_eq!((&row["exclusive"], &row["inclusive"]), (&wanted["exclusive"], &wanted["inclusive"]), "{file}: {wanted}");
+        let row =
+            rows.get(wanted["method"].as_str().unwrap()).unwrap_or_else(|| panic!("{file} lacks {wanted}"));
+        assert_eq!(
+            (&row["exclusive"], &row["inclusive"]),
+            (&wanted["exclusive"], &wanted["inclusive"]),
+            "{file}: {wanted}"
+        );
     }
 
     let count = |value: &Value| value.as_u64().unwrap_or(0);
     let mut compiles = BTreeMap::new();
     for method in list(&json("jit --limit 0", &[recording])["methods"]) {
         let [c1, c2, c1_failed, c2_failed] =
-            ["c1_compilation_count", "c2_compilation_count", "c1_failure_count", "c2_failure_count"].map(|key| count(&method[key]));
+            ["c1_compilation_count", "c2_compilation_count", "c1_failure_count", "c2_failure_count"]
+                .map(|key| count(&method[key]));
         if c1 + c2 + c1_failed + c2_failed > 0 {
-            compiles.insert(jdk_spelling(&method["target_method"], &method["descriptor"]), [c1 + c1_failed, c2 + c2_failed, c1_failed + c2_failed]);
+            compiles.insert(
+                jdk_spelling(&method["target_method"], &method["descriptor"]),
+                [c1 + c1_failed, c2 + c2_failed, c1_failed + c2_failed],
+            );
         }
     }
     let expected_compiles = expected["compiles"].as_object().unwrap();
     for (method, tiers) in expected_compiles {
-        let wanted = [count(&tiers["tier1"]) + count(&tiers["tier2"]) + count(&tiers["tier3"]), count(&tiers["tier4"]), count(&tiers["failed"])];
+        let wanted = [
+            count(&tiers["tier1"]) + count(&tiers["tier2"]) + count(&tiers["tier3"]),
+            count(&tiers["tier4"]),
+            count(&tiers["failed"]),
+        ];
         assert_eq!(compiles.get(method), Some(&wanted), "{file}: {method}");
     }
     assert_eq!(compiles.len(), expected_compiles.len(), "{file}");
@@ -98,10 +113,12 @@ fn cpu_and_wall_samples_of_one_event_type_can_be_told_apart() {
 
 #[test]
 fn joined_recordings_keep_their_keys_and_processes_apart() {
-    let parts = ["jvm/jdk8-huge.jfr.xz", "jvm/jdk25-toobig.jfr.xz", "jvm/jdk8-huge.jfr.xz"].map(|name| unpacked(&fixture(name)));
+    let parts = ["jvm/jdk8-huge.jfr.xz", "jvm/jdk25-toobig.jfr.xz", "jvm/jdk8-huge.jfr.xz"]
+        .map(|name| unpacked(&fixture(name)));
     let scratch = Scratch::new();
     let report = json("report", &[scratch.write("joined", parts.concat())]);
-    let samples: Vec<_> = list(&report["summary"]["processes"]).iter().map(|process| &process["samples"]).collect();
+    let samples: Vec<_> =
+        list(&report["summary"]["processes"]).iter().map(|process| &process["samples"]).collect();
     assert_eq!(samples, [281, 247, 281]);
     assert_eq!(find(&report["findings"], "method", "HugeMethod.huge")["processes"], 2);
 }
@@ -120,11 +137,17 @@ fn every_packing_is_told_by_content() {
         packer.write_all(part).unwrap();
         packer.finish().unwrap()
     };
-    let zstd = |part: &[u8]| ruzstd::encoding::compress_to_vec(part, ruzstd::encoding::CompressionLevel::Fastest);
+    let zstd =
+        |part: &[u8]| ruzstd::encoding::compress_to_vec(part, ruzstd::encoding::CompressionLevel::Fastest);
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     zip.start_file("inner.jfr", zip::write::SimpleFileOptions::default()).unwrap();
     zip.write_all(&plain).unwrap();
-    let packed = [[gzip(first), gzip(second)].concat(), [lz4(first), lz4(second)].concat(), [zstd(first), zstd(second)].concat(), zip.finish().unwrap().into_inner()];
+    let packed = [
+        [gzip(first), gzip(second)].concat(),
+        [lz4(first), lz4(second)].concat(),
+        [zstd(first), zstd(second)].concat(),
+        zip.finish().unwrap().into_inner(),
+    ];
     let scratch = Scratch::new();
     for bytes in packed {
         let file = scratch.write("my rëcording.JFR", bytes);

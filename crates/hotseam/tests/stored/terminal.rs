@@ -6,16 +6,29 @@ use crate::common::*;
 
 fn shown(words: &str, environment: &[(&str, &str)]) -> String {
     let inputs = [fixture("jvm/jdk8-mega.jfr.xz"), fixture("jvm/jdk8-mega.log.xz")];
-    String::from_utf8(hotseam().args(words.split(' ')).args(inputs).envs(environment.iter().copied()).output().unwrap().stdout).unwrap()
+    String::from_utf8(
+        hotseam()
+            .args(words.split(' '))
+            .args(inputs)
+            .envs(environment.iter().copied())
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap()
 }
 
 #[test]
 fn text_fits_the_terminal() {
-    for (words, columns) in ["top", "jit", "report"].into_iter().flat_map(|words| [(words, 60), (words, 80)]) {
+    for (words, columns) in ["top", "jit", "report"].into_iter().flat_map(|words| [(words, 60), (words, 80)])
+    {
         let text = shown(words, &[("COLUMNS", &columns.to_string())]);
-        assert!(text.contains("Megamorphic.sumPlanted") && text.lines().all(|line| line.width() <= columns), "{text}");
+        assert!(
+            text.contains("Megamorphic.sumPlanted") && text.lines().all(|line| line.width() <= columns),
+            "{text}"
+        );
     }
-    assert!(shown("top", &[("COLUMNS", "70")]).contains("j.i.o.o.a.ByteVector.putUTF8"));
+    assert!(shown("top", &[("COLUMNS", "70")]).contains("j.i.o.o.asm.ByteVector.putUTF8"));
 }
 
 #[test]
@@ -27,9 +40,16 @@ fn colour_follows_the_environment() {
 
 #[test]
 fn control_characters_in_names_stay_text() {
-    let log = String::from_utf8(unpacked(&fixture("jvm/jdk8-mega.log.xz"))).unwrap().replace("sumPlanted", r"sum\u001b[2J\u000a");
+    let log = String::from_utf8(unpacked(&fixture("jvm/jdk8-mega.log.xz")))
+        .unwrap()
+        .replace("sumPlanted", r"sum\u001b[2J\u000a");
     let scratch = Scratch::new();
-    let output = hotseam().args(["jit", "--limit", "0"]).arg(scratch.write("log", log)).env("CLICOLOR_FORCE", "1").output().unwrap();
+    let output = hotseam()
+        .args(["jit", "--limit", "0"])
+        .arg(scratch.write("log", log))
+        .env("CLICOLOR_FORCE", "1")
+        .output()
+        .unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains(r"Megamorphic.sum\u{1b}[2J\n"));
 }
 

@@ -39,15 +39,23 @@ impl HotCall<'_> {
 
 pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
     let suspects: OrderedMap<Site, &CallDecision> = (joined.facts.final_decisions())
-        .filter(|(_, decision)| !decision.inlined && decision.frequency.is_none_or(|frequency| frequency >= LEAST_FREQUENCY))
+        .filter(|(_, decision)| {
+            !decision.inlined && decision.frequency.is_none_or(|frequency| frequency >= LEAST_FREQUENCY)
+        })
         .filter(|(_, decision)| joined.facts.compilation_of(decision).is_c2())
-        .filter(|(_, decision)| megamorphic_call::suspects(decision) || inline_refused::suspects(joined, decision))
+        .filter(|(_, decision)| {
+            megamorphic_call::suspects(decision) || inline_refused::suspects(joined, decision)
+        })
         .collect();
     let describe = |call: &HotCall| match megamorphic_call::suspects(call.decision) {
         true => megamorphic_call::describe(joined, call),
         false => inline_refused::describe(joined, heat, call),
     };
-    measure(joined, &suspects).values().filter(|call| call.caller_samples > 0.0).filter_map(describe).collect()
+    measure(joined, &suspects)
+        .values()
+        .filter(|call| call.caller_samples > 0.0)
+        .filter_map(describe)
+        .collect()
 }
 
 /// Calls by caller, bytecode index and declared callee.
@@ -71,23 +79,32 @@ fn measure<'j>(joined: &Joined, suspects: &OrderedMap<Site, &'j CallDecision>) -
             callees: Vec::new(),
         }));
     };
+    let nearest_suspect = |here: Site| {
+        let near =
+            suspect_bcis.get(&(here.host, here.caller))?.iter().filter(|bci| bci.abs_diff(here.bci) <= NEAR);
+        near.min_by_key(|bci| bci.abs_diff(here.bci)).map(|&bci| Site { bci, ..here })
+    };
     let calling_site = |position: u32| contexts.site_of(contexts.at(contexts.at(position).parent?));
 
     for sample in contexts.samples.iter().filter(|sample| sample.tier.is_compiled()) {
         let context = contexts.at(sample.context);
-        let Some(here) = contexts.site_of(context).filter(|_| !context.in_recorder) else { continue };
-        let bcis = suspect_bcis.get(&(here.host, here.caller)).into_iter().flatten().copied();
-        match bcis.filter(|bci| bci.abs_diff(here.bci) <= NEAR).min_by_key(|bci| bci.abs_diff(here.bci)) {
-            Some(bci) => charge(Site { bci, ..here }, &|call| call.caller_samples += sample.count),
+        // A sample in a method's entry code has no bytecode index, and so no site.
+        match contexts.site_of(context).and_then(nearest_suspect) {
+            _ if context.in_recorder => {}
+            Some(site) => charge(site, &|call| call.caller_samples += sample.count),
             // Each sample counts for one call at most.
-            None => calling_site(context.host).into_iter().for_each(|site| charge(site, &|call| call.callee_samples += sample.count)),
+            None => calling_site(context.host)
+                .into_iter()
+                .for_each(|site| charge(site, &|call| call.callee_samples += sample.count)),
         }
     }
-    for (position, context) in contexts.all.iter().enumerate().filter(|(position, context)| context.host as usize == *position) {
+    for (position, context) in
+        contexts.all.iter().enumerate().filter(|(position, context)| context.host as usize == *position)
+    {
         let Some(site) = calling_site(position as u32) else { continue };
         charge(site, &|call| {
             call.callee_total += context.total;
-            call.callee_bcis.extend(context.frame.bci);
+            call.callee_bcis.push(context.frame.bci.unwrap_or(0));
             if !call.callees.contains(&(&context.frame).into()) {
                 call.callees.push((&context.frame).into());
             }

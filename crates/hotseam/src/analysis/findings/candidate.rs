@@ -16,10 +16,23 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(kind: Kind, method: FunctionId, samples: f64, title: impl Into<String>) -> Self {
-        Self { kind, method, samples, title: title.into(), location: Location::default(), evidence: Vec::new(), fix: Fix::default() }
+        Self {
+            kind,
+            method,
+            samples,
+            title: title.into(),
+            location: Location::default(),
+            evidence: Vec::new(),
+            fix: Fix::default(),
+        }
     }
 
-    pub fn fact(mut self, fact: &'static str, value: impl Into<serde_json::Value>, text: impl Into<String>) -> Self {
+    pub fn fact(
+        mut self,
+        fact: &'static str,
+        value: impl Into<serde_json::Value>,
+        text: impl Into<String>,
+    ) -> Self {
         self.evidence.push(Evidence { fact, value: value.into(), text: text.into() });
         self
     }

@@ -15,9 +15,14 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Option<Candidate> {
     let full_since = *facts.all.code_cache_full.iter().min()?;
     let victims = heat.explain(|copy, method| {
         // A method that got its final code after all was only warming up.
-        let finished = facts.installed(copy).filter(|code| matches!(code.level, Some(1 | 4))).any(|code| code.dropped.is_none());
-        let slow = method.stretch(|tier, time| time >= full_since && matches!(tier, Tier::Interpreted | Tier::C1))?;
-        let later_fast = method.stretch(|tier, time| time > slow.last && matches!(tier, Tier::C2 | Tier::Compiled));
+        let finished = facts
+            .installed(copy)
+            .filter(|code| matches!(code.level, Some(1 | 4)))
+            .any(|code| code.dropped.is_none());
+        let slow = method
+            .stretch(|tier, time| time >= full_since && matches!(tier, Tier::Interpreted | Tier::C1))?;
+        let later_fast =
+            method.stretch(|tier, time| time > slow.last && matches!(tier, Tier::C2 | Tier::Compiled));
         (!finished && later_fast.is_none()).then_some((copy.function, slow))
     });
     let ((function, own), samples) = costliest_and_sum(&victims)?;
@@ -25,7 +30,8 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Option<Candidate> {
     let size = facts.all.code_cache_bytes;
     let after = (full_since - joined.origin()) as f64;
     let of_size = size.map(|size| format!(" of {}", bytes(size as f64))).unwrap_or_default();
-    let larger = (size.map_or(DEFAULT_CACHE_MIB, |size| size / MIB) * 2).clamp(DEFAULT_CACHE_MIB, LARGEST_CACHE_MIB);
+    let larger =
+        (size.map_or(DEFAULT_CACHE_MIB, |size| size / MIB) * 2).clamp(DEFAULT_CACHE_MIB, LARGEST_CACHE_MIB);
     let mut flags = vec![format!("-XX:ReservedCodeCacheSize={larger}m")];
     if joined.flags.switch("UseCodeCacheFlushing") == Some(false) {
         flags.push("-XX:+UseCodeCacheFlushing".into());
@@ -36,9 +42,21 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Option<Candidate> {
         counted(samples, "sample"),
         counted(own.count, "sample")
     );
-    let candidate = Candidate::new(Kind::CodeCacheFull, function, samples, "was left uncompiled because the code cache is full")
-        .fact("full_after_seconds", after / 1e9, format!("The code cache{of_size} was full {} after the start.", duration(after)))
-        .fact("slow_samples", Amount(samples), victims_text)
-        .fix(flags, "Give the JVM a larger code cache. If it fills again, look for code that keeps generating classes.");
+    let candidate = Candidate::new(
+        Kind::CodeCacheFull,
+        function,
+        samples,
+        "was left uncompiled because the code cache is full",
+    )
+    .fact(
+        "full_after_seconds",
+        after / 1e9,
+        format!("The code cache{of_size} was full {} after the start.", duration(after)),
+    )
+    .fact("slow_samples", Amount(samples), victims_text)
+    .fix(
+        flags,
+        "Give the JVM a larger code cache. If it fills again, look for code that keeps generating classes.",
+    );
     Some(candidate.at_method(joined))
 }

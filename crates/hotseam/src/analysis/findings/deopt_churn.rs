@@ -20,7 +20,10 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
 fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &MethodHeat) -> Option<Candidate> {
     let text = |id: TextId| joined.run.symbols.text(id);
     // A compile that a broken dependency spoils before it is installed is lost as well.
-    let is_spoiled = |reason| matches!(text(reason), "call site target change" | "concurrent class loading") || text(reason).contains("dependenc");
+    let is_spoiled = |reason| {
+        matches!(text(reason), "call site target change" | "concurrent class loading")
+            || text(reason).contains("dependenc")
+    };
     let lost: Vec<_> = (joined.facts.compiles_of(copy).filter(|(_, code)| code.is_c2()))
         .filter(|(_, code)| match code.outcome {
             Outcome::Installed => code.dropped.is_some(),
@@ -38,16 +41,25 @@ fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &Method
 
     let mut by_reason: OrderedMap<TextId, (usize, Option<&Trap>)> = OrderedMap::default();
     for &(id, code) in &lost {
-        let cause = if code.is_installed() { causes.cause(id, code) } else { code.failure.map(|reason| (reason, None)) };
+        let cause = if code.is_installed() {
+            causes.cause(id, code)
+        } else {
+            code.failure.map(|reason| (reason, None))
+        };
         if let Some((reason, trap)) = cause {
             by_reason.entry(reason).or_insert((0, trap)).0 += 1;
         }
     }
     let commonest = by_reason.into_iter().min_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
 
-    let slow_text = format!("After the first loss it ran interpreted or in C1 in {}.", counted(slow.count, "sample"));
+    let slow_text =
+        format!("After the first loss it ran interpreted or in C1 in {}.", counted(slow.count, "sample"));
     let candidate = Candidate::new(Kind::DeoptChurn, copy.function, slow.count, "keeps losing its C2 code")
-        .fact("c2_compiles_lost", lost.len(), format!("{} of its C2 compiles were thrown away.", grouped(lost.len() as f64)))
+        .fact(
+            "c2_compiles_lost",
+            lost.len(),
+            format!("{} of its C2 compiles were thrown away.", grouped(lost.len() as f64)),
+        )
         .fact("slow_samples", Amount(slow.count), slow_text)
         .at_method(joined);
     let Some((reason, (count, trap))) = commonest else {
@@ -56,7 +68,15 @@ fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &Method
     let known = reasons::deoptimization(text(reason));
     let plain = known.map(|(plain, _)| format!(": {plain}")).unwrap_or_default();
     let candidate = candidate
-        .fact("reason", text(reason), format!("The commonest reason, {}, was \"{}\"{plain}.", counted(count as f64, "time"), text(reason)))
+        .fact(
+            "reason",
+            text(reason),
+            format!(
+                "The commonest reason, {}, was \"{}\"{plain}.",
+                counted(count as f64, "time"),
+                text(reason)
+            ),
+        )
         .fix([], known.map_or("See each loss with `hotseam jit --method`.", |(_, advice)| advice));
     Some(match trap.and_then(|trap| Some((trap.method?, trap_line(joined, trap)?))) {
         Some((function, line)) => candidate.at(joined, function, Some(line)),

@@ -20,7 +20,11 @@ pub struct Heat<'j> {
 impl<'j> Heat<'j> {
     pub fn of(joined: &'j Joined) -> Self {
         let contexts = &joined.contexts;
-        let mut heat = Self { unexplained: OrderedMap::default(), explained: Set::default(), highest_bci: Map::default() };
+        let mut heat = Self {
+            unexplained: OrderedMap::default(),
+            explained: Set::default(),
+            highest_bci: Map::default(),
+        };
         for sample in contexts.samples.iter().filter(|sample| !contexts.at(sample.context).in_recorder) {
             let owner = &contexts.at(contexts.at(sample.context).owner).frame;
             if joined.run.symbols.descriptor(owner.function).is_some() {
@@ -29,7 +33,10 @@ impl<'j> Heat<'j> {
         }
         for frame in contexts.all.iter().map(|context| &context.frame) {
             let Some(method) = heat.unexplained.get_mut(&MethodCopy::from(frame)) else { continue };
-            method.seen_compiled |= matches!(frame.execution, Execution::Compiled | Execution::Inlined | Execution::C1 | Execution::C2);
+            method.seen_compiled |= matches!(
+                frame.execution,
+                Execution::Compiled | Execution::Inlined | Execution::C1 | Execution::C2
+            );
             let highest = heat.highest_bci.entry(frame.function).or_default();
             *highest = frame.bci.unwrap_or(0).max(*highest);
         }
@@ -71,7 +78,8 @@ impl MethodHeat<'_> {
     /// `None` if no sample is `wanted`.
     pub fn stretch(&self, wanted: impl Fn(Tier, Time) -> bool) -> Option<Stretch> {
         let chosen = self.samples.iter().filter(|sample| wanted(sample.owner_tier, sample.time));
-        let each = chosen.map(|sample| Stretch { count: sample.count, first: sample.time, last: sample.time });
+        let each =
+            chosen.map(|sample| Stretch { count: sample.count, first: sample.time, last: sample.time });
         each.reduce(|sum, next| Stretch { count: sum.count + next.count, first: sum.first, last: next.last })
     }
 

@@ -14,28 +14,53 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
     }
     let highest_bci = heat.highest_bci.clone();
     let sampled_size = |function| u32::from(highest_bci.get(&function).copied().unwrap_or(0)) + 1;
-    let is_huge = |function| joined.bytes_of(function).map_or(0, |(bytes, _)| bytes).max(sampled_size(function)) > HUGE_METHOD_LIMIT;
+    let is_huge = |function| {
+        joined.bytes_of(function).map_or(0, |(bytes, _)| bytes).max(sampled_size(function))
+            > HUGE_METHOD_LIMIT
+    };
     let copies = heat.explain(|copy, method| {
         let never_compiled = !method.seen_compiled && joined.facts.installed(copy).next().is_none();
-        method.in_tier(Tier::Interpreted).filter(|_| never_compiled && is_huge(copy.function)).map(|own| (copy.function, own.count))
+        method
+            .in_tier(Tier::Interpreted)
+            .filter(|_| never_compiled && is_huge(copy.function))
+            .map(|own| (copy.function, own.count))
     });
     let mut samples: OrderedMap<FunctionId, f64> = OrderedMap::default();
     copies.into_iter().for_each(|(function, count)| *samples.entry(function).or_default() += count);
 
     let describe = |(function, samples)| {
-        let candidate = Candidate::new(Kind::HugeMethod, function, samples, "is too large to compile, so it stays in the interpreter");
+        let candidate = Candidate::new(
+            Kind::HugeMethod,
+            function,
+            samples,
+            "is too large to compile, so it stays in the interpreter",
+        );
         let limit = format!("HotSpot compiles no method over {}.", grouped(HUGE_METHOD_LIMIT.into()));
         let candidate = match joined.bytes_of(function).filter(|&(bytes, _)| bytes > HUGE_METHOD_LIMIT) {
-            Some((bytes, source)) => candidate.fact("bytes", bytes, format!("It has {} bytes of bytecode, says {source}. {limit}", grouped(bytes.into()))),
+            Some((bytes, source)) => candidate.fact(
+                "bytes",
+                bytes,
+                format!("It has {} bytes of bytecode, says {source}. {limit}", grouped(bytes.into())),
+            ),
             None => {
                 let bytes = sampled_size(function);
-                let text = format!("It has at least {} bytes of bytecode: a sample fell that far into it. {limit}", grouped(bytes.into()));
+                let text = format!(
+                    "It has at least {} bytes of bytecode: a sample fell that far into it. {limit}",
+                    grouped(bytes.into())
+                );
                 candidate.fact("bytes_at_least", bytes, text)
             }
         };
-        let text = format!("It was on top in {} of {}, interpreted every time.", grouped(samples), counted(joined.contexts.total, "sample"));
+        let text = format!(
+            "It was on top in {} of {}, interpreted every time.",
+            grouped(samples),
+            counted(joined.contexts.total, "sample")
+        );
         let advice = "Split it into methods of under 8,000 bytes. The flag lifts the limit instead, at the price of a long compile.";
-        candidate.fact("interpreted_samples", Amount(samples), text).at_method(joined).fix(["-XX:-DontCompileHugeMethods".into()], advice)
+        candidate
+            .fact("interpreted_samples", Amount(samples), text)
+            .at_method(joined)
+            .fix(["-XX:-DontCompileHugeMethods".into()], advice)
     };
     samples.into_iter().map(describe).collect()
 }

@@ -14,7 +14,8 @@ const LITTLE_BYTECODE: f32 = 120.0;
 const LITTLE_MACHINE_CODE: u32 = 512;
 
 pub fn suspects(joined: &Joined, decision: &CallDecision) -> bool {
-    let by_size = decision.reason.is_some_and(|reason| reasons::is_refusal_by_size(joined.run.symbols.text(reason)));
+    let by_size =
+        decision.reason.is_some_and(|reason| reasons::is_refusal_by_size(joined.run.symbols.text(reason)));
     by_size && decision.callee != decision.caller && !jvm_names::is_linkage(joined.name(decision.callee))
 }
 
@@ -23,14 +24,20 @@ fn little_work(joined: &Joined, call: &HotCall, callee: MethodCopy) -> Option<(&
     let mut compiles = joined.facts.installed(callee);
     let code = compiles.clone().rfind(|code| code.is_c2() && !code.osr)?;
     if let Some(bytes) = code.bytes_per_call {
-        let text = format!("By its branch counts, a call runs only about {} bytes of bytecode.", grouped(bytes.into()));
+        let text = format!(
+            "By its branch counts, a call runs only about {} bytes of bytecode.",
+            grouped(bytes.into())
+        );
         return (bytes <= LITTLE_BYTECODE).then(|| ("bytes_run_per_call", f64::from(bytes.round()), text));
     }
     // With no call counts either, only samples in the callee show that this call is the one that runs.
     let is_called = call.callee_samples >= 0.02 * call.caller_samples;
     let spread = call.callee_bcis.iter().max()? - call.callee_bcis.iter().min()?;
-    let size = code.code_size.filter(|&size| size <= LITTLE_MACHINE_CODE && f32::from(spread) <= LITTLE_BYTECODE)?;
-    let text = format!("It seems to do little work a call: its C2 code has {size} bytes, and no loop in it got hot.");
+    let size =
+        code.code_size.filter(|&size| size <= LITTLE_MACHINE_CODE && f32::from(spread) <= LITTLE_BYTECODE)?;
+    let text = format!(
+        "It seems to do little work a call: its C2 code has {size} bytes, and no loop in it got hot."
+    );
     (is_called && !compiles.any(|code| code.osr)).then(|| ("machine_code_bytes", size.into(), text))
 }
 
@@ -39,7 +46,12 @@ pub fn describe(joined: &Joined, heat: &Heat, call: &HotCall) -> Option<Candidat
     if !call.overhead_matters() || heat.is_explained(function) {
         return None;
     }
-    let callee = call.callees.iter().copied().find(|copy| copy.function == function).unwrap_or(MethodCopy { function, loader: 0 });
+    let callee = call
+        .callees
+        .iter()
+        .copied()
+        .find(|copy| copy.function == function)
+        .unwrap_or(MethodCopy { function, loader: 0 });
     let (work_fact, work, work_text) = little_work(joined, call, callee)?;
 
     let reason = joined.run.symbols.text(call.decision.reason?);
@@ -47,16 +59,30 @@ pub fn describe(joined: &Joined, heat: &Heat, call: &HotCall) -> Option<Candidat
     let place = line.map_or(format!("bytecode index {}", call.bci), |line| format!("line {line}"));
     let plain = reasons::inlining(reason).map(|plain| format!(": {plain}")).unwrap_or_default();
     let samples = call.caller_samples + call.callee_samples;
-    let mut candidate = Candidate::new(Kind::InlineRefused, function, samples, "is not inlined, and calling it costs more than its work")
-        .fact("caller", caller, format!("The call is in {caller}, at {place}."))
-        .fact("reason", reason, format!("The last C2 compile refused it with \"{reason}\"{plain}."));
+    let mut candidate = Candidate::new(
+        Kind::InlineRefused,
+        function,
+        samples,
+        "is not inlined, and calling it costs more than its work",
+    )
+    .fact("caller", caller, format!("The call is in {caller}, at {place}."))
+    .fact("reason", reason, format!("The last C2 compile refused it with \"{reason}\"{plain}."));
     if let Some((bytes, _)) = joined.bytes_of(function) {
-        candidate = candidate.fact("bytes", bytes, format!("It has {} bytes of bytecode.", grouped(bytes.into())));
+        candidate =
+            candidate.fact("bytes", bytes, format!("It has {} bytes of bytecode.", grouped(bytes.into())));
     }
-    let cost = format!("The caller had {} around the call, and the callee {}.", counted(call.caller_samples, "sample"), grouped(call.callee_samples));
+    let cost = format!(
+        "The caller had {} around the call, and the callee {}.",
+        counted(call.caller_samples, "sample"),
+        grouped(call.callee_samples)
+    );
     let (class, method) = jvm_names::split(joined.name(function));
     let flags = ["-XX:CompileCommand=quiet".into(), format!("-XX:CompileCommand=inline,{class}::{method}")];
     let advice = "Move the code that seldom runs into a method of its own, so that the rest is small enough to inline. The flags force it instead.";
-    let candidate = candidate.fact(work_fact, Amount(work), work_text).fact("caller_samples", Amount(call.caller_samples), cost);
+    let candidate = candidate.fact(work_fact, Amount(work), work_text).fact(
+        "caller_samples",
+        Amount(call.caller_samples),
+        cost,
+    );
     Some(candidate.at(joined, call.caller, line).fix(flags, advice))
 }

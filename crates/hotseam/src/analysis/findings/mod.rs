@@ -111,13 +111,19 @@ pub fn findings(processes: &[Joined]) -> Vec<Finding> {
     let per_process: Vec<_> = processes.par_iter().map(candidates).collect();
 
     let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
-    for (index, candidate) in per_process.iter().enumerate().flat_map(|(index, found)| found.iter().map(move |one| (index, one))) {
+    for (index, candidate) in
+        per_process.iter().enumerate().flat_map(|(index, found)| found.iter().map(move |one| (index, one)))
+    {
         let symbols = &processes[index].run.symbols;
         let method = jvm_names::without_hidden_suffix(symbols.name(candidate.method));
-        groups.entry((candidate.kind, method, symbols.descriptor(candidate.method))).or_default().push((index, candidate));
+        groups
+            .entry((candidate.kind, method, symbols.descriptor(candidate.method)))
+            .or_default()
+            .push((index, candidate));
     }
     let merge = |group: &Vec<(usize, &Candidate)>| {
-        let weighted = |&(index, candidate): &(usize, &Candidate)| candidate.samples * processes[index].weight;
+        let weighted =
+            |&(index, candidate): &(usize, &Candidate)| candidate.samples * processes[index].weight;
         let &(index, costliest) = group.iter().min_by(|a, b| weighted(b).total_cmp(&weighted(a)))?;
         let share = (group.iter().map(weighted).sum::<f64>() / weighted_total).min(1.0);
         let interval = share_interval(share, sample_count);
@@ -137,7 +143,8 @@ pub fn findings(processes: &[Joined]) -> Vec<Finding> {
             fix: costliest.fix.clone(),
         })
     };
-    let mut findings: Vec<_> = groups.values().filter_map(merge).filter(|finding| finding.share > 0.0).collect();
+    let mut findings: Vec<_> =
+        groups.values().filter_map(merge).filter(|finding| finding.share > 0.0).collect();
     findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
     findings
 }

@@ -15,19 +15,43 @@ const FEWEST_SAMPLES: f64 = 20.0;
 /// Assumed where the recording does not say; no JDK's stock settings sample more often.
 const USUAL_PERIOD: i64 = 10 * MILLISECOND;
 
-fn stuck(joined: &Joined, function: FunctionId, tier: Tier, own: Stretch, cause: &'static str, because: String) -> Candidate {
+fn stuck(
+    joined: &Joined,
+    function: FunctionId,
+    tier: Tier,
+    own: Stretch,
+    cause: &'static str,
+    because: String,
+) -> Candidate {
     let place = if tier == Tier::C1 { "C1 code" } else { "the interpreter" };
-    let text = format!("It was on top in {place} in {}, over {}.", counted(own.count, "sample"), duration(own.span_ns() as f64));
+    let text = format!(
+        "It was on top in {place} in {}, over {}.",
+        counted(own.count, "sample"),
+        duration(own.span_ns() as f64)
+    );
     let fact = if tier == Tier::C1 { "c1_samples" } else { "interpreted_samples" };
     let candidate = Candidate::new(Kind::NotCompiled, function, own.count, format!("stays in {place}"));
     candidate.fact("cause", cause, because).fact(fact, Amount(own.count), text).at_method(joined)
 }
 
 /// One finding for a flag that holds back every method.
-fn held_back(joined: &Joined, methods: &[(FunctionId, Stretch)], tier: Tier, cause: &'static str, because: String) -> Option<Candidate> {
+fn held_back(
+    joined: &Joined,
+    methods: &[(FunctionId, Stretch)],
+    tier: Tier,
+    cause: &'static str,
+    because: String,
+) -> Option<Candidate> {
     let ((function, own), samples) = costliest_and_sum(methods)?;
-    let text = format!("In all it holds back {}, with {}.", counted(methods.len() as f64, "sampled method"), counted(samples, "sample"));
-    Some(Candidate { samples, ..stuck(joined, function, tier, own, cause, because).fact("methods", methods.len(), text) })
+    let text = format!(
+        "In all it holds back {}, with {}.",
+        counted(methods.len() as f64, "sampled method"),
+        counted(samples, "sample")
+    );
+    Some(Candidate {
+        samples,
+        ..stuck(joined, function, tier, own, cause, because).fact("methods", methods.len(), text)
+    })
 }
 
 fn all_in(heat: &mut Heat, tier: Tier) -> Vec<(FunctionId, Stretch)> {
@@ -47,13 +71,21 @@ pub fn interpreter_only(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
 }
 
 pub fn with_known_cause(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
-    let mut found = heat.explain(|copy, method| excluded(joined, copy, method).or_else(|| compile_failed(joined, copy, method)));
+    let mut found = heat.explain(|copy, method| {
+        excluded(joined, copy, method).or_else(|| compile_failed(joined, copy, method))
+    });
     let level = joined.flags.highest_level();
-    let ran_for = joined.contexts.samples.first().zip(joined.contexts.samples.last()).map_or(0, |(first, last)| last.time - first.time);
+    let ran_for = joined
+        .contexts
+        .samples
+        .first()
+        .zip(joined.contexts.samples.last())
+        .map_or(0, |(first, last)| last.time - first.time);
     // For a short program, stopping at C1 is a sound choice.
     if level < C2_LEVEL && ran_for >= 2 * SECOND {
         let because = format!("The JVM ran with -XX:TieredStopAtLevel={level}, which turns C2 off.");
-        let advice = "Remove the flag, unless start-up time matters more than the speed of long-running code.";
+        let advice =
+            "Remove the flag, unless start-up time matters more than the speed of long-running code.";
         let stopped = held_back(joined, &all_in(heat, Tier::C1), Tier::C1, "tiered-stop", because);
         found.extend(stopped.map(|candidate| candidate.fix(["-XX:TieredStopAtLevel=4".into()], advice)));
     }
@@ -66,11 +98,14 @@ fn given_up_reason<'j>(joined: &'j Joined, function: FunctionId) -> Option<&'j s
 
 fn excluded(joined: &Joined, copy: MethodCopy, method: &MethodHeat) -> Option<Candidate> {
     let own = method.in_tier(Tier::Interpreted).filter(|_| joined.facts.installed(copy).next().is_none())?;
-    let because = match (joined.flags.exclusion(joined.name(copy.function)), given_up_reason(joined, copy.function)) {
-        (Some(flag), _) => format!("{flag} keeps it from being compiled."),
-        (None, Some(reason)) if reason.starts_with("excluded") => format!("The JIT log says \"{reason}\"."),
-        _ => return None,
-    };
+    let because =
+        match (joined.flags.exclusion(joined.name(copy.function)), given_up_reason(joined, copy.function)) {
+            (Some(flag), _) => format!("{flag} keeps it from being compiled."),
+            (None, Some(reason)) if reason.starts_with("excluded") => {
+                format!("The JIT log says \"{reason}\".")
+            }
+            _ => return None,
+        };
     let advice = "Remove the exclusion. If it works around a compiler bug, try a newer JDK or move the hot part to another method.";
     Some(stuck(joined, copy.function, Tier::Interpreted, own, "excluded", because).fix([], advice))
 }
@@ -78,21 +113,46 @@ fn excluded(joined: &Joined, copy: MethodCopy, method: &MethodHeat) -> Option<Ca
 /// Failures after which HotSpot tries again, and those that have a finding of their own.
 fn is_passing(failure: &str) -> bool {
     let failure = failure.to_lowercase();
-    let passing = ["retry", "concurrent class loading", "call site target change", "dependenc", "jvmti", "code cache", "codecache", "stale"];
+    let passing = [
+        "retry",
+        "concurrent class loading",
+        "call site target change",
+        "dependenc",
+        "jvmti",
+        "code cache",
+        "codecache",
+        "stale",
+    ];
     passing.iter().any(|part| failure.contains(part)) && !failure.contains("not retryable")
 }
 
 fn compile_failed(joined: &Joined, copy: MethodCopy, method: &MethodHeat) -> Option<Candidate> {
     let facts = &joined.facts;
     let reason_of = |failed: &Compilation| failed.failure.map(|reason| joined.run.symbols.text(reason));
-    let failed = facts.failed(copy).filter(|failed| failed.is_c2()).find(|failed| reason_of(failed).is_some_and(|reason| !is_passing(reason)))?;
+    let failed = facts
+        .failed(copy)
+        .filter(|failed| failed.is_c2())
+        .find(|failed| reason_of(failed).is_some_and(|reason| !is_passing(reason)))?;
     let (since, reason) = (failed.finished?, reason_of(failed)?);
-    if facts.installed(copy).any(|code| code.is_c2() && code.finished > Some(since) && (failed.osr || !code.osr)) {
+    if facts
+        .installed(copy)
+        .any(|code| code.is_c2() && code.finished > Some(since) && (failed.osr || !code.osr))
+    {
         return None;
     }
     let after = |wanted| Some((wanted, method.stretch(|tier, time| tier == wanted && time >= since)?));
-    let (tier, own) = [Tier::Interpreted, Tier::C1].into_iter().filter_map(after).max_by(|a, b| a.1.count.total_cmp(&b.1.count))?;
-    let candidate = stuck(joined, copy.function, tier, own, "compile-failed", "C2 gave up on it and did not succeed later.".into());
+    let (tier, own) = [Tier::Interpreted, Tier::C1]
+        .into_iter()
+        .filter_map(after)
+        .max_by(|a, b| a.1.count.total_cmp(&b.1.count))?;
+    let candidate = stuck(
+        joined,
+        copy.function,
+        tier,
+        own,
+        "compile-failed",
+        "C2 gave up on it and did not succeed later.".into(),
+    );
     let advice = "Simplify or split the method so that C2 can compile it, or try a newer JDK.";
     Some(candidate.fact("failure", reason, format!("HotSpot's reason: \"{reason}\".")).fix([], advice))
 }
@@ -101,7 +161,9 @@ pub fn with_unknown_cause(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
     let facts = &joined.facts;
     let period = joined.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD) as f64;
     // Samples get lost, so a quarter of the time in samples is enough.
-    let lasted = |own: &Stretch, least: i64| own.span_ns() >= least && own.count >= FEWEST_SAMPLES && own.count * period >= least as f64 / 4.0;
+    let lasted = |own: &Stretch, least: i64| {
+        own.span_ns() >= least && own.count >= FEWEST_SAMPLES && own.count * period >= least as f64 / 4.0
+    };
     heat.explain(|copy, method| {
         let (tier, own) = if !method.seen_compiled && facts.installed(copy).next().is_none() {
             (Tier::Interpreted, method.in_tier(Tier::Interpreted).filter(|own| lasted(own, INTERPRETED_FOR))?)

@@ -52,14 +52,28 @@ impl Contexts {
             for node in unseen.drain(..).rev() {
                 let position = contexts.all.len() as u32;
                 let frame = *run.frame(node);
-                contexts.all.push(Context { frame, parent: known, host: position, owner: position, in_recorder: false, total: 0.0 });
+                contexts.all.push(Context {
+                    frame,
+                    parent: known,
+                    host: position,
+                    owner: position,
+                    in_recorder: false,
+                    total: 0.0,
+                });
                 positions.insert(node, position);
                 known = Some(position);
             }
             let Some(context) = known else { continue };
             let count = if unit == Some(Unit::Samples) { sample.value } else { 1.0 };
             let (thread, time) = (sample.thread, sample.time);
-            contexts.samples.push(SampleAt { context, thread, time, count, tier: Tier::Unknown, owner_tier: Tier::Unknown });
+            contexts.samples.push(SampleAt {
+                context,
+                thread,
+                time,
+                count,
+                tier: Tier::Unknown,
+                owner_tier: Tier::Unknown,
+            });
             contexts.all[context as usize].total += count;
             contexts.total += count;
         }
@@ -90,7 +104,8 @@ impl Contexts {
             let inlined = match frame.execution {
                 Execution::Inlined => !run.symbols.function(parent.frame.function).placeholder,
                 Execution::Compiled if !marks_inlining && parent.frame.execution == Execution::Compiled => {
-                    let mut decisions = self.site_of(parent).into_iter().flat_map(|site| facts.decisions_at(site));
+                    let mut decisions =
+                        self.site_of(parent).into_iter().flat_map(|site| facts.decisions_at(site));
                     decisions.any(|decision| decision.inlined && decision.callee == frame.function)
                 }
                 _ => false,
@@ -107,7 +122,9 @@ impl Contexts {
         }
 
         let all = &self.all;
-        let tier = |context: u32, time| Tier::of(&all[all[context as usize].host as usize].frame, time, facts, flags);
+        let tier = |context: u32, time| {
+            Tier::of(&all[all[context as usize].host as usize].frame, time, facts, flags)
+        };
         for sample in &mut self.samples {
             let owner = all[sample.context as usize].owner;
             sample.tier = tier(sample.context, sample.time);

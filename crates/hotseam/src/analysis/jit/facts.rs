@@ -72,7 +72,9 @@ impl Facts {
 
     /// A recording does not say when code is dropped. A trap that discards it does, and so does its replacement.
     fn infer_drops(&mut self, run: &Run) {
-        let discards = |action| matches!(run.symbols.text(action), "reinterpret" | "make_not_entrant" | "make_not_compilable");
+        let discards = |action| {
+            matches!(run.symbols.text(action), "reinterpret" | "make_not_entrant" | "make_not_compilable")
+        };
         for trap in self.all.traps.iter().filter(|trap| discards(trap.action)) {
             if let Some(hit) = self.all.compilations.get_mut(&trap.compile) {
                 hit.dropped = Some(hit.dropped.map_or(trap.time, |earlier| earlier.min(trap.time)));
@@ -86,11 +88,16 @@ impl Facts {
                     continue;
                 }
                 // OSR code lives beside the normal code, but not beside a return to C1.
-                let replaced = if compilation.osr { next_lower_tier.filter(|_| compilation.is_c2()) } else { next_entry };
+                let replaced = if compilation.osr {
+                    next_lower_tier.filter(|_| compilation.is_c2())
+                } else {
+                    next_entry
+                };
                 compilation.dropped = [compilation.dropped, replaced].into_iter().flatten().min();
                 if !compilation.osr {
                     next_entry = compilation.finished;
-                    next_lower_tier = if compilation.is_c2() { next_lower_tier } else { compilation.finished };
+                    next_lower_tier =
+                        if compilation.is_c2() { next_lower_tier } else { compilation.finished };
                 }
             }
         }
@@ -101,19 +108,23 @@ impl Facts {
         let mut final_compiles: Map<u32, (MethodCopy, usize)> = Map::default();
         for (&host, positions) in &self.by_method {
             let last = |c2: bool, osr: bool| {
-                let fits = |compilation: &Compilation| compilation.is_installed() && (compilation.is_c2(), compilation.osr) == (c2, osr);
+                let fits = |compilation: &Compilation| {
+                    compilation.is_installed() && (compilation.is_c2(), compilation.osr) == (c2, osr)
+                };
                 positions.iter().copied().rfind(|&position| fits(&self.all.compilations[position]))
             };
             let by_c2 = [last(true, false), last(true, true)];
             let chosen = if by_c2 == [None, None] { [last(false, false), last(false, true)] } else { by_c2 };
             for position in chosen.into_iter().flatten() {
-                final_compiles.extend(self.all.compilations.get_index(position).map(|(&id, _)| (id, (host, position))));
+                final_compiles
+                    .extend(self.all.compilations.get_index(position).map(|(&id, _)| (id, (host, position))));
             }
         }
         for (position, call) in self.all.calls.iter().enumerate() {
             let Some(&(host, order)) = final_compiles.get(&call.compile) else { continue };
             let decisions = self.sites.entry(Site { host, caller: call.caller, bci: call.bci }).or_default();
-            let known_order = decisions.first().map_or(order, |&known| final_compiles[&self.all.calls[known].compile].1);
+            let known_order =
+                decisions.first().map_or(order, |&known| final_compiles[&self.all.calls[known].compile].1);
             if order > known_order {
                 decisions.clear();
             }
@@ -124,21 +135,32 @@ impl Facts {
     }
 
     /// A copy's compiles with their ids, in the order in which they finished. Those of an unknown loader stand in for any.
-    pub fn compiles_of(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = (u32, &Compilation)> + Clone {
+    pub fn compiles_of(
+        &self,
+        copy: MethodCopy,
+    ) -> impl DoubleEndedIterator<Item = (u32, &Compilation)> + Clone {
         let positions = self.by_method.get(&copy).or_else(|| {
             let unnamed = self.by_method.get(&MethodCopy { loader: 0, ..copy })?;
-            unnamed.iter().all(|&position| self.all.compilations[position].loader.is_none()).then_some(unnamed)
+            unnamed
+                .iter()
+                .all(|&position| self.all.compilations[position].loader.is_none())
+                .then_some(unnamed)
         });
-        let entries = positions.into_iter().flatten().filter_map(|&position| self.all.compilations.get_index(position));
+        let entries =
+            positions.into_iter().flatten().filter_map(|&position| self.all.compilations.get_index(position));
         entries.map(|(&id, compilation)| (id, compilation))
     }
 
     pub fn installed(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = &Compilation> + Clone {
-        self.compiles_of(copy).map(|(_, compilation)| compilation).filter(|compilation| compilation.is_installed())
+        self.compiles_of(copy)
+            .map(|(_, compilation)| compilation)
+            .filter(|compilation| compilation.is_installed())
     }
 
     pub fn failed(&self, copy: MethodCopy) -> impl DoubleEndedIterator<Item = &Compilation> {
-        self.compiles_of(copy).map(|(_, compilation)| compilation).filter(|compilation| compilation.outcome == Outcome::Failed)
+        self.compiles_of(copy)
+            .map(|(_, compilation)| compilation)
+            .filter(|compilation| compilation.outcome == Outcome::Failed)
     }
 
     /// Whether the lack of a later compile means that there was none.
@@ -151,7 +173,9 @@ impl Facts {
     }
 
     pub fn final_decisions(&self) -> impl Iterator<Item = (Site, &CallDecision)> {
-        self.sites.iter().flat_map(move |(&site, positions)| positions.iter().map(move |&position| (site, &self.all.calls[position])))
+        self.sites.iter().flat_map(move |(&site, positions)| {
+            positions.iter().map(move |&position| (site, &self.all.calls[position]))
+        })
     }
 
     pub fn compilation_of(&self, decision: &CallDecision) -> &Compilation {
@@ -163,19 +187,28 @@ impl Facts {
 fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> JitFacts {
     let mut logged = log.facts.clone();
     let origin = log.origin.or(process.identity.started).unwrap_or(0);
-    let compile_times = logged.compilations.values_mut().flat_map(|c| [&mut c.started, &mut c.finished, &mut c.dropped]).flatten();
+    let compile_times = logged
+        .compilations
+        .values_mut()
+        .flat_map(|c| [&mut c.started, &mut c.finished, &mut c.dropped])
+        .flatten();
     let other_times = (logged.traps.iter_mut().map(|trap| &mut trap.time))
         .chain(logged.broken_dependencies.iter_mut().map(|(time, _)| time))
         .chain(&mut logged.code_cache_full);
     compile_times.chain(other_times).for_each(|time| *time += origin);
 
-    let lines: Map<_, _> = recorded.traps.drain(..).map(|trap| ((trap.compile, trap.bci), trap.line)).collect();
-    logged.traps.iter_mut().for_each(|trap| trap.line = lines.get(&(trap.compile, trap.bci)).copied().flatten());
+    let lines: Map<_, _> =
+        recorded.traps.drain(..).map(|trap| ((trap.compile, trap.bci), trap.line)).collect();
+    logged
+        .traps
+        .iter_mut()
+        .for_each(|trap| trap.line = lines.get(&(trap.compile, trap.bci)).copied().flatten());
     let with_calls: Set<u32> = logged.calls.iter().map(|call| call.compile).collect();
     recorded.calls.retain(|call| !with_calls.contains(&call.compile));
     // The two measure code differently, and the log counts instructions alone.
     for (id, compilation) in &mut recorded.compilations {
-        compilation.code_size = logged.compilations.get(id).and_then(|logged| logged.code_size).or(compilation.code_size);
+        compilation.code_size =
+            logged.compilations.get(id).and_then(|logged| logged.code_size).or(compilation.code_size);
     }
     logged
 }
@@ -192,11 +225,14 @@ fn is_of_same_process(run: &Run, recorded: &JitFacts, logged: &JitFacts) -> bool
 fn aliases(run: &Run, process: &Process, contexts: &Contexts) -> Map<FunctionId, FunctionId> {
     let key = |function| -> Option<(_, Option<TextId>)> {
         let name = run.symbols.name(function);
-        name.contains(['/', '+', '$']).then(|| (jvm_names::join_key(name), run.symbols.function(function).descriptor))
+        name.contains(['/', '+', '$'])
+            .then(|| (jvm_names::join_key(name), run.symbols.function(function).descriptor))
     };
     let recorded = process.jit.compilations.values().filter_map(|compilation| compilation.method);
-    let own: OrderedSet<_> =
-        (contexts.all.iter().map(|context| context.frame.function)).chain(recorded).chain(process.jit.calls.iter().map(|call| call.caller)).collect();
+    let own: OrderedSet<_> = (contexts.all.iter().map(|context| context.frame.function))
+        .chain(recorded)
+        .chain(process.jit.calls.iter().map(|call| call.caller))
+        .collect();
     let mut by_key = Map::default();
     for (key, function) in own.iter().filter_map(|&function| Some((key(function)?, function))) {
         by_key.entry(key).or_insert(function);

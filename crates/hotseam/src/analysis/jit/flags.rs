@@ -9,9 +9,7 @@ pub struct Flags<'r> {
 
 impl<'r> Flags<'r> {
     pub fn of(jvm: &'r Jvm) -> Self {
-        Self {
-            words: jvm.flags.iter().flat_map(|flags| flags.split_whitespace()).collect(),
-        }
+        Self { words: jvm.flags.iter().flat_map(|flags| flags.split_whitespace()).collect() }
     }
 
     /// `-XX:+Name` or `-XX:-Name`. As in the JVM, the last one counts.
@@ -24,7 +22,9 @@ impl<'r> Flags<'r> {
     }
 
     fn values(&self, name: &str) -> impl DoubleEndedIterator<Item = &'r str> {
-        self.words.iter().filter_map(move |word| word.strip_prefix("-XX:")?.strip_prefix(name)?.strip_prefix('='))
+        self.words
+            .iter()
+            .filter_map(move |word| word.strip_prefix("-XX:")?.strip_prefix(name)?.strip_prefix('='))
     }
 
     pub fn value(&self, name: &str) -> Option<&'r str> {
@@ -44,7 +44,8 @@ impl<'r> Flags<'r> {
     }
 
     pub fn highest_level(&self) -> u8 {
-        let stop = self.value("TieredStopAtLevel").filter(|_| self.switch("TieredCompilation") != Some(false));
+        let stop =
+            self.value("TieredStopAtLevel").filter(|_| self.switch("TieredCompilation") != Some(false));
         stop.and_then(|level| level.parse().ok()).unwrap_or(C2_LEVEL)
     }
 
@@ -57,7 +58,8 @@ impl<'r> Flags<'r> {
             })
         };
         let excluded = commands("exclude").find(|&(_, matches)| matches);
-        let left_out = commands("compileonly").next().filter(|_| commands("compileonly").all(|(_, matches)| !matches));
+        let left_out =
+            commands("compileonly").next().filter(|_| commands("compileonly").all(|(_, matches)| !matches));
         excluded.or(left_out).map(|(command, _)| format!("-XX:CompileCommand={command}"))
     }
 }
@@ -66,9 +68,12 @@ impl<'r> Flags<'r> {
 fn names_method(pattern: &str, method: &str) -> bool {
     let pattern = pattern.split('(').next().unwrap_or(pattern).trim_end_matches(",true");
     let parts = pattern.split_once("::").or_else(|| pattern.rsplit_once([',', '.']));
-    let matches = |pattern: &str, text| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
+    let matches =
+        |pattern: &str, text| glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text));
     let (class, name) = jvm_names::split(method);
-    parts.is_some_and(|(class_pattern, name_pattern)| matches(&class_pattern.replace('/', "."), class) && matches(name_pattern, name))
+    parts.is_some_and(|(class_pattern, name_pattern)| {
+        matches(&class_pattern.replace('/', "."), class) && matches(name_pattern, name)
+    })
 }
 
 #[cfg(test)]
@@ -81,7 +86,9 @@ mod tests {
 
     #[test]
     fn the_last_flag_counts() {
-        let jvm = jvm("-Xint -XX:-DontCompileHugeMethods -Xmixed -XX:+DontCompileHugeMethods -XX:TieredStopAtLevel=1");
+        let jvm = jvm(
+            "-Xint -XX:-DontCompileHugeMethods -Xmixed -XX:+DontCompileHugeMethods -XX:TieredStopAtLevel=1",
+        );
         let flags = Flags::of(&jvm);
         assert_eq!((flags.interpreter_only(), flags.switch("DontCompileHugeMethods")), (None, Some(true)));
         assert_eq!(flags.highest_level(), 1);
@@ -89,8 +96,17 @@ mod tests {
 
     #[test]
     fn exclusions_match_in_each_spelling() {
-        let excludes = |command: &str| Flags::of(&jvm(&format!("-XX:CompileCommand={command}"))).exclusion("a.B.run").is_some();
-        for command in ["exclude,a.B::run", "exclude,a/B.run", "exclude,a/B,run", "Exclude,*B::r*", "exclude,a/B.run(I)V", "compileonly,a.C::*"] {
+        let excludes = |command: &str| {
+            Flags::of(&jvm(&format!("-XX:CompileCommand={command}"))).exclusion("a.B.run").is_some()
+        };
+        for command in [
+            "exclude,a.B::run",
+            "exclude,a/B.run",
+            "exclude,a/B,run",
+            "Exclude,*B::r*",
+            "exclude,a/B.run(I)V",
+            "compileonly,a.C::*",
+        ] {
             assert!(excludes(command), "{command}");
         }
         for command in ["exclude,B::run", "exclude,a.B::walk", "inline,a.B::run", "compileonly,a.B::*"] {

@@ -74,7 +74,8 @@ impl Tally {
             [report.c1_failure_count, report.c2_failure_count] = self.failed.map(Some);
             report.highest_tier_achieved = Some(self.highest_level);
             let of = &mut report.basis;
-            [of.c1_compilation_count, of.c2_compilation_count, of.c1_failure_count, of.c2_failure_count] = [basis; 4];
+            [of.c1_compilation_count, of.c2_compilation_count, of.c1_failure_count, of.c2_failure_count] =
+                [basis; 4];
             of.highest_tier_achieved = if self.installed[1] > 0 { Basis::Measured } else { basis };
         }
         if let Some((_, inlined, reason)) = self.decision {
@@ -90,7 +91,9 @@ impl Tally {
 pub fn samples_by_site(joined: &Joined) -> OrderedMap<(Site, FunctionId), f64> {
     let mut samples = OrderedMap::default();
     for context in &joined.contexts.all {
-        if let Some(site) = context.parent.and_then(|parent| joined.contexts.site_of(joined.contexts.at(parent))) {
+        if let Some(site) =
+            context.parent.and_then(|parent| joined.contexts.site_of(joined.contexts.at(parent)))
+        {
             *samples.entry((site, context.frame.function)).or_default() += context.total;
         }
     }
@@ -101,14 +104,23 @@ pub fn samples_by_site(joined: &Joined) -> OrderedMap<(Site, FunctionId), f64> {
 pub fn decision_for<'j>(joined: &'j Joined, site: Site, callee: FunctionId) -> Option<&'j CallDecision> {
     let own_name = |function| jvm_names::split(joined.name(function)).1;
     let mut decisions = joined.facts.decisions_at(site);
-    (decisions.clone().find(|decision| decision.callee == callee))
-        .or_else(|| decisions.find(|decision| !decision.inlined && own_name(decision.callee) == own_name(callee)))
+    (decisions.clone().find(|decision| decision.callee == callee)).or_else(|| {
+        decisions.find(|decision| !decision.inlined && own_name(decision.callee) == own_name(callee))
+    })
 }
 
 fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
     let facts = &joined.facts;
-    let mut present: OrderedMap<FunctionId, ()> = joined.contexts.all.iter().map(|context| (context.frame.function, ())).collect();
-    present.extend(facts.all.methods.iter().filter(|(_, known)| known.invocations_exact.is_some()).map(|(&function, _)| (function, ())));
+    let mut present: OrderedMap<FunctionId, ()> =
+        joined.contexts.all.iter().map(|context| (context.frame.function, ())).collect();
+    present.extend(
+        facts
+            .all
+            .methods
+            .iter()
+            .filter(|(_, known)| known.invocations_exact.is_some())
+            .map(|(&function, _)| (function, ())),
+    );
     for compilation in facts.all.compilations.values() {
         let Some(function) = compilation.method else { continue };
         present.insert(function, ());
@@ -122,7 +134,9 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
             Outcome::Pending | Outcome::Stale => {}
         }
     }
-    let rank = |samples, decision: &CallDecision| (samples, facts.compilation_of(decision).is_c2(), decision.compile);
+    let rank = |samples, decision: &CallDecision| {
+        (samples, facts.compilation_of(decision).is_c2(), decision.compile)
+    };
     for (_, decision) in facts.final_decisions() {
         present.insert(decision.callee, ());
         tallies.entry(decision.callee).or_default().offer(rank(0.0, decision), decision);
@@ -133,7 +147,11 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
         }
     }
     for sample in &joined.contexts.samples {
-        tallies.entry(joined.contexts.at(sample.context).frame.function).or_default().tiers.add(sample.tier, sample.count);
+        tallies
+            .entry(joined.contexts.at(sample.context).frame.function)
+            .or_default()
+            .tiers
+            .add(sample.tier, sample.count);
     }
     for function in present.into_keys() {
         let tally = tallies.entry(function).or_default();
@@ -148,17 +166,28 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
 }
 
 /// The JVM methods that are `wanted`, costliest first. `limit` 0 means all.
-pub fn methods(run: &Run, processes: &[Joined], wanted: impl Fn(FunctionId) -> bool, limit: usize) -> Methods {
+pub fn methods(
+    run: &Run,
+    processes: &[Joined],
+    wanted: impl Fn(FunctionId) -> bool,
+    limit: usize,
+) -> Methods {
     let mut tallies = OrderedMap::default();
     processes.iter().for_each(|joined| add_process(joined, &mut tallies));
     tallies.retain(|&function, _| run.symbols.descriptor(function).is_some() && wanted(function));
 
     let costs = top(run, execution_metric(run), 0);
-    let rank_of: Map<FunctionId, usize> = costs.rows.iter().enumerate().map(|(rank, row)| (row.function, rank)).collect();
+    let rank_of: Map<FunctionId, usize> =
+        costs.rows.iter().enumerate().map(|(rank, row)| (row.function, rank)).collect();
     // Methods with no samples follow, the most called first.
     tallies.sort_by_cached_key(|&function, tally| {
         let rank = rank_of.get(&function).copied().unwrap_or(usize::MAX);
-        (rank, std::cmp::Reverse(tally.invocations), run.symbols.name(function), run.symbols.descriptor(function))
+        (
+            rank,
+            std::cmp::Reverse(tally.invocations),
+            run.symbols.name(function),
+            run.symbols.descriptor(function),
+        )
     });
     let shown = if limit == 0 { tallies.len() } else { limit.min(tallies.len()) };
     let rows = tallies.iter().take(shown).map(|(&function, tally)| {
@@ -175,7 +204,12 @@ pub fn methods(run: &Run, processes: &[Joined], wanted: impl Fn(FunctionId) -> b
             story: None,
         }
     });
-    Methods { methods: rows.collect(), methods_left_out: tallies.len() - shown, metric: costs.metric, total: costs.total }
+    Methods {
+        methods: rows.collect(),
+        methods_left_out: tallies.len() - shown,
+        metric: costs.metric,
+        total: costs.total,
+    }
 }
 
 /// Tells whether a method is one that `text` names: by its whole name if some method has it, else by any part.
@@ -184,11 +218,14 @@ pub fn named_by<'r>(run: &'r Run, text: &str) -> impl Fn(FunctionId) -> bool + u
     let text = normal(text.trim());
     let is_whole = move |function, text: &str| {
         let name = normal(run.symbols.name(function));
-        name.strip_suffix(text).is_some_and(|rest| rest.is_empty() || rest.ends_with('.') && text.contains('.'))
+        name.strip_suffix(text)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.') && text.contains('.'))
     };
     let any_whole = run.symbols.function_ids().any(|function| is_whole(function, &text));
     move |function| {
-        let full = || format!("{}{}", run.symbols.name(function), run.symbols.descriptor(function).unwrap_or_default());
+        let full = || {
+            format!("{}{}", run.symbols.name(function), run.symbols.descriptor(function).unwrap_or_default())
+        };
         if any_whole { is_whole(function, &text) } else { normal(&full()).contains(&text) }
     }
 }

@@ -33,13 +33,19 @@ pub struct Joined<'r> {
 
 /// The measure of running code, which is what a JIT can make slow.
 pub fn execution_metric(run: &Run) -> Option<MetricId> {
-    [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL].into_iter().find_map(|name| run.metric_named(name))
+    [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL]
+        .into_iter()
+        .find_map(|name| run.metric_named(name))
 }
 
 pub fn join(run: &Run) -> Vec<Joined<'_>> {
     let metric = execution_metric(run);
     let weights = metric.map_or_else(|| vec![1.0; run.processes.len()], |metric| sample_weights(run, metric));
-    run.processes.par_iter().zip(weights).map(|(process, weight)| Joined::new(run, process, metric, weight)).collect()
+    run.processes
+        .par_iter()
+        .zip(weights)
+        .map(|(process, weight)| Joined::new(run, process, metric, weight))
+        .collect()
 }
 
 impl<'r> Joined<'r> {
@@ -63,8 +69,11 @@ impl<'r> Joined<'r> {
 
     /// Bytecode size, and where it is from.
     pub fn bytes_of(&self, function: FunctionId) -> Option<(u32, &'static str)> {
-        let logged = self.facts.all.methods.get(&function).and_then(|facts| facts.bytes).filter(|&bytes| bytes > 0);
-        logged.map(|bytes| (bytes, "the JIT log")).or_else(|| Some((self.run.code.get(&function)?.bytes, "the class file")))
+        let logged =
+            self.facts.all.methods.get(&function).and_then(|facts| facts.bytes).filter(|&bytes| bytes > 0);
+        logged
+            .map(|bytes| (bytes, "the JIT log"))
+            .or_else(|| Some((self.run.code.get(&function)?.bytes, "the class file")))
     }
 
     pub fn line_at(&self, function: FunctionId, bci: u16) -> Option<u32> {

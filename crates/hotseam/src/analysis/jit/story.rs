@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::methods::{decision_for, samples_by_site};
 use super::{Joined, Site, reasons};
 use crate::analysis::Amount;
-use crate::model::jit::{CallDecision, Compilation, Outcome, Trap};
+use crate::model::jit::{CallDecision, Compilation, OSR_ID_MARK, Outcome, Trap};
 use crate::model::{FunctionId, MILLISECOND, Map, OrderedMap, TextId, Time};
 
 #[derive(Default, Serialize)]
@@ -75,7 +75,10 @@ impl<'j> DropCauses<'j> {
         };
         let mut dependencies = facts.broken_dependencies.clone();
         dependencies.sort_by_key(|&(time, _)| time);
-        Self { last_traps: facts.traps.iter().filter(before_drop).map(|trap| (trap.compile, trap)).collect(), dependencies }
+        Self {
+            last_traps: facts.traps.iter().filter(before_drop).map(|trap| (trap.compile, trap)).collect(),
+            dependencies,
+        }
     }
 
     /// The JVM drops code at once after its cause, but a busy machine can delay the record.
@@ -88,7 +91,8 @@ impl<'j> DropCauses<'j> {
         }
         let dropped = code.dropped?;
         let earlier = &self.dependencies[..self.dependencies.partition_point(|&(time, _)| time <= dropped)];
-        let dependency = earlier.last().filter(|(time, _)| dropped - time <= Self::PROMPTLY).map(|&(_, kind)| kind);
+        let dependency =
+            earlier.last().filter(|(time, _)| dropped - time <= Self::PROMPTLY).map(|&(_, kind)| kind);
         dependency.or(code.drop_reason).map(|reason| (reason, None))
     }
 }
@@ -98,7 +102,10 @@ pub fn trap_line(joined: &Joined, trap: &Trap) -> Option<u32> {
 }
 
 /// The stories of several methods, told in one pass over each process.
-pub fn stories(processes: &[Joined], functions: impl Iterator<Item = FunctionId>) -> OrderedMap<FunctionId, Story> {
+pub fn stories(
+    processes: &[Joined],
+    functions: impl Iterator<Item = FunctionId>,
+) -> OrderedMap<FunctionId, Story> {
     let mut stories: OrderedMap<_, _> = functions.map(|function| (function, Story::default())).collect();
     for joined in processes {
         add_history(joined, &mut stories);
@@ -108,7 +115,9 @@ pub fn stories(processes: &[Joined], functions: impl Iterator<Item = FunctionId>
         let when = |event: &Event| event.seconds.unwrap_or(f64::INFINITY);
         story.history.sort_by(|a, b| a.pid.cmp(&b.pid).then(when(a).total_cmp(&when(b))));
         for sites in [&mut story.called_from, &mut story.calls] {
-            sites.sort_by(|a, b| b.samples.0.total_cmp(&a.samples.0).then(b.tier.cmp(&a.tier)).then(a.bci.cmp(&b.bci)));
+            sites.sort_by(|a, b| {
+                b.samples.0.total_cmp(&a.samples.0).then(b.tier.cmp(&a.tier)).then(a.bci.cmp(&b.bci))
+            });
         }
     }
     stories
@@ -117,12 +126,13 @@ pub fn stories(processes: &[Joined], functions: impl Iterator<Item = FunctionId>
 fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
     let (facts, causes) = (&joined.facts, DropCauses::of(joined));
     let event = |kind, compile_id, time: Option<Time>, reason: Option<TextId>| {
-        let (code, reason) = (facts.all.compilations.get(&compile_id), reason.map(|reason| joined.run.symbols.text(reason)));
+        let (code, reason) =
+            (facts.all.compilations.get(&compile_id), reason.map(|reason| joined.run.symbols.text(reason)));
         Event {
             pid: joined.process.identity.pid,
             seconds: time.map(|time| ((time - joined.origin()) / 1000) as f64 / 1e6),
             kind,
-            compile_id,
+            compile_id: compile_id & !OSR_ID_MARK,
             tier: code.and_then(|code| code.level),
             osr: code.is_some_and(|code| code.osr),
             line: None,
@@ -135,11 +145,18 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
         for method in [trap.method, hit.filter(|_| hit != trap.method)].into_iter().flatten() {
             let Some(story) = stories.get_mut(&method) else { continue };
             let line = trap_line(joined, trap).filter(|_| Some(method) == trap.method);
-            story.history.push(Event { line, ..event(EventKind::Trap, trap.compile, Some(trap.time), Some(trap.reason)) });
+            story.history.push(Event {
+                line,
+                ..event(EventKind::Trap, trap.compile, Some(trap.time), Some(trap.reason))
+            });
         }
     }
     for (&id, code) in &facts.all.compilations {
-        let Some((function, story)) = code.method.and_then(|method| Some((method, stories.get_mut(&method)?))) else { continue };
+        let Some((function, story)) =
+            code.method.and_then(|method| Some((method, stories.get_mut(&method)?)))
+        else {
+            continue;
+        };
         story.history.extend(match code.outcome {
             Outcome::Installed => Some(event(EventKind::Compiled, id, code.finished, None)),
             Outcome::Failed => Some(event(EventKind::CompileFailed, id, code.finished, code.failure)),
@@ -149,11 +166,19 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
         // Without the log, the time of a drop is only inferred.
         let Some(dropped) = code.dropped.filter(|_| facts.has_log) else { continue };
         let copy = super::MethodCopy { function, loader: code.loader.unwrap_or(0) };
-        let just_then = |other: &Compilation| other.finished.is_some_and(|time| time.abs_diff(dropped) <= DropCauses::PROMPTLY as u64);
-        let promoted = !code.is_c2() && facts.installed(copy).any(|other| other.level > code.level && just_then(other));
+        let just_then = |other: &Compilation| {
+            other.finished.is_some_and(|time| time.abs_diff(dropped) <= DropCauses::PROMPTLY as u64)
+        };
+        let promoted =
+            !code.is_c2() && facts.installed(copy).any(|other| other.level > code.level && just_then(other));
         story.history.push(match promoted {
             true => event(EventKind::Replaced, id, Some(dropped), None),
-            false => event(EventKind::Discarded, id, Some(dropped), causes.cause(id, code).map(|(reason, _)| reason)),
+            false => event(
+                EventKind::Discarded,
+                id,
+                Some(dropped),
+                causes.cause(id, code).map(|(reason, _)| reason),
+            ),
         });
     }
 }
@@ -161,11 +186,16 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
 fn add_call_sites(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
     let mut sites: OrderedMap<(Site, FunctionId), (&CallDecision, f64)> = OrderedMap::default();
     let concerns = |site: Site, callee| stories.contains_key(&site.caller) || stories.contains_key(&callee);
-    for (site, decision) in joined.facts.final_decisions().filter(|(site, decision)| concerns(*site, decision.callee)) {
+    for (site, decision) in
+        joined.facts.final_decisions().filter(|(site, decision)| concerns(*site, decision.callee))
+    {
         sites.entry((site, decision.callee)).or_insert((decision, 0.0));
     }
-    for ((site, callee), samples) in samples_by_site(joined).into_iter().filter(|&((site, callee), _)| concerns(site, callee)) {
-        sites.extend(decision_for(joined, site, callee).map(|decision| ((site, callee), (decision, samples))));
+    for ((site, callee), samples) in
+        samples_by_site(joined).into_iter().filter(|&((site, callee), _)| concerns(site, callee))
+    {
+        sites
+            .extend(decision_for(joined, site, callee).map(|decision| ((site, callee), (decision, samples))));
     }
     for ((site, callee), (decision, samples)) in sites {
         let reason = decision.reason.map(|reason| joined.run.symbols.text(reason));

@@ -23,7 +23,8 @@ pub enum Tier {
 }
 
 impl Tier {
-    pub const ALL: [Self; 6] = [Self::Interpreted, Self::C1, Self::C2, Self::Compiled, Self::Native, Self::Unknown];
+    pub const ALL: [Self; 6] =
+        [Self::Interpreted, Self::C1, Self::C2, Self::Compiled, Self::Native, Self::Unknown];
 
     /// `host` is the frame that has the machine code.
     pub(super) fn of(host: &Frame, time: Time, facts: &Facts, flags: &Flags) -> Self {
@@ -60,7 +61,9 @@ impl Tier {
 
 /// The best code that is live at `time` or, since a frame outlives its code's retirement, the newest.
 fn running_code(facts: &Facts, copy: MethodCopy, time: Time) -> Option<&Compilation> {
-    let so_far = facts.installed(copy).filter(|code| code.finished.is_none_or(|finished| finished <= time + CLOCK_SLACK));
+    let so_far = facts
+        .installed(copy)
+        .filter(|code| code.finished.is_none_or(|finished| finished <= time + CLOCK_SLACK));
     let live = so_far.clone().filter(|code| code.dropped.is_none_or(|dropped| dropped > time));
     live.max_by_key(|code| code.level).or_else(|| so_far.clone().next_back())
 }

@@ -83,12 +83,16 @@ impl<'a> Chunk<'a> {
                 continue;
             }
             if type_id != last.0 {
-                last = (type_id, metadata.index_of(type_id).filter(|&index| is_wanted[index] && type_id != METADATA_EVENT));
+                last = (
+                    type_id,
+                    metadata.index_of(type_id).filter(|&index| is_wanted[index] && type_id != METADATA_EVENT),
+                );
             }
             events.extend(last.1.map(|index| (index as u32, cursor.position as u32, walk.position as u32)));
         }
 
-        let listed: Vec<_> = checkpoints.into_par_iter().map(|cursor| list_constants(&metadata, cursor)).collect();
+        let listed: Vec<_> =
+            checkpoints.into_par_iter().map(|cursor| list_constants(&metadata, cursor)).collect();
         let damaged_checkpoints = listed.iter().filter(|constants| constants.is_err()).count() as u64;
         let mut pools = vec![Map::default(); metadata.types.len()];
         for (type_index, entries) in listed.into_iter().flatten().flatten() {
@@ -99,16 +103,29 @@ impl<'a> Chunk<'a> {
             }
         }
         let string_type = metadata.index_named("java.lang.String");
-        Ok(Self { bytes, header, metadata, pools, string_type, events, damage: walk.damage, damaged_checkpoints })
+        Ok(Self {
+            bytes,
+            header,
+            metadata,
+            pools,
+            string_type,
+            events,
+            damage: walk.damage,
+            damaged_checkpoints,
+        })
     }
 
     /// The one that the header names or, in a cut or open chunk, the last whole one.
     fn metadata_event(bytes: &'a [u8], header: &Header) -> Decoded<Cursor<'a>> {
         let is_metadata = |(type_id, _): &(u64, Cursor)| *type_id == METADATA_EVENT;
         let offset = header.metadata_offset as usize;
-        let named = Events::starting_at(bytes, offset).next().filter(|event| offset >= HEADER_BYTES && is_metadata(event));
+        let named = Events::starting_at(bytes, offset)
+            .next()
+            .filter(|event| offset >= HEADER_BYTES && is_metadata(event));
         let event = named.or_else(|| Events::starting_at(bytes, HEADER_BYTES).filter(is_metadata).last());
-        event.map(|(_, cursor)| cursor).ok_or(Damage { offset: 0, cause: "a chunk has no metadata, so none of its events can be read" })
+        event
+            .map(|(_, cursor)| cursor)
+            .ok_or(Damage { offset: 0, cause: "a chunk has no metadata, so none of its events can be read" })
     }
 
     /// The wanted events in file order; `None` for one that does not fit its type.
@@ -120,7 +137,9 @@ impl<'a> Chunk<'a> {
     }
 
     pub fn has_event(&self, name: &str) -> bool {
-        self.metadata.index_named(name).is_some_and(|index| self.events.iter().any(|event| event.0 as usize == index))
+        self.metadata
+            .index_named(name)
+            .is_some_and(|index| self.events.iter().any(|event| event.0 as usize == index))
     }
 
     /// Where the value of a key begins.
@@ -205,7 +224,8 @@ pub struct Record<'c> {
 impl<'c> Record<'c> {
     #[inline]
     pub fn field(&self, name: &str) -> Option<(&'c Field, Cursor<'c>)> {
-        let (field, &offset) = self.declared.fields.iter().zip(&self.offsets).find(|(field, _)| field.name == name)?;
+        let (field, &offset) =
+            self.declared.fields.iter().zip(&self.offsets).find(|(field, _)| field.name == name)?;
         Some((field, Cursor::new(self.chunk.bytes, offset as usize)))
     }
 
@@ -235,14 +255,6 @@ impl<'c> Record<'c> {
 
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.long(name).map(|value| value != 0)
-    }
-
-    pub fn float(&self, name: &str) -> Option<f64> {
-        match self.scalar(name)? {
-            (Shape::Float, mut cursor) => Some(f32::from_be_bytes(*cursor.take(4).ok()?.first_chunk()?).into()),
-            (Shape::Double, mut cursor) => Some(f64::from_be_bytes(*cursor.take(8).ok()?.first_chunk()?)),
-            _ => None,
-        }
     }
 
     pub fn duration_ns(&self, name: &str) -> Option<i64> {

@@ -26,7 +26,8 @@ impl Header {
     fn parse(bytes: &[u8; HEADER_BYTES], file_offset: u64) -> Result<Self, Problem> {
         let refuse = |cause: String| Err(Problem::at_byte(file_offset, cause));
         let word = |at: usize| i64::from_be_bytes(std::array::from_fn(|index| bytes[at + index]));
-        let (major, minor) = (u16::from_be_bytes([bytes[4], bytes[5]]), u16::from_be_bytes([bytes[6], bytes[7]]));
+        let (major, minor) =
+            (u16::from_be_bytes([bytes[4], bytes[5]]), u16::from_be_bytes([bytes[6], bytes[7]]));
         let size = word(8) as u64;
         if !bytes.starts_with(MAGIC) {
             return refuse("no JFR chunk starts here".into());

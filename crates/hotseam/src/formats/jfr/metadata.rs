@@ -34,7 +34,8 @@ pub struct Plan(Vec<Step>);
 impl Plan {
     fn push(&mut self, step: Step) {
         match (self.0.last_mut(), step) {
-            (Some(Step::Varints(count)), Step::Varints(more)) | (Some(Step::Bytes(count)), Step::Bytes(more)) => *count += more,
+            (Some(Step::Varints(count)), Step::Varints(more))
+            | (Some(Step::Bytes(count)), Step::Bytes(more)) => *count += more,
             (_, step) => self.0.push(step),
         }
     }
@@ -108,8 +109,10 @@ impl Document<'_> {
             _ => Err(cursor.damage("the metadata names a string that it lacks")),
         };
         let name = index(cursor)?;
-        let attributes = (0..cursor.count()?).map(|_| Ok((index(cursor)?, index(cursor)?))).collect::<Decoded<_>>()?;
-        let children = (0..cursor.count()?).map(|_| self.element(cursor, depth + 1)).collect::<Decoded<_>>()?;
+        let attributes =
+            (0..cursor.count()?).map(|_| Ok((index(cursor)?, index(cursor)?))).collect::<Decoded<_>>()?;
+        let children =
+            (0..cursor.count()?).map(|_| self.element(cursor, depth + 1)).collect::<Decoded<_>>()?;
         Ok(Element { name, attributes, children })
     }
 
@@ -126,12 +129,14 @@ impl Document<'_> {
     }
 
     fn time_unit(&self, field: &Element) -> Option<i64> {
-        self.children(field, "annotation").find_map(|annotation| match self.attribute(annotation, "value")? {
-            "NANOSECONDS" | "NANOSECONDS_SINCE_EPOCH" => Some(1),
-            "MICROSECONDS" => Some(1_000),
-            "MILLISECONDS" | "MILLISECONDS_SINCE_EPOCH" => Some(1_000_000),
-            "SECONDS" => Some(1_000_000_000),
-            _ => None,
+        self.children(field, "annotation").find_map(|annotation| {
+            match self.attribute(annotation, "value")? {
+                "NANOSECONDS" | "NANOSECONDS_SINCE_EPOCH" => Some(1),
+                "MICROSECONDS" => Some(1_000),
+                "MILLISECONDS" | "MILLISECONDS_SINCE_EPOCH" => Some(1_000_000),
+                "SECONDS" => Some(1_000_000_000),
+                _ => None,
+            }
         })
     }
 }
@@ -166,15 +171,20 @@ impl Metadata {
         });
         let document = Document(strings.collect::<Decoded<_>>()?);
         let root = document.element(&mut cursor, 0)?;
-        let classes: Vec<_> = document.children(&root, "metadata").flat_map(|m| document.children(m, "class")).collect();
+        let classes: Vec<_> =
+            document.children(&root, "metadata").flat_map(|m| document.children(m, "class")).collect();
 
-        let ids = classes.iter().enumerate().filter_map(|(index, class)| Some((document.id(class, "id")?, index)));
+        let ids =
+            classes.iter().enumerate().filter_map(|(index, class)| Some((document.id(class, "id")?, index)));
         let mut metadata = Self { types: Vec::new(), by_id: ids.collect() };
         for class in classes {
             let name = modern_name(document.attribute(class, "name").unwrap_or_default());
             let fields = document.children(class, "field").map(|field| Field {
                 name: document.attribute(field, "name").unwrap_or_default().into(),
-                type_index: document.id(field, "class").and_then(|id| metadata.index_of(id)).unwrap_or(usize::MAX),
+                type_index: document
+                    .id(field, "class")
+                    .and_then(|id| metadata.index_of(id))
+                    .unwrap_or(usize::MAX),
                 pooled: document.attribute(field, "constantPool") == Some("true"),
                 array: document.attribute(field, "dimension").is_some_and(|dimension| dimension != "0"),
                 unit_ns: document.time_unit(field),
@@ -216,7 +226,10 @@ impl Metadata {
             Shape::Double => plan.push(Step::Bytes(8)),
             Shape::String => plan.push(Step::String),
             Shape::Struct => {
-                return declared.fields.iter().try_for_each(|field| self.plan_field(field, plan, depth + 1, budget));
+                return declared
+                    .fields
+                    .iter()
+                    .try_for_each(|field| self.plan_field(field, plan, depth + 1, budget));
             }
         }
         Some(())

@@ -49,7 +49,8 @@ fn continued_process(known: &[Process], chunk: &Process) -> Option<usize> {
     let &(start, end) = chunk.spans.first()?;
     let last = known.len().checked_sub(1)?;
     known.iter().enumerate().rev().find_map(|(index, process)| {
-        let follows = || index == last && process.span().is_some_and(|span| start <= span.1 + SECOND && end >= span.0);
+        let follows =
+            || index == last && process.span().is_some_and(|span| start <= span.1 + SECOND && end >= span.0);
         let same = process.identity.same_process(chunk.identity).unwrap_or_else(follows);
         (same && !process.spans.contains(&(start, end))).then_some(index)
     })
@@ -72,10 +73,14 @@ fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem
     let at = |offset: usize| header.file_offset + offset as u64;
     let incomplete = incompleteness(bytes, &header);
     let chunk = Chunk::index(bytes, header, |name| handler_for(name, needs).is_some()).map_err(|damage| {
-        Problem::at_byte(at(damage.offset), incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")))
+        Problem::at_byte(
+            at(damage.offset),
+            incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
+        )
     })?;
 
-    let handlers: Vec<_> = chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
+    let handlers: Vec<_> =
+        chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
     let mut resolver = Resolver::new(&chunk, needs.frame_detail);
     let mut samples = SampleReader::new(&resolver, needs.timeline);
     let mut runtime = RuntimeReader::default();
@@ -98,11 +103,18 @@ fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem
     run.processes.push(process);
     match (incomplete, chunk.damage) {
         (Some(why), _) => run.warn(format!("at byte {}: {why}; its whole events were read", at(0))),
-        (None, Some(damage)) => run.warn(format!("at byte {}: {}; the rest of that chunk is lost", at(damage.offset), damage.cause)),
+        (None, Some(damage)) => run.warn(format!(
+            "at byte {}: {}; the rest of that chunk is lost",
+            at(damage.offset),
+            damage.cause
+        )),
         (None, None) => {}
     }
     run.count_loss(chunk.damaged_checkpoints, "damaged constant pools that were skipped");
-    run.count_loss(unreadable, "events that were skipped because they are damaged or name a missing constant");
+    run.count_loss(
+        unreadable,
+        "events that were skipped because they are damaged or name a missing constant",
+    );
     Ok(run)
 }
 
@@ -112,6 +124,8 @@ fn incompleteness(bytes: &[u8], header: &Header) -> Option<String> {
     } else if (bytes.len() as u64) < header.size {
         Some(format!("the file is cut short, with {} of this chunk's {} bytes", bytes.len(), header.size))
     } else {
-        (!header.finished).then(|| "this chunk is unfinished (its JVM was killed or still runs) and ends at the last flush".into())
+        (!header.finished).then(|| {
+            "this chunk is unfinished (its JVM was killed or still runs) and ends at the last flush".into()
+        })
     }
 }

@@ -45,7 +45,9 @@ pub struct Resolver<'c> {
 impl<'c> Resolver<'c> {
     pub fn new(chunk: &'c Chunk<'c>, frame_detail: bool) -> Self {
         let layout = FrameLayout::of(chunk, frame_detail);
-        let is_c1 = |layout: &FrameLayout, key| chunk.constant_text(layout.execution_type, key).as_deref() == Some("C1 compiled");
+        let is_c1 = |layout: &FrameLayout, key| {
+            chunk.constant_text(layout.execution_type, key).as_deref() == Some("C1 compiled")
+        };
         Self {
             chunk,
             run: Run::default(),
@@ -64,7 +66,8 @@ impl<'c> Resolver<'c> {
     /// The method in an event's field, with its class loader.
     pub fn method_in(&mut self, event: &Record, field: &str) -> Option<(FunctionId, u32)> {
         let (type_index, key) = event.key(field)?;
-        Some(self.method(type_index, key)).filter(|(function, _)| !self.run.symbols.function(*function).placeholder)
+        Some(self.method(type_index, key))
+            .filter(|(function, _)| !self.run.symbols.function(*function).placeholder)
     }
 
     fn method(&mut self, type_index: usize, key: u64) -> (FunctionId, u32) {
@@ -81,11 +84,16 @@ impl<'c> Resolver<'c> {
         let name = method.text("name")?;
         let class = method.record("type");
         let class_name = class.as_ref().and_then(|class| class.text("name")).filter(|name| !name.is_empty());
-        let descriptor = method.text("descriptor").filter(|text| text.starts_with('(') && text != NATIVE_DESCRIPTOR);
+        let descriptor =
+            method.text("descriptor").filter(|text| text.starts_with('(') && text != NATIVE_DESCRIPTOR);
         Some(match (class_name, descriptor) {
             (Some(class_name), Some(descriptor)) => {
-                let function = self.run.symbols.jvm_method(&jvm_names::qualified(&class_name, &name), &descriptor);
-                (function, class.filter(|_| self.frame_detail).and_then(|class| custom_loader(&class)).unwrap_or(0))
+                let function =
+                    self.run.symbols.jvm_method(&jvm_names::qualified(&class_name, &name), &descriptor);
+                (
+                    function,
+                    class.filter(|_| self.frame_detail).and_then(|class| custom_loader(&class)).unwrap_or(0),
+                )
             }
             (library, _) => (self.run.symbols.native_function(&name, library.as_deref()), 0),
         })
@@ -180,11 +188,13 @@ impl<'c> FrameLayout<'c> {
         let types = &chunk.metadata.types;
         let trace = &types[chunk.metadata.index_named("jdk.types.StackTrace")?];
         let frame = types.get(trace.fields.iter().find(|field| field.name == "frames")?.type_index)?;
-        let type_of = |name| frame.fields.iter().find(|field| field.name == name).map(|field| field.type_index);
+        let type_of =
+            |name| frame.fields.iter().find(|field| field.name == name).map(|field| field.type_index);
         let names = ["method", "lineNumber", "bytecodeIndex", "type"];
         let wanted = &names[..if frame_detail { names.len() } else { 1 }];
         let slot = |field: &Field| {
-            let is_varint = field.pooled || types.get(field.type_index).is_some_and(|t| t.shape == Shape::Varint);
+            let is_varint =
+                field.pooled || types.get(field.type_index).is_some_and(|t| t.shape == Shape::Varint);
             wanted.iter().position(|&name| field.name == name && is_varint && !field.array)
         };
         Some(Self {

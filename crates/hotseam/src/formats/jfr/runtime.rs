@@ -57,7 +57,8 @@ fn compilation(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -
 
 fn compilation_failure(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
     // The outcome is left open: C2 retries after some failures.
-    let failure = Compilation { failure: intern(resolver, event, "failureMessage"), ..Compilation::default() };
+    let failure =
+        Compilation { failure: intern(resolver, event, "failureMessage"), ..Compilation::default() };
     resolver.process.jit.add_compilation(event.natural("compileId")?, &failure);
     Some(())
 }
@@ -74,7 +75,10 @@ fn inlining<'c>(reader: &mut RuntimeReader<'c>, resolver: &mut Resolver, event: 
         bci: event.natural("bci").unwrap_or(0) as u16,
         callee: callee?,
         inlined: event.flag("succeeded")?,
-        reason: *reader.messages.entry(event.raw("message")?).or_insert_with(|| intern(resolver, event, "message")),
+        reason: *reader
+            .messages
+            .entry(event.raw("message")?)
+            .or_insert_with(|| intern(resolver, event, "message")),
         frequency: None,
         receivers: None,
     };
@@ -113,7 +117,10 @@ fn code_cache_configuration(_: &mut RuntimeReader, resolver: &mut Resolver, even
 
 fn method_timing(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
     // Each event has the count so far, so the largest is the total.
-    let facts = MethodFacts { invocations_exact: event.long("invocations")?.try_into().ok(), ..MethodFacts::default() };
+    let facts = MethodFacts {
+        invocations_exact: event.long("invocations")?.try_into().ok(),
+        ..MethodFacts::default()
+    };
     let (method, _) = resolver.method_in(event, "method")?;
     resolver.process.jit.add_method(method, &facts);
     Some(())

@@ -31,7 +31,9 @@ impl Measure {
             "profiler.WallClockSample" => Self::Wall,
             "datadog.ExecutionSample" => Self::DatadogCpu,
             "datadog.MethodSample" => Self::DatadogWall,
-            "jdk.ObjectAllocationSample" | "jdk.ObjectAllocationInNewTLAB" | "jdk.ObjectAllocationOutsideTLAB" => Self::Alloc,
+            "jdk.ObjectAllocationSample"
+            | "jdk.ObjectAllocationInNewTLAB"
+            | "jdk.ObjectAllocationOutsideTLAB" => Self::Alloc,
             "jdk.JavaMonitorEnter" | "profiler.NativeLock" => Self::Lock,
             "jdk.ThreadPark" => Self::Park,
             "profiler.Malloc" => Self::Malloc,
@@ -76,7 +78,11 @@ pub struct SampleReader {
 
 impl SampleReader {
     pub fn new(resolver: &Resolver, timeline: bool) -> Self {
-        Self { timeline, has_allocation_samples: resolver.chunk.has_event("jdk.ObjectAllocationSample"), ..Self::default() }
+        Self {
+            timeline,
+            has_allocation_samples: resolver.chunk.has_event("jdk.ObjectAllocationSample"),
+            ..Self::default()
+        }
     }
 
     pub fn add(&mut self, resolver: &mut Resolver, mut measure: Measure, event: &Record) {
@@ -122,19 +128,22 @@ impl SampleReader {
     pub fn finish(mut self, resolver: &mut Resolver) {
         use Measure::*;
         let stateful_measure = if self.wall_clock { Wall } else { Cpu };
-        let also_samples_cpu = !self.samples[Cpu as usize].is_empty() || self.periods.contains_key(&Cpu) && self.periods.contains_key(&Wall);
+        let also_samples_cpu = !self.samples[Cpu as usize].is_empty()
+            || self.periods.contains_key(&Cpu) && self.periods.contains_key(&Wall);
         if self.wall_clock && also_samples_cpu && !self.stateful.is_empty() {
             self.samples[Execution as usize] = [&self.samples[Cpu as usize][..], &self.stateful].concat();
             resolver.run.warn("its jdk.ExecutionSample events mix CPU and wall-clock samples; choose one with --metric cpu or --metric wall");
         }
         self.samples[stateful_measure as usize].append(&mut self.stateful);
-        let measures = [Execution, Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
+        let measures =
+            [Execution, Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
         for measure in measures {
             let samples = std::mem::take(&mut self.samples[measure as usize]);
             if samples.is_empty() {
                 continue;
             }
-            let series = resolver.process.series.entry(resolver.run.intern_metric(measure.metric())).or_default();
+            let series =
+                resolver.process.series.entry(resolver.run.intern_metric(measure.metric())).or_default();
             (series.samples, series.timed) = (samples, self.timeline);
             series.period_ns = self.periods.get(&measure).copied();
             if !self.timeline {
@@ -144,7 +153,9 @@ impl SampleReader {
         let truncated = "samples whose stack was cut at the depth limit, so outer methods lack inclusive cost \
             (raise it with -XX:FlightRecorderOptions=stackdepth=512)";
         resolver.run.count_loss(self.truncated, truncated);
-        resolver.run.count_loss(self.without_stack, "samples whose stack is not in the file, shown as <no stack>");
+        resolver
+            .run
+            .count_loss(self.without_stack, "samples whose stack is not in the file, shown as <no stack>");
     }
 }
 

@@ -18,7 +18,8 @@ pub fn handler_for(name: &str) -> Option<Handler> {
 
 fn jvm_information(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
     let process = &mut resolver.process;
-    process.identity = Identity { pid: event.natural("pid").filter(|&pid| pid > 0), started: event.time("jvmStartTime") };
+    process.identity =
+        Identity { pid: event.natural("pid").filter(|&pid| pid > 0), started: event.time("jvmStartTime") };
     process.jvm.version = event.text("jvmVersion").map(|banner| runtime_version(&banner).into());
     process.jvm.flags = Some(event.text("jvmArguments").unwrap_or_default().into());
     process.jvm.command = event.text("javaArguments").map(String::from);
@@ -33,12 +34,18 @@ pub fn runtime_version(banner: &str) -> &str {
 
 fn active_setting(resolver: &mut Resolver, samples: &mut SampleReader, event: &Record) -> Option<()> {
     let metadata = &resolver.chunk.metadata;
-    let subject = event.long("id").and_then(|id| metadata.index_of(id as u64)).map_or("", |index| &metadata.types[index].name);
+    let subject = event
+        .long("id")
+        .and_then(|id| metadata.index_of(id as u64))
+        .map_or("", |index| &metadata.types[index].name);
     let (Some(name), Some(value)) = (event.text("name"), event.text("value")) else { return Some(()) };
     let every_compile = &mut resolver.process.jit.every_compile_recorded;
-    let mut set_period = |measure| samples.periods.extend(timespan_ns(&value).filter(|&ns| ns > 0).map(|ns| (measure, ns)));
+    let mut set_period =
+        |measure| samples.periods.extend(timespan_ns(&value).filter(|&ns| ns > 0).map(|ns| (measure, ns)));
     match (subject, &*name) {
-        ("jdk.Compilation", "threshold") => *every_compile = Some(*every_compile != Some(false) && timespan_ns(&value) == Some(0)),
+        ("jdk.Compilation", "threshold") => {
+            *every_compile = Some(*every_compile != Some(false) && timespan_ns(&value) == Some(0))
+        }
         ("jdk.Compilation", "enabled") if value != "true" => *every_compile = Some(false),
         ("jdk.ExecutionSample", "period" | "interval") => set_period(Measure::Cpu),
         ("jdk.ExecutionSample", "wall") => set_period(Measure::Wall),
@@ -64,6 +71,8 @@ fn timespan_ns(text: &str) -> Option<i64> {
 
 fn data_loss(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
     let bytes = event.natural("amount")?;
-    resolver.run.count_loss(bytes.into(), "bytes of events that the JVM dropped because its buffers were full");
+    resolver
+        .run
+        .count_loss(bytes.into(), "bytes of events that the JVM dropped because its buffers were full");
     Some(())
 }

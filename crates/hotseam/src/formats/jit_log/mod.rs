@@ -22,16 +22,25 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let header = scanner::scan(&source.head()[..memmem::find(source.head(), b"<tty>").unwrap_or(0)], false);
     if !needs.runtime {
-        let header = &source.head()[..memmem::find(source.head(), b"<tty>").unwrap_or(0)];
-        return Ok(scanner::scan(header));
+        return Ok(header);
     }
+    let is_jdk_7 = header
+        .processes
+        .iter()
+        .flat_map(|process| &process.jvm.version)
+        .any(|version| version.starts_with("1.7"));
     let mut pieces = Pieces { source, carried: Vec::new(), failure: None };
     let mut run = Run::default();
     let continued = |known: &[Process], piece: &Process| {
         known.len().checked_sub(1).filter(|_| piece.log.as_ref().is_some_and(|log| log.origin.is_none()))
     };
-    pipeline::for_each_piece(|buffer| pieces.next(buffer), |bytes, ()| scanner::scan(bytes), |piece| run.absorb(piece, continued));
+    pipeline::for_each_piece(
+        |buffer| pieces.next(buffer),
+        |bytes, ()| scanner::scan(bytes, is_jdk_7),
+        |piece| run.absorb(piece, continued),
+    );
 
     if let Some(error) = pieces.failure {
         run.warn(format!("{error}; the log was read up to there"));
@@ -65,7 +74,9 @@ impl Pieces<'_> {
                 }
             }
             let mut starts = memchr::memrchr_iter(b'<', &buffer[searched..]).map(|offset| searched + offset);
-            if let Some(cut) = starts.find(|&at| at > 0 && PIECE_STARTS.iter().any(|start| buffer[at..].starts_with(start))) {
+            if let Some(cut) =
+                starts.find(|&at| at > 0 && PIECE_STARTS.iter().any(|start| buffer[at..].starts_with(start)))
+            {
                 self.carried.extend(buffer.drain(cut..));
                 break;
             }

@@ -50,8 +50,15 @@ impl<'a> Declarations<'a> {
         let function = symbols.jvm_method(&self.name, &self.descriptor);
         // HotSpot writes 1 for a method that never ran.
         let invocations_seen = invocations.integer().filter(|&count: &u64| count > 1);
-        facts.add_method(function, &MethodFacts { bytes: bytes.integer(), invocations_seen, ..MethodFacts::default() });
-        let method = Method { function, bytes: bytes.integer().unwrap_or(0), invocations: invocations_seen.unwrap_or(1) as f64 };
+        facts.add_method(
+            function,
+            &MethodFacts { bytes: bytes.integer(), invocations_seen, ..MethodFacts::default() },
+        );
+        let method = Method {
+            function,
+            bytes: bytes.integer().unwrap_or(0),
+            invocations: invocations_seen.unwrap_or(1) as f64,
+        };
         self.methods.insert(id.integer()?, method);
         Some(())
     }

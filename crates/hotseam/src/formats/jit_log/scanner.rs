@@ -2,9 +2,9 @@
 
 use super::super::jfr::runtime_version;
 use super::names::spelled_method;
-use super::tag::{Tag, tags};
+use super::tag::{Tag, Value, tags};
 use super::task::Task;
-use crate::model::jit::{C2_LEVEL, Compilation, CompileLog, MethodFacts, Outcome, Trap};
+use crate::model::jit::{C2_LEVEL, Compilation, CompileLog, MethodFacts, OSR_ID_MARK, Outcome, Trap};
 use crate::model::{Identity, MILLISECOND, Process, Run, TextId};
 
 #[derive(Default)]
@@ -15,13 +15,16 @@ struct Scanner<'a> {
     task: Task<'a>,
     /// Whether the next `<jvms>` is the place of the last trap.
     in_trap: bool,
+    separate_osr_ids: bool,
 }
 
-pub fn scan(bytes: &[u8]) -> Run {
-    let mut scanner = Scanner::default();
+pub fn scan(bytes: &[u8], separate_osr_ids: bool) -> Run {
+    let mut scanner = Scanner { separate_osr_ids, ..Scanner::default() };
     let garbled = tags(bytes).filter(|&tag| scanner.read(tag).is_none() && !tag.ends_fragment()).count();
     scanner.end_process();
-    scanner.run.count_loss(garbled as u64, "lines of the JIT log that were skipped because they are cut or garbled");
+    scanner
+        .run
+        .count_loss(garbled as u64, "lines of the JIT log that were skipped because they are cut or garbled");
     scanner.run
 }
 
@@ -32,7 +35,11 @@ impl<'a> Scanner<'a> {
         self.run.processes.push(Process { log, ..std::mem::take(&mut self.process) });
     }
 
-    fn intern(&mut self, value: super::tag::Value) -> Option<TextId> {
+    fn compile_id(&self, id: Value, kind: Value) -> Option<u32> {
+        Some(id.integer::<u32>()? | if self.separate_osr_ids && kind.is(b"osr") { OSR_ID_MARK } else { 0 })
+    }
+
+    fn intern(&mut self, value: Value) -> Option<TextId> {
         value.text().map(|text| self.run.symbols.intern(&text))
     }
 
@@ -56,7 +63,9 @@ impl<'a> Scanner<'a> {
                 self.log.facts.broken_dependencies.extend(stamp.stamp().map(|time| (time, kind)));
             }
             b"make_not_compilable" | b"make_not_osr_compilable" => self.give_up(tag)?,
-            b"code_cache_full" => self.log.facts.code_cache_full.push(tag.attributes([b"stamp"])?[0].stamp()?),
+            b"code_cache_full" => {
+                self.log.facts.code_cache_full.push(tag.attributes([b"stamp"])?[0].stamp()?)
+            }
             b"hotspot_log" => self.begin_process(tag)?,
             b"start_compile_thread" if self.process.identity.pid.is_none() => {
                 self.process.identity.pid = tag.attributes([b"process"])?[0].integer();
@@ -82,9 +91,21 @@ impl<'a> Scanner<'a> {
     }
 
     fn compile(&mut self, tag: Tag) -> Option<()> {
-        let attributes = tag.attributes([b"compile_id", b"compile_kind", b"compiler", b"level", b"method", b"bytes", b"iicount", b"stamp"]);
+        let attributes = tag.attributes([
+            b"compile_id",
+            b"compile_kind",
+            b"compiler",
+            b"level",
+            b"method",
+            b"bytes",
+            b"iicount",
+            b"stamp",
+        ]);
         if tag.name == b"task" {
-            self.task.begin(attributes.and_then(|[id, ..]| id.integer()), attributes.is_some_and(|[_, kind, ..]| kind.is(b"osr")));
+            self.task.begin(
+                attributes.and_then(|[id, kind, ..]| self.compile_id(id, kind)),
+                attributes.is_some_and(|[_, kind, ..]| kind.is(b"osr")),
+            );
         }
         let [id, kind, compiler, level, method, bytes, invocations, stamp] = attributes?;
         if kind.0.is_some() && !kind.is(b"osr") {
@@ -92,7 +113,12 @@ impl<'a> Scanner<'a> {
             return Some(());
         }
         let method = spelled_method(method, &mut self.run.symbols)?;
-        let mut part = Compilation { method: Some(method), level: level.integer(), osr: kind.is(b"osr"), ..Compilation::default() };
+        let mut part = Compilation {
+            method: Some(method),
+            level: level.integer(),
+            osr: kind.is(b"osr"),
+            ..Compilation::default()
+        };
         match tag.name {
             b"task" => part.started = stamp.stamp(),
             b"nmethod" => {
@@ -103,25 +129,43 @@ impl<'a> Scanner<'a> {
             }
             _ => {}
         }
-        self.log.facts.add_compilation(id.integer()?, &part);
-        let facts = MethodFacts { bytes: bytes.integer(), invocations_seen: invocations.integer(), ..MethodFacts::default() };
+        self.log.facts.add_compilation(self.compile_id(id, kind)?, &part);
+        let facts = MethodFacts {
+            bytes: bytes.integer(),
+            invocations_seen: invocations.integer(),
+            ..MethodFacts::default()
+        };
         self.log.facts.add_method(method, &facts);
         Some(())
     }
 
     fn drop_code(&mut self, tag: Tag) -> Option<()> {
-        let [id, kind, reason, stamp] = tag.attributes([b"compile_id", b"compile_kind", b"reason", b"stamp"])?;
+        let [id, kind, reason, stamp] =
+            tag.attributes([b"compile_id", b"compile_kind", b"reason", b"stamp"])?;
         if kind.0.is_none() || kind.is(b"osr") {
-            let part = Compilation { dropped: stamp.stamp(), drop_reason: self.intern(reason), ..Compilation::default() };
-            self.log.facts.add_compilation(id.integer()?, &part);
+            let part = Compilation {
+                dropped: stamp.stamp(),
+                drop_reason: self.intern(reason),
+                ..Compilation::default()
+            };
+            self.log.facts.add_compilation(self.compile_id(id, kind)?, &part);
         }
         Some(())
     }
 
     fn trap(&mut self, tag: Tag) -> Option<()> {
-        let [id, reason, action, stamp] = tag.attributes([b"compile_id", b"reason", b"action", b"stamp"])?;
+        let [id, kind, reason, action, stamp] =
+            tag.attributes([b"compile_id", b"compile_kind", b"reason", b"action", b"stamp"])?;
         let (reason, action) = (self.intern(reason)?, self.intern(action)?);
-        let trap = Trap { time: stamp.stamp()?, compile: id.integer()?, method: None, bci: None, line: None, reason, action };
+        let trap = Trap {
+            time: stamp.stamp()?,
+            compile: self.compile_id(id, kind)?,
+            method: None,
+            bci: None,
+            line: None,
+            reason,
+            action,
+        };
         self.log.facts.traps.push(trap);
         self.in_trap = true;
         Some(())

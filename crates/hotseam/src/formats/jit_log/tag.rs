@@ -20,7 +20,8 @@ pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
     let mut start = starts.next().unwrap_or_default();
     starts.map(move |end| {
         let text = &bytes[std::mem::replace(&mut start, end) + 1..end];
-        let (name, rest) = text.split_at(text.iter().position(|&byte| byte <= b' ' || byte == b'>').unwrap_or(text.len()));
+        let (name, rest) =
+            text.split_at(text.iter().position(|&byte| byte <= b' ' || byte == b'>').unwrap_or(text.len()));
         Tag { name, rest }
     })
 }
@@ -113,7 +114,10 @@ pub fn unescape(bytes: &[u8]) -> Cow<'_, str> {
     let mut parts = text.split("\\u");
     let mut units: Vec<u16> = parts.next().unwrap_or_default().encode_utf16().collect();
     for part in parts {
-        match part.split_at_checked(4).and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest))) {
+        match part
+            .split_at_checked(4)
+            .and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest)))
+        {
             Some((unit, rest)) => units.extend([unit].into_iter().chain(rest.encode_utf16())),
             None => units.extend("\\u".encode_utf16().chain(part.encode_utf16())),
         }

@@ -82,18 +82,30 @@ impl<'a> Task<'a> {
         let attributes = tag.attributes([b"method", b"uses"]);
         self.profiled |= attributes.is_some_and(|[_, uses]| uses.0.is_some());
         let method = attributes.and_then(|[id, _]| self.declared.method(id));
-        self.scopes.push(Scope { method, bci: 0, branches: Vec::new(), sites: Vec::new(), inlined_bytes: 0.0 });
+        self.scopes.push(Scope {
+            method,
+            bci: 0,
+            branches: Vec::new(),
+            sites: Vec::new(),
+            inlined_bytes: 0.0,
+        });
         self.call = None;
         method.map(drop)
     }
 
     fn leave(&mut self, facts: &mut JitFacts) {
         self.call = None;
-        let Some(Scope { method: Some(method), mut branches, sites, inlined_bytes, .. }) = self.scopes.pop() else { return };
+        let Some(Scope { method: Some(method), mut branches, sites, inlined_bytes, .. }) = self.scopes.pop()
+        else {
+            return;
+        };
         if !self.profiled {
             return;
         }
-        let counts = branches.iter().map(|branch| branch.taken + branch.not_taken).chain(sites.iter().map(|site| site.1));
+        let counts = branches
+            .iter()
+            .map(|branch| branch.taken + branch.not_taken)
+            .chain(sites.iter().map(|site| site.1));
         let busiest = counts.fold(1.0, f64::max);
         for (position, count) in sites {
             facts.calls[position].frequency = Some((count / busiest) as f32);
@@ -114,22 +126,36 @@ impl<'a> Task<'a> {
         if let (Some(scope), Some(target), Some(taken), Some(not_taken)) =
             (self.scopes.last_mut(), target.integer(), taken.number(), not_taken.number())
         {
-            scope.branches.push(Branch { bci: scope.bci.into(), target, taken: taken.max(0.0), not_taken: not_taken.max(0.0) });
+            scope.branches.push(Branch {
+                bci: scope.bci.into(),
+                target,
+                taken: taken.max(0.0),
+                not_taken: not_taken.max(0.0),
+            });
         }
         Some(())
     }
 
     fn call(&mut self, tag: Tag<'a>) -> Option<()> {
         self.call = None;
-        let [method, count, receivers @ ..] =
-            tag.attributes([b"method", b"count", b"receiver", b"receiver_count", b"receiver2", b"receiver2_count"])?;
+        let [method, count, receivers @ ..] = tag.attributes([
+            b"method",
+            b"count",
+            b"receiver",
+            b"receiver_count",
+            b"receiver2",
+            b"receiver2_count",
+        ])?;
         let count = count.number().filter(|&count| count >= 0.0);
         self.call = Some(Call { callee: self.declared.method(method)?, count, receivers, decision: None });
         Some(())
     }
 
     fn decide(&mut self, inlined: bool, reason: &str, symbols: &mut Symbols, facts: &mut JitFacts) {
-        let (Some(compile), Some(call), Some(scope)) = (self.id, &mut self.call, self.scopes.last_mut()) else { return };
+        let (Some(compile), Some(call), Some(scope)) = (self.id, &mut self.call, self.scopes.last_mut())
+        else {
+            return;
+        };
         let (Some(caller), reason) = (scope.method, Some(symbols.intern(reason))) else { return };
         if let Some(earlier) = call.decision.map(|position| &mut facts.calls[position]) {
             // A compiler can take a yes back.
@@ -138,13 +164,25 @@ impl<'a> Task<'a> {
             }
             return;
         }
-        let receiver = |pair: &[Value]| Some((self.declared.class_name(pair[0], symbols)?, pair[1].number()?));
-        let top: Vec<_> = if inlined { Vec::new() } else { call.receivers.chunks(2).filter_map(receiver).collect() };
-        let receivers = call.count.filter(|_| !top.is_empty()).map(|calls| Box::new(Receivers { calls, top }));
+        let receiver =
+            |pair: &[Value]| Some((self.declared.class_name(pair[0], symbols)?, pair[1].number()?));
+        let top: Vec<_> =
+            if inlined { Vec::new() } else { call.receivers.chunks(2).filter_map(receiver).collect() };
+        let receivers =
+            call.count.filter(|_| !top.is_empty()).map(|calls| Box::new(Receivers { calls, top }));
         call.decision = Some(facts.calls.len());
         scope.sites.extend(call.count.map(|count| (facts.calls.len(), count)));
         let (caller, bci, callee) = (caller.function, scope.bci, call.callee.function);
-        facts.calls.push(CallDecision { compile, caller, bci, callee, inlined, reason, frequency: None, receivers });
+        facts.calls.push(CallDecision {
+            compile,
+            caller,
+            bci,
+            callee,
+            inlined,
+            reason,
+            frequency: None,
+            receivers,
+        });
     }
 
     fn finish(&mut self, tag: Tag, symbols: &Symbols, facts: &mut JitFacts) -> Option<()> {

@@ -20,11 +20,13 @@ pub fn bytes_per_call(branches: &mut Vec<Branch>, method_bytes: u32, calls: f64)
     branches.dedup_by_key(|branch| branch.bci);
     let mut jumps: Vec<_> = branches.iter().map(|branch| (branch.target, branch.taken)).collect();
     jumps.sort_by_key(|&(target, _)| target);
-    let mut cuts: Vec<u32> = branches.iter().flat_map(|branch| [branch.bci, branch.target]).chain([0, method_bytes]).collect();
+    let mut cuts: Vec<u32> =
+        branches.iter().flat_map(|branch| [branch.bci, branch.target]).chain([0, method_bytes]).collect();
     cuts.sort_unstable();
     cuts.dedup();
 
-    let branch_at = |bci| branches.binary_search_by_key(&bci, |branch| branch.bci).ok().map(|index| branches[index]);
+    let branch_at =
+        |bci| branches.binary_search_by_key(&bci, |branch| branch.bci).ok().map(|index| branches[index]);
     let jumps_to = |bci| {
         let from_here = &jumps[jumps.partition_point(|&(target, _)| target < bci)..];
         from_here.iter().take_while(|&&(target, _)| target == bci).map(|(_, taken)| taken).sum()
@@ -47,7 +49,8 @@ mod tests {
     use super::*;
 
     fn estimate(branches: &[(u32, u32, f64, f64)], bytes: u32) -> f64 {
-        let branches = branches.iter().map(|&(bci, target, taken, not_taken)| Branch { bci, target, taken, not_taken });
+        let branches =
+            branches.iter().map(|&(bci, target, taken, not_taken)| Branch { bci, target, taken, not_taken });
         bytes_per_call(&mut branches.collect(), bytes, 100.0)
     }
 

@@ -15,7 +15,11 @@ const MOST_SITES: usize = 15;
 impl Text for Methods {
     fn write(&self, page: &mut Page) {
         if self.methods.is_empty() {
-            return page.paragraph(PLAIN, "", "The input has neither samples nor compiles of any JVM method.");
+            return page.paragraph(
+                PLAIN,
+                "",
+                "The input has neither samples nor compiles of any JVM method.",
+            );
         }
         for (row, story) in self.methods.iter().filter_map(|row| Some((row, row.story.as_ref()?))) {
             write_story(page, row, story);
@@ -24,7 +28,11 @@ impl Text for Methods {
             write_table(page, &self.methods);
         }
         if self.methods_left_out > 0 {
-            page.paragraph(DIM, "", &format!("{} more; --limit 0 shows all.", grouped(self.methods_left_out as f64)));
+            page.paragraph(
+                DIM,
+                "",
+                &format!("{} more; --limit 0 shows all.", grouped(self.methods_left_out as f64)),
+            );
         }
     }
 }
@@ -42,14 +50,28 @@ pub fn tier_shares(tiers: &TierCounts, most: usize) -> String {
     let shares: Vec<_> = tiers.shares().into_iter().filter(|&(_, share)| share >= 0.005).take(most).collect();
     match shares[..] {
         [(only, share)] if share >= 0.995 => only.label().into(),
-        _ => shares.iter().map(|(tier, share)| format!("{:.0}% {}", share * 100.0, tier.label())).collect::<Vec<_>>().join(", "),
+        _ => shares
+            .iter()
+            .map(|(tier, share)| format!("{:.0}% {}", share * 100.0, tier.label()))
+            .collect::<Vec<_>>()
+            .join(", "),
     }
 }
 
 pub fn write_table(page: &mut Page, rows: &[MethodRow]) {
-    let columns = [("own", Number), ("method", Name), ("ran as", Words), ("tier", Number), ("C1", Number), ("C2", Number), ("calls", Number), ("inlined", Words)];
+    let columns = [
+        ("own", Number),
+        ("method", Name),
+        ("ran as", Words),
+        ("tier", Number),
+        ("C1", Number),
+        ("C2", Number),
+        ("calls", Number),
+        ("inlined", Words),
+    ];
     let mut table = Table::new(columns, [6, 4, 5, 7, 3, 2]);
-    let labels = names::labels(rows.iter().map(|row| (&*row.report.target_method, row.report.descriptor.as_deref())));
+    let labels =
+        names::labels(rows.iter().map(|row| (&*row.report.target_method, row.report.descriptor.as_deref())));
     for (row, label) in rows.iter().zip(labels) {
         let (report, basis) = (&row.report, &row.report.basis);
         table.row([
@@ -63,7 +85,13 @@ pub fn write_table(page: &mut Page, rows: &[MethodRow]) {
             match (report.is_inlined, &report.inlining_reason) {
                 (None, _) => "?".into(),
                 (Some(true), _) => "yes".into(),
-                (Some(false), reason) => format!("no: {}", names::shorten(reason.as_deref().unwrap_or("?").trim_start_matches("already compiled into "), 20)),
+                (Some(false), reason) => format!(
+                    "no: {}",
+                    names::shorten(
+                        reason.as_deref().unwrap_or("?").trim_start_matches("already compiled into "),
+                        20
+                    )
+                ),
             },
         ]);
     }
@@ -73,24 +101,50 @@ pub fn write_table(page: &mut Page, rows: &[MethodRow]) {
 
 fn write_story(page: &mut Page, row: &MethodRow, story: &Story) {
     let report = row.report.to_string();
-    let (name, figures) = report.split_at(row.report.target_method.len() + row.report.descriptor.as_ref().map_or(0, String::len));
+    let (name, figures) = report
+        .split_at(row.report.target_method.len() + row.report.descriptor.as_ref().map_or(0, String::len));
     page.heading(name);
     page.paragraph(PLAIN, "  JIT   ", figures.trim_start_matches(": "));
-    page.paragraph(PLAIN, "  Size  ", &row.bytes.map_or("unknown".into(), |bytes| counted(bytes.into(), "byte") + " of bytecode"));
+    page.paragraph(
+        PLAIN,
+        "  Size  ",
+        &row.bytes.map_or("unknown".into(), |bytes| counted(bytes.into(), "byte") + " of bytecode"),
+    );
     if let (Some(share), true) = (row.exclusive_share, row.samples_by_tier.total() > 0.0) {
         let samples = counted(row.samples_by_tier.total(), "sample");
-        page.paragraph(PLAIN, "  Cost  ", &format!("{} in its own code ({samples}): {}", percent(share), tier_shares(&row.samples_by_tier, 6)));
+        page.paragraph(
+            PLAIN,
+            "  Cost  ",
+            &format!(
+                "{} in its own code ({samples}): {}",
+                percent(share),
+                tier_shares(&row.samples_by_tier, 6)
+            ),
+        );
     }
     let several_processes = story.history.windows(2).any(|pair| pair[0].pid != pair[1].pid);
     section(page, "History", &story.history, MOST_EVENTS, |event| {
-        let process = event.pid.filter(|_| several_processes).map(|pid| format!("pid {pid} ")).unwrap_or_default();
-        (format!("  {process}{:>10}  ", event.seconds.map_or("?".into(), |seconds| format!("{seconds:.3} s"))), describe_event(event))
+        let process =
+            event.pid.filter(|_| several_processes).map(|pid| format!("pid {pid} ")).unwrap_or_default();
+        (
+            format!(
+                "  {process}{:>10}  ",
+                event.seconds.map_or("?".into(), |seconds| format!("{seconds:.3} s"))
+            ),
+            describe_event(event),
+        )
     });
     section(page, "Called from", &story.called_from, MOST_SITES, |site| describe_site(site, &site.caller));
     section(page, "Calls", &story.calls, MOST_SITES, |site| describe_site(site, &site.callee));
 }
 
-fn section<T>(page: &mut Page, title: &str, items: &[T], most: usize, describe: impl Fn(&T) -> (String, String)) {
+fn section<T>(
+    page: &mut Page,
+    title: &str,
+    items: &[T],
+    most: usize,
+    describe: impl Fn(&T) -> (String, String),
+) {
     page.gap();
     page.line([(PLAIN, "  "), (BOLD, title), (DIM, if items.is_empty() { "  none recorded" } else { "" })]);
     for (lead, text) in items.iter().take(most).map(describe) {
@@ -121,10 +175,17 @@ fn describe_event(event: &Event) -> String {
     let (compiler, id) = (compiler(event.tier), event.compile_id);
     let entry = if event.osr { " for a running loop (OSR)" } else { "" };
     let what = match event.kind {
-        EventKind::Compiled => format!("{compiler} compiled it at tier {}{entry}, as #{id}", figure(event.tier, Basis::Measured)),
+        EventKind::Compiled => {
+            format!("{compiler} compiled it at tier {}{entry}, as #{id}", figure(event.tier, Basis::Measured))
+        }
         EventKind::CompileFailed => format!("{compiler} compile #{id}{entry} failed"),
-        EventKind::CompileUnfinished => format!("{compiler} compile #{id}{entry} had not finished when the record ends"),
-        EventKind::Trap => format!("{compiler} code #{id} was deoptimised{}", event.line.map(|line| format!(" at line {line}")).unwrap_or_default()),
+        EventKind::CompileUnfinished => {
+            format!("{compiler} compile #{id}{entry} had not finished when the record ends")
+        }
+        EventKind::Trap => format!(
+            "{compiler} code #{id} was deoptimised{}",
+            event.line.map(|line| format!(" at line {line}")).unwrap_or_default()
+        ),
         EventKind::Replaced => format!("{compiler} code #{id} was replaced by a higher tier"),
         EventKind::Discarded => format!("{compiler} code #{id} was thrown away"),
     };
@@ -135,8 +196,13 @@ fn describe_site(site: &CallSite, other: &str) -> (String, String) {
     let place = site.line.map_or(format!("bytecode index {}", site.bci), |line| format!("line {line}"));
     let host = jvm_names::without_hidden_suffix(&site.compiled_in);
     let within = if site.compiled_in == site.caller { String::new() } else { format!(", within {host}") };
-    let samples = if site.samples.0 > 0.0 { format!(", {}", counted(site.samples.0, "sample")) } else { String::new() };
-    let lead = format!("  {:<11} by {}  ", if site.inlined { "inlined" } else { "not inlined" }, compiler(site.tier));
+    let samples =
+        if site.samples.0 > 0.0 { format!(", {}", counted(site.samples.0, "sample")) } else { String::new() };
+    let lead = format!(
+        "  {:<11} by {}  ",
+        if site.inlined { "inlined" } else { "not inlined" },
+        compiler(site.tier)
+    );
     let why = because(site.reason.as_deref(), site.explanation);
     (lead, format!("{} ({place}{within}{samples}){why}", jvm_names::without_hidden_suffix(other)))
 }

@@ -10,7 +10,8 @@ pub fn shorten(name: &str, width: usize) -> String {
     let mut done = 0;
     while short.width() > width {
         let Some((package, rest)) = short[done..].split_once('.') else { break };
-        let is_package = package.starts_with(|c: char| c.is_ascii_lowercase()) && package.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_package = package.starts_with(|c: char| c.is_ascii_lowercase())
+            && package.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_package || !rest.contains('.') {
             break;
         }
@@ -35,7 +36,9 @@ pub fn labels<'n>(methods: impl Iterator<Item = (&'n str, Option<&'n str>)> + Cl
     methods.clone().for_each(|(name, _)| *uses.entry(name).or_default() += 1);
     let label = |(name, descriptor): (&str, Option<&str>)| match descriptor {
         None => name.into(),
-        Some(descriptor) if uses[name] > 1 => format!("{}({})", jvm_names::without_hidden_suffix(name), parameters(descriptor)),
+        Some(descriptor) if uses[name] > 1 => {
+            format!("{}({})", jvm_names::without_hidden_suffix(name), parameters(descriptor))
+        }
         Some(_) => jvm_names::without_hidden_suffix(name).into(),
     };
     methods.map(label).collect()
@@ -46,7 +49,11 @@ fn parameters(descriptor: &str) -> String {
     let mut letters = descriptor.chars().skip(1).take_while(|&letter| letter != ')');
     let (mut types, mut dimensions) = (Vec::new(), 0);
     while let Some(letter) = letters.next() {
-        let class: String = if letter == 'L' { letters.by_ref().take_while(|&letter| letter != ';').collect() } else { String::new() };
+        let class: String = if letter == 'L' {
+            letters.by_ref().take_while(|&letter| letter != ';').collect()
+        } else {
+            String::new()
+        };
         let name = match letter {
             '[' => {
                 dimensions += 1;
@@ -74,13 +81,20 @@ mod tests {
     #[test]
     fn the_package_goes_first() {
         let name = "org.apache.spark.Row.get";
-        assert_eq!([24, 20, 13, 8].map(|width| shorten(name, width)), [name, "o.a.spark.Row.get", "o.a.s.Row.get", "…Row.get"]);
+        assert_eq!(
+            [24, 20, 13, 8].map(|width| shorten(name, width)),
+            [name, "o.a.spark.Row.get", "o.a.s.Row.get", "…Row.get"]
+        );
         assert_eq!(shorten("漢字漢字.run", 8), "…字.run");
     }
 
     #[test]
     fn only_overloads_show_parameters() {
-        let methods = [("a.B.f", Some("(I[[Ljava/lang/String;)V")), ("a.B.f", Some("()V")), ("a.B$$Lambda/0x7f.g", Some("(J)J"))];
+        let methods = [
+            ("a.B.f", Some("(I[[Ljava/lang/String;)V")),
+            ("a.B.f", Some("()V")),
+            ("a.B$$Lambda/0x7f.g", Some("(J)J")),
+        ];
         assert_eq!(labels(methods.into_iter()), ["a.B.f(int, String[][])", "a.B.f()", "a.B$$Lambda.g"]);
     }
 }

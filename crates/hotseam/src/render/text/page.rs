@@ -18,7 +18,10 @@ const NARROWEST: usize = 30;
 
 /// Spells out control characters, and those that reorder text.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}');
+    let is_active = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    };
     if !text.contains(is_active) {
         return text.into();
     }
@@ -65,7 +68,9 @@ impl Page {
     /// Wraps `text` after `lead`, with later lines indented as far. Words stay whole, so flags can be copied.
     pub(super) fn paragraph(&mut self, style: Style, lead: &str, text: &str) {
         let width = self.width.unwrap_or(PROSE_WIDTH).min(PROSE_WIDTH).saturating_sub(lead.width());
-        let options = textwrap::Options::new(width).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = textwrap::Options::new(width)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
         let indent = " ".repeat(lead.width());
         for (index, line) in textwrap::wrap(&printable(text), options).iter().enumerate() {
             self.line([(PLAIN, if index == 0 { lead } else { &indent }), (style, line)]);

@@ -34,20 +34,45 @@ fn write_findings(page: &mut Page, report: &Report) {
         page.paragraph(PLAIN, "", "None can be ranked: the input has no execution samples.");
     } else if report.findings.is_empty() {
         let scope = if report.unknowns.is_empty() { "" } else { " as far as this input can tell" };
-        page.paragraph(GOOD, "", &format!("Nothing here is worth fixing{scope}: no known cause clearly touches over {:.0}% of the run.", THRESHOLD * 100.0));
+        page.paragraph(
+            GOOD,
+            "",
+            &format!(
+                "Nothing here is worth fixing{scope}: no known cause clearly touches over {:.0}% of the run.",
+                THRESHOLD * 100.0
+            ),
+        );
     }
     for (index, finding) in report.findings.iter().enumerate() {
         write_finding(page, index + 1, finding, report.summary.processes.len());
     }
     if report.findings_under_threshold > 0 && report.findings.iter().all(|finding| finding.above_threshold) {
-        page.paragraph(DIM, "", &format!("`report --all` shows {}.", counted(report.findings_under_threshold as f64, "smaller one")));
+        page.paragraph(
+            DIM,
+            "",
+            &format!(
+                "`report --all` shows {}.",
+                counted(report.findings_under_threshold as f64, "smaller one")
+            ),
+        );
     }
 }
 
 fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count: usize) {
-    let interval = finding.share_interval.map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
-    let processes = if process_count > 1 { format!(", in {} of {process_count} processes", finding.processes) } else { String::new() };
-    let share = format!("{} of {}{}{processes}", percent(finding.share), finding.share_of, interval.unwrap_or_default());
+    let interval = finding
+        .share_interval
+        .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
+    let processes = if process_count > 1 {
+        format!(", in {} of {process_count} processes", finding.processes)
+    } else {
+        String::new()
+    };
+    let share = format!(
+        "{} of {}{}{processes}",
+        percent(finding.share),
+        finding.share_of,
+        interval.unwrap_or_default()
+    );
     page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind.name()));
 
     let method = jvm_names::without_hidden_suffix(finding.method.as_deref().unwrap_or_default());
@@ -55,7 +80,11 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     page.paragraph(BOLD, "   ", format!("{method} {}", finding.title).trim_start());
     if let Some(file) = &finding.location.file {
         let line = finding.location.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let guessed = if finding.location.file_basis == Basis::Estimated { " (file named after its class)" } else { "" };
+        let guessed = if finding.location.file_basis == Basis::Estimated {
+            " (file named after its class)"
+        } else {
+            ""
+        };
         page.paragraph(PLAIN, "   at ", &format!("{file}{line}{guessed}"));
     }
     for evidence in &finding.evidence {
@@ -64,9 +93,16 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     page.paragraph(PLAIN, "   Fix: ", &finding.fix.advice);
     if !finding.fix.jvm_flags.is_empty() {
         // Quoted, since a class name may hold a `$`.
-        let needs_quotes = |flag: &str| flag.contains(|c: char| !c.is_alphanumeric() && !"-+:=,._/".contains(c));
-        let quote = |flag: &String| if needs_quotes(flag) { shlex::try_quote(flag).unwrap_or_default().into() } else { flag.clone() };
-        page.paragraph(GOOD, "        ", &finding.fix.jvm_flags.iter().map(quote).collect::<Vec<_>>().join(" "));
+        let needs_quotes =
+            |flag: &str| flag.contains(|c: char| !c.is_alphanumeric() && !"-+:=,._/".contains(c));
+        let quote = |flag: &String| {
+            if needs_quotes(flag) { shlex::try_quote(flag).unwrap_or_default().into() } else { flag.clone() }
+        };
+        page.paragraph(
+            GOOD,
+            "        ",
+            &finding.fix.jvm_flags.iter().map(quote).collect::<Vec<_>>().join(" "),
+        );
     }
     page.gap();
 }
@@ -79,7 +115,11 @@ fn write_summary(page: &mut Page, summary: &Summary) {
         page.paragraph(PLAIN, "- ", &describe_process(process));
     }
     if processes.len() > MOST_PROCESSES {
-        page.paragraph(PLAIN, "- ", &format!("{} with fewer samples.", counted((processes.len() - MOST_PROCESSES) as f64, "process")));
+        page.paragraph(
+            PLAIN,
+            "- ",
+            &format!("{} with fewer samples.", counted((processes.len() - MOST_PROCESSES) as f64, "process")),
+        );
     }
     if summary.samples.0 > 0.0 {
         let share = |samples: f64| percent(samples / summary.samples.0);

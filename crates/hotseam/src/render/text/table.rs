@@ -25,8 +25,12 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new<'h>(columns: impl IntoIterator<Item = (&'h str, Column)>, dispensable: impl IntoIterator<Item = usize>) -> Self {
-        let (headers, columns): (Vec<_>, _) = columns.into_iter().map(|(header, column)| (printable(header).into(), column)).unzip();
+    pub fn new<'h>(
+        columns: impl IntoIterator<Item = (&'h str, Column)>,
+        dispensable: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let (headers, columns): (Vec<_>, _) =
+            columns.into_iter().map(|(header, column)| (printable(header).into(), column)).unzip();
         Self { columns, rows: vec![headers], dispensable: dispensable.into_iter().collect() }
     }
 
@@ -36,12 +40,17 @@ impl Table {
 
     pub fn write(&self, page: &mut Page) {
         let widest = |column: usize| self.rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        let mut widths: Vec<Option<usize>> = (0..self.columns.len()).map(|column| Some(widest(column))).collect();
+        let mut widths: Vec<Option<usize>> =
+            (0..self.columns.len()).map(|column| Some(widest(column))).collect();
         if let Some(page_width) = page.width {
             self.fit(&mut widths, page_width);
         }
         for (index, row) in self.rows.iter().enumerate() {
-            let shown = row.iter().zip(&self.columns).zip(&widths).filter_map(|((cell, &column), &width)| Some((cell, column, width?)));
+            let shown = row
+                .iter()
+                .zip(&self.columns)
+                .zip(&widths)
+                .filter_map(|((cell, &column), &width)| Some((cell, column, width?)));
             let cells: Vec<String> = shown.map(|(cell, column, width)| pad(cell, column, width)).collect();
             page.line([(if index == 0 { DIM } else { PLAIN }, cells.join(GAP).trim_end())]);
         }
@@ -50,7 +59,9 @@ impl Table {
     fn fit(&self, widths: &mut [Option<usize>], page_width: usize) {
         let Some(name) = self.columns.iter().position(|&column| column == Column::Name) else { return };
         let full = widths[name].take().unwrap_or(0);
-        let room = |widths: &[Option<usize>]| page_width.saturating_sub(widths.iter().flatten().map(|width| width + GAP.len()).sum());
+        let room = |widths: &[Option<usize>]| {
+            page_width.saturating_sub(widths.iter().flatten().map(|width| width + GAP.len()).sum())
+        };
         for &column in &self.dispensable {
             if room(widths) < full.min(LEAST_NAME_WIDTH) {
                 widths[column] = None;
