@@ -1,6 +1,8 @@
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -13,6 +15,7 @@ import java.util.function.IntUnaryOperator;
  */
 public class PluginHost {
     static final List<IntUnaryOperator> PLUGINS = new ArrayList<>();
+    static final List<MemoryPoolMXBean> POOLS = ManagementFactory.getMemoryPoolMXBeans();
     static final long[] TABLE = new long[512];
 
     public static void main(String[] args) throws Exception {
@@ -20,10 +23,13 @@ public class PluginHost {
         java.util.function.LongUnaryOperator work = PluginHost::serve;
         Bench.run(new String[] {"", Bench.planted(args) ? "0" : "1"}, Bench.planted(args) ? s -> s : work);
         byte[] plugin = read("PluginHost$Plugin.class");
-        for (int i = 0; i < 400; i++) {
+        // Stops soon after the cache does: plugins that run uncompiled would be victims themselves.
+        for (int stalled = 0; stalled < 3 && PLUGINS.size() < 400; ) {
+            long before = compiledBytes();
             IntUnaryOperator copy = (IntUnaryOperator) new Loader().define(plugin).getConstructor().newInstance();
             PLUGINS.add(copy);
             for (int call = 0; call < 400; call++) Bench.sink += copy.applyAsInt(call);
+            stalled = compiledBytes() == before ? stalled + 1 : 0;
         }
         Bench.run(args, work);
     }
@@ -31,6 +37,12 @@ public class PluginHost {
     static long serve(long s) {
         for (int i = 0; i < 20000; i++) s = s * 31 + (TABLE[i & 511] ^= s >>> 9);
         return s;
+    }
+
+    static long compiledBytes() {
+        long used = 0;
+        for (MemoryPoolMXBean pool : POOLS) if (pool.getName().contains("profiled")) used += pool.getUsage().getUsed();
+        return used;
     }
 
     static byte[] read(String name) throws IOException {

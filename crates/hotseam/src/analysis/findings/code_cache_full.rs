@@ -1,6 +1,6 @@
 //! The code cache filled up, and hot code was left uncompiled after it.
 
-use super::heat::costliest_and_sum;
+use super::heat::Victims;
 use super::{Candidate, Heat, Kind};
 use crate::analysis::Amount;
 use crate::analysis::jit::{Joined, Tier};
@@ -25,7 +25,7 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Option<Candidate> {
             method.stretch(|tier, time| time > slow.last && matches!(tier, Tier::C2 | Tier::Compiled));
         (!finished && later_fast.is_none()).then_some((copy.function, slow))
     });
-    let ((function, own), samples) = costliest_and_sum(&victims)?;
+    let Victims { costliest: function, own, methods, samples } = Victims::among(victims)?;
 
     let size = facts.all.code_cache_bytes;
     let after = (full_since - joined.origin()) as f64;
@@ -38,7 +38,7 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Option<Candidate> {
     }
     let victims_text = format!(
         "From then on, {} stayed interpreted or in C1, with {}; this one had {}.",
-        counted(victims.len() as f64, "sampled method"),
+        counted(methods as f64, "sampled method"),
         counted(samples, "sample"),
         counted(own.count, "sample")
     );

@@ -69,6 +69,10 @@ pub struct Stretch {
 }
 
 impl Stretch {
+    fn with(self, other: Self) -> Self {
+        Self { count: self.count + other.count, first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
     pub fn span_ns(&self) -> i64 {
         self.last - self.first
     }
@@ -80,7 +84,7 @@ impl MethodHeat<'_> {
         let chosen = self.samples.iter().filter(|sample| wanted(sample.owner_tier, sample.time));
         let each =
             chosen.map(|sample| Stretch { count: sample.count, first: sample.time, last: sample.time });
-        each.reduce(|sum, next| Stretch { count: sum.count + next.count, first: sum.first, last: next.last })
+        each.reduce(Stretch::with)
     }
 
     pub fn in_tier(&self, wanted: Tier) -> Option<Stretch> {
@@ -88,8 +92,22 @@ impl MethodHeat<'_> {
     }
 }
 
-/// The costliest of several methods that share one cause, and their samples together.
-pub fn costliest_and_sum(methods: &[(FunctionId, Stretch)]) -> Option<((FunctionId, Stretch), f64)> {
-    let costliest = methods.iter().min_by(|a, b| b.1.count.total_cmp(&a.1.count))?;
-    Some((*costliest, methods.iter().map(|(_, stretch)| stretch.count).sum()))
+/// The methods that share one cause.
+pub struct Victims {
+    pub costliest: FunctionId,
+    pub own: Stretch,
+    pub methods: usize,
+    pub samples: f64,
+}
+
+impl Victims {
+    /// Copies of a method under several loaders count as one.
+    pub fn among(copies: Vec<(FunctionId, Stretch)>) -> Option<Self> {
+        let mut methods: OrderedMap<FunctionId, Stretch> = OrderedMap::default();
+        for (function, own) in copies {
+            methods.entry(function).and_modify(|sum| *sum = sum.with(own)).or_insert(own);
+        }
+        let (&costliest, &own) = methods.iter().min_by(|a, b| b.1.count.total_cmp(&a.1.count))?;
+        Some(Self { costliest, own, methods: methods.len(), samples: methods.values().map(|own| own.count).sum() })
+    }
 }

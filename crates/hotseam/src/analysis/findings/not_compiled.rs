@@ -1,6 +1,6 @@
 //! Hot code that stays in the interpreter or in C1 well past warm-up.
 
-use super::heat::{MethodHeat, Stretch, costliest_and_sum};
+use super::heat::{MethodHeat, Stretch, Victims};
 use super::{Candidate, Heat, Kind};
 use crate::analysis::Amount;
 use crate::analysis::jit::{Joined, MethodCopy, Tier};
@@ -37,20 +37,20 @@ fn stuck(
 /// One finding for a flag that holds back every method.
 fn held_back(
     joined: &Joined,
-    methods: &[(FunctionId, Stretch)],
+    copies: Vec<(FunctionId, Stretch)>,
     tier: Tier,
     cause: &'static str,
     because: String,
 ) -> Option<Candidate> {
-    let ((function, own), samples) = costliest_and_sum(methods)?;
+    let Victims { costliest: function, own, methods, samples } = Victims::among(copies)?;
     let text = format!(
         "In all it holds back {}, with {}.",
-        counted(methods.len() as f64, "sampled method"),
+        counted(methods as f64, "sampled method"),
         counted(samples, "sample")
     );
     Some(Candidate {
         samples,
-        ..stuck(joined, function, tier, own, cause, because).fact("methods", methods.len(), text)
+        ..stuck(joined, function, tier, own, cause, because).fact("methods", methods, text)
     })
 }
 
@@ -66,7 +66,7 @@ pub fn interpreter_only(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
         _ => "-XX:TieredStopAtLevel=4",
     };
     let because = format!("The JVM ran with {flag}, which turns both compilers off.");
-    let found = held_back(joined, &all_in(heat, Tier::Interpreted), Tier::Interpreted, "xint", because);
+    let found = held_back(joined, all_in(heat, Tier::Interpreted), Tier::Interpreted, "xint", because);
     Vec::from_iter(found.map(|candidate| candidate.fix([undo.into()], format!("Remove {flag}."))))
 }
 
@@ -86,7 +86,7 @@ pub fn with_known_cause(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
         let because = format!("The JVM ran with -XX:TieredStopAtLevel={level}, which turns C2 off.");
         let advice =
             "Remove the flag, unless start-up time matters more than the speed of long-running code.";
-        let stopped = held_back(joined, &all_in(heat, Tier::C1), Tier::C1, "tiered-stop", because);
+        let stopped = held_back(joined, all_in(heat, Tier::C1), Tier::C1, "tiered-stop", because);
         found.extend(stopped.map(|candidate| candidate.fix(["-XX:TieredStopAtLevel=4".into()], advice)));
     }
     found
