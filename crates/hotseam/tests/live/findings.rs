@@ -103,7 +103,13 @@ mod not_compiled {
     #[test]
     fn with_the_jit_off() {
         for jdk in jdks::usually(RECENT) {
-            assert_not_compiled(jdk, "xint", "-Xint Healthy planted", "Healthy.mix", "xint");
+            // Which of Healthy's methods is on top most often differs by JDK, so none is named.
+            let finding = findings(jdk, "xint", "-Xint Healthy planted").swap_remove(0);
+            assert!(
+                finding["kind"] == "not-compiled" && finding["evidence"][0]["value"] == "xint",
+                "{finding:#}"
+            );
+            assert!(finding["method"].as_str().unwrap().starts_with("Healthy."), "{finding:#}");
         }
     }
 

@@ -70,7 +70,11 @@ pub struct Stretch {
 
 impl Stretch {
     fn with(self, other: Self) -> Self {
-        Self { count: self.count + other.count, first: self.first.min(other.first), last: self.last.max(other.last) }
+        Self {
+            count: self.count + other.count,
+            first: self.first.min(other.first),
+            last: self.last.max(other.last),
+        }
     }
 
     pub fn span_ns(&self) -> i64 {
@@ -108,6 +112,11 @@ impl Victims {
             methods.entry(function).and_modify(|sum| *sum = sum.with(own)).or_insert(own);
         }
         let (&costliest, &own) = methods.iter().min_by(|a, b| b.1.count.total_cmp(&a.1.count))?;
-        Some(Self { costliest, own, methods: methods.len(), samples: methods.values().map(|own| own.count).sum() })
+        Some(Self {
+            costliest,
+            own,
+            methods: methods.len(),
+            samples: methods.values().map(|own| own.count).sum(),
+        })
     }
 }
