@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import medians
+from scaling import database_scaling
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -75,6 +76,7 @@ def main() -> None:
         paths["recording"] = unpacked(arguments.recording, Path(folder))
         for comparison in COMPARISONS:
             compare(comparison, paths, arguments.rounds)
+        database_scaling(paths["hotseam"], Path(folder), min(arguments.rounds, 3))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ pub use model::{Basis, MetricType};
 
 /// Opens files and folders as one profile. A recording and a JIT log of one process are joined.
 pub fn open(inputs: &[impl AsRef<Path>]) -> Result<Profile, Error> {
-    formats::Opener::new(model::Needs::EVERYTHING).open(inputs).map(Profile)
+    formats::Opener::new(model::Needs::JOIN).open(inputs).map(Profile)
 }
 
 /// What [`open`] read.

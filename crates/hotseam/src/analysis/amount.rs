@@ -1,6 +1,6 @@
 use serde::{Serialize, Serializer};
 
-/// A cost. Whole ones, such as counts of samples, are written to JSON without a fraction.
+/// A cost. Whole ones, such as counts of samples, are written to JSON without a fraction, and NaN as null.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Amount(pub f64);
 

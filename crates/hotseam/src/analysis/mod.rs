@@ -1,13 +1,21 @@
 //! Answers, as pure functions of the model.
 
 mod amount;
+pub mod filter;
 pub mod findings;
 pub mod jit;
 mod outermost;
+mod pattern;
 pub mod report;
 mod statistics;
 pub mod summary;
 pub mod top;
+pub mod views;
 pub mod wording;
 
 pub use amount::Amount;
+
+/// The question does not fit the input: it names a metric, thread or row that is not there.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unanswerable(pub String);

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::findings::{Finding, findings};
-use super::jit::methods::{Methods, methods};
+use super::jit::methods::{Methods, methods, not_hidden};
 use super::jit::{self, Joined};
 use super::summary::{Summary, Unknown, summary, unknowns};
-use super::top::{Top, top};
+use super::top::{Top, top, top_of_scopes};
+use super::views::columns;
 use crate::model::Run;
 
 const HOT_METHODS: usize = 10;
@@ -22,11 +23,15 @@ pub struct Report {
     pub unknowns: Vec<Unknown>,
 }
 
-/// With `all`, findings under the threshold are kept.
-pub fn report(run: &Run, all: bool) -> Report {
+/// With `all`, findings under the threshold are kept. Methods that fit a `hidden` pattern are left out.
+pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     let processes: Vec<Joined> = jit::join(run);
-    let (mut findings, mut hot_methods) =
-        rayon::join(|| findings(&processes), || methods(run, &processes, |_| true, HOT_METHODS));
+    let shown = not_hidden(run, hidden);
+    let (mut findings, mut hot_methods) = rayon::join(
+        || findings(&processes),
+        || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
+    );
+    findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));
     let findings_under_threshold = findings.iter().filter(|finding| !finding.above_threshold).count();
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
@@ -44,10 +49,21 @@ pub fn report(run: &Run, all: bool) -> Report {
             .sum::<f64>()
     };
     let mostly_java = processes.iter().map(in_java).sum::<f64>() > 0.9 * summary.samples.0;
-    let top = run
+    let sampled = run
         .metrics_by_rank()
         .first()
         .filter(|_| !mostly_java)
         .map(|&metric| top(run, Some(metric), HOT_METHODS));
+    let stored = |scopes| {
+        top_of_scopes(
+            scopes,
+            &run.symbols,
+            columns::main(scopes, None).ok().flatten(),
+            &[],
+            false,
+            HOT_METHODS,
+        )
+    };
+    let top = sampled.or_else(|| run.stored.as_ref().map(stored));
     Report { findings, findings_under_threshold, summary, hot_methods, top, unknowns: unknowns(&processes) }
 }

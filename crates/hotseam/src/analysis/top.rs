@@ -4,15 +4,21 @@ use serde::Serialize;
 
 use super::Amount;
 use super::outermost::outermost;
-use crate::model::{FunctionId, MetricId, NodeId, OrderedMap, Process, Run, Unit};
+use super::views::columns::{ColumnInfo, describe, side_of};
+use super::views::{self, Evaluator, Spread, View, Views};
+use crate::model::{
+    FunctionId, MetricId, MetricType, NodeId, OrderedMap, Process, Run, Scopes, Symbols, Unit,
+};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Top {
     /// `None` if the input holds no samples.
     pub metric: Option<MetricInfo>,
     pub total: Amount,
     pub rows: Vec<Row>,
     pub rows_left_out: usize,
+    /// Those of each row's `values`.
+    pub columns: Vec<ColumnInfo>,
 }
 
 #[derive(Serialize)]
@@ -29,8 +35,14 @@ pub struct Row {
     pub descriptor: Option<String>,
     pub exclusive: Amount,
     pub inclusive: Amount,
-    pub exclusive_share: f64,
-    pub inclusive_share: f64,
+    pub exclusive_share: Option<f64>,
+    pub inclusive_share: Option<f64>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Spread>,
 }
 
 /// What one sample of each process counts for in a share: its period, if periods are known and differ.
@@ -62,9 +74,7 @@ impl std::ops::AddAssign for Cost {
 
 /// `limit` 0 means every row.
 pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
-    let Some(metric) = metric else {
-        return Top { metric: None, total: Amount(0.0), rows: Vec::new(), rows_left_out: 0 };
-    };
+    let Some(metric) = metric else { return Top::default() };
     let mut costs = vec![Cost::default(); run.tree.size()];
     for (process, weight) in run.processes.iter().zip(sample_weights(run, metric)) {
         for sample in process.series.get(&metric).iter().flat_map(|series| &series.samples) {
@@ -116,8 +126,12 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         descriptor: run.symbols.descriptor(function).map(String::from),
         exclusive: Amount(own.plain),
         inclusive: Amount(all.plain),
-        exclusive_share: own.weighted / total.weighted,
-        inclusive_share: all.weighted / total.weighted,
+        exclusive_share: Some(own.weighted / total.weighted),
+        inclusive_share: Some(all.weighted / total.weighted),
+        file: None,
+        line: None,
+        values: Vec::new(),
+        spread: None,
     });
     let info = MetricInfo { name: run.metric(metric).name.clone(), unit: run.metric(metric).unit };
     Top {
@@ -125,5 +139,73 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         total: Amount(total.plain),
         rows: rows.collect(),
         rows_left_out: ranked.len() - shown,
+        columns: Vec::new(),
+    }
+}
+
+/// The same from a tree of scopes: the first level of its bottom-up view, with `extra` columns.
+pub fn top_of_scopes(
+    scopes: &Scopes,
+    symbols: &Symbols,
+    main: Option<usize>,
+    extra: &[usize],
+    spread: bool,
+    limit: usize,
+) -> Top {
+    let Some(main) = main else { return Top::default() };
+    let views = Views::new(scopes, symbols, View::BottomUp);
+    let (root, [inclusive, exclusive]) =
+        (views.root(), MetricType::BOTH.map(|side| side_of(scopes, main, side)));
+    let evaluator =
+        Evaluator::new(scopes, inclusive.into_iter().chain(exclusive).chain(extra.iter().copied()), &root);
+    let value = |values: &[f64], side: Option<usize>| side.map_or(f64::NAN, |column| values[column]);
+    let known =
+        |values: &[f64], side| Some(value(values, side)).filter(|value| value.is_finite()).unwrap_or(0.0);
+
+    let mut ranked: Vec<_> =
+        views.children(&root).into_iter().map(|row| (evaluator.values(&row, None), row)).collect();
+    ranked.retain(|(values, row)| {
+        let is_placeholder =
+            scopes.at(row.scope).function.is_some_and(|function| symbols.function(function).placeholder);
+        known(values, exclusive) != 0.0 || known(values, inclusive) != 0.0 && !is_placeholder
+    });
+    ranked.sort_by(|(a, a_row), (b, b_row)| {
+        let by = |side| known(b, side).total_cmp(&known(a, side));
+        by(exclusive).then(by(inclusive)).then_with(|| views.name(a_row).cmp(&views.name(b_row)))
+    });
+    let shown = if limit == 0 { ranked.len() } else { limit.min(ranked.len()) };
+    let rows = ranked[..shown].iter().filter_map(|(values, row)| {
+        let scope = scopes.at(row.scope);
+        Some(Row {
+            function: scope.function?,
+            name: views.name(row).into(),
+            descriptor: symbols.descriptor(scope.function?).map(String::from),
+            exclusive: Amount(value(values, exclusive)),
+            inclusive: Amount(value(values, inclusive)),
+            exclusive_share: exclusive.and_then(|column| evaluator.share(values, column)),
+            inclusive_share: inclusive.and_then(|column| evaluator.share(values, column)),
+            // A JVM method's class stands in for its file in the views, but is none.
+            file: scope
+                .file
+                .filter(|_| scope.function.and_then(|function| symbols.descriptor(function)).is_none())
+                .map(|file| symbols.text(file).into()),
+            line: Some(scope.line).filter(|&line| line > 0),
+            values: extra.iter().map(|&column| Amount(values[column])).collect(),
+            spread: if spread {
+                views::spread(scopes, &evaluator, &root, row, exclusive.unwrap_or(main))
+            } else {
+                None
+            },
+        })
+    });
+    Top {
+        metric: Some(MetricInfo {
+            name: scopes.columns[main].measure.clone(),
+            unit: scopes.columns[main].unit,
+        }),
+        total: Amount(evaluator.total(inclusive.unwrap_or(main))),
+        rows: rows.collect(),
+        rows_left_out: ranked.len() - shown,
+        columns: extra.iter().map(|&column| describe(scopes, &evaluator, column)).collect(),
     }
 }

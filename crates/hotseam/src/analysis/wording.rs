@@ -13,6 +13,17 @@ pub fn grouped(value: f64) -> String {
     text
 }
 
+/// Whole numbers in full up to a billion, and others to three or four digits.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        size if size < 1e9 && (size >= 1000.0 || size.fract() == 0.0) => grouped(value),
+        100.0..1000.0 => format!("{value:.1}"),
+        10.0..100.0 => format!("{value:.2}"),
+        0.01..10.0 => format!("{value:.3}"),
+        _ => format!("{value:.2e}"),
+    }
+}
+
 /// `1 sample`, `2,000 samples`.
 pub fn counted(value: f64, noun: &str) -> String {
     let plural = if value == 1.0 {

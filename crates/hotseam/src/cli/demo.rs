@@ -14,6 +14,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = Opener::new(Needs::EVERYTHING).stream(DEMO, "demo")?;
-    args.output.print(&report(&run, false), &run.warnings())
+    let run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
+    args.output.print(&report(&run, false, &[]), &run.warnings())
 }

@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::formats::Opener;
+use super::filters::Filters;
+use super::output;
+use crate::analysis::views::Hiding;
+use crate::formats::{Opener, is_profile};
 use crate::model::{Needs, Run};
 
 /// A read that ends sooner shows no progress.
@@ -13,20 +16,55 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Recordings, JIT logs, run folders or other folders; `-` is standard input
+    /// Recordings, JIT logs, run folders, HPCToolkit databases or folders of them; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
 
     /// Class folders and jars, as for `java`, for method sizes and source files
     #[arg(long, visible_alias = "class-path", value_name = "PATH")]
     classpath: Vec<String>,
+
+    #[command(flatten)]
+    pub filters: Filters,
 }
 
 impl Inputs {
     pub fn open(&self, needs: Needs) -> anyhow::Result<Run> {
         let class_path: Vec<_> =
             self.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect();
-        open(&self.paths, if needs.runtime { &class_path } else { &[] }, needs)
+        let filter = self.filters.filter();
+        let needs = Needs {
+            timeline: needs.timeline || filter.by_time(),
+            threads: needs.threads || filter.by_thread(),
+            ..needs
+        };
+        let mut run = open(&self.paths, if needs.runtime { &class_path } else { &[] }, needs)?;
+        filter.apply(&mut run).inspect_err(|_| output::warn_of(&run.warnings()))?;
+        Ok(run)
+    }
+
+    /// The patterns of the rows to leave out, for the commands that move no cost.
+    pub fn hidden(&self) -> Vec<&str> {
+        self.filters
+            .hidden()
+            .filter(|&(_, hiding)| hiding != Hiding::Descendants)
+            .map(|(text, _)| text)
+            .collect()
+    }
+
+    pub fn refuse_to_replace(&self, output: &Path) -> anyhow::Result<()> {
+        let is_input = |output: PathBuf| {
+            self.paths
+                .iter()
+                .flat_map(|path| path.canonicalize())
+                .any(|input| output == input || output.starts_with(&input) && is_profile(&output))
+        };
+        anyhow::ensure!(
+            !output.canonicalize().is_ok_and(is_input),
+            "{} is an input; choose another place to write",
+            output.display()
+        );
+        Ok(())
     }
 }
 

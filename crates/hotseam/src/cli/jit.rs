@@ -26,10 +26,13 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::EVERYTHING)?;
+    let run = args.inputs.open(Needs::JOIN)?;
     let processes = jit::join(&run);
+    let shown = methods::not_hidden(&run, &args.inputs.hidden());
     let answer = match &args.method {
-        None => methods::methods(&run, &processes, |_| true, args.limit.unwrap_or(25)),
+        None => {
+            methods::methods(&run, &processes, |function| shown[function.index()], args.limit.unwrap_or(25))
+        }
         Some(text) => {
             let mut answer =
                 methods::methods(&run, &processes, methods::named_by(&run, text), args.limit.unwrap_or(5));

@@ -1,16 +1,23 @@
 //! The command line: one file a command.
 
 mod demo;
+mod export;
+mod filters;
 mod inputs;
 mod jit;
 mod output;
 mod report;
 mod run;
 mod top;
+mod tree;
+mod views;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::analysis::Unanswerable;
+use crate::analysis::views::columns::BadFormula;
 
 #[derive(Parser)]
 #[command(name = "hotseam", version, about)]
@@ -25,13 +32,10 @@ enum Command {
     Run(run::Args),
     Report(report::Args),
     Top(top::Args),
+    Tree(tree::Args),
     Jit(jit::Args),
+    Export(export::Args),
 }
-
-/// The arguments parse but cannot be meant, so the status is 2, as for any wrong call.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct WrongCall(String);
 
 /// Runs the command line and returns its exit status.
 pub fn main() -> ExitCode {
@@ -41,10 +45,16 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::execute(args),
         Command::Report(args) => done(report::execute(args)),
         Command::Top(args) => done(top::execute(args)),
+        Command::Tree(args) => done(tree::execute(args)),
+        Command::Export(args) => done(export::execute(args)),
         Command::Jit(args) => done(jit::execute(args)),
     };
     outcome.unwrap_or_else(|error| {
         output::tell("error", &format!("{error:#}"));
-        ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+        if let Some(formula) = error.downcast_ref::<BadFormula>() {
+            output::point_at(&formula.definition, formula.offset);
+        }
+        let is_wrong_call = error.is::<Unanswerable>() || error.is::<BadFormula>();
+        ExitCode::from(if is_wrong_call { 2 } else { 1 })
     })
 }

@@ -20,18 +20,31 @@ pub struct Output {
 impl Output {
     pub fn print(&self, answer: &(impl Text + Serialize), warnings: &[String]) -> anyhow::Result<()> {
         let written = if self.json {
-            let mut out = io::BufWriter::new(io::stdout().lock());
-            json::write(&mut out, answer, warnings).and_then(|()| out.flush())
+            to_stdout(|out| json::write(out, answer, warnings))
         } else {
-            anstream::stdout().write_all(layout(answer, io::stdout()).as_bytes())
+            unless_closed(anstream::stdout().write_all(layout(answer, io::stdout()).as_bytes()))
         };
         warn_of(warnings);
-        match written {
-            // The reader has what it wanted, as with `| head`.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            other => other.context("the result cannot be written"),
-        }
+        written
     }
+}
+
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    unless_closed(write(&mut out).and_then(|()| out.flush()))
+}
+
+fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    match written {
+        // The reader has what it wanted, as with `| head`.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("the result cannot be written"),
+    }
+}
+
+/// Writes to a file, or to standard output for `-`.
+pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    if path == Path::new("-") { to_stdout(write) } else { write_file(path, write) }
 }
 
 /// Lays an answer out for the stream that will show it.
@@ -49,6 +62,12 @@ pub fn tell(label: &str, text: &str) {
     let _ = writeln!(io::stderr(), "{label}: {}", printable(text));
 }
 
+/// Shows `text` with a mark under the byte at `offset`.
+pub fn point_at(text: &str, offset: usize) {
+    let column = unicode_width::UnicodeWidthStr::width(&*printable(&text[..offset]));
+    let _ = writeln!(io::stderr(), "  {}\n  {}^", printable(text), " ".repeat(column));
+}
+
 pub fn warn_of(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell("warning", warning));
 }
@@ -56,6 +75,11 @@ pub fn warn_of(warnings: &[String]) {
 /// Writes a file that appears whole or not at all.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let attempt = || {
+        // A device or a pipe must be written to, not replaced.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            let mut out = io::BufWriter::new(std::fs::File::create(path)?);
+            return write(&mut out).and_then(|()| out.flush());
+        }
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
         let mut file =

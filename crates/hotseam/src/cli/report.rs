@@ -21,6 +21,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::EVERYTHING)?;
-    args.output.print(&report(&run, args.all), &run.warnings())
+    let run = args.inputs.open(Needs::JOIN)?;
+    args.output.print(&report(&run, args.all, &args.inputs.hidden()), &run.warnings())
 }

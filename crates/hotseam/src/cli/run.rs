@@ -59,9 +59,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn report_on(recorded: &mut Recorded) -> anyhow::Result<()> {
-    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::EVERYTHING)?;
+    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::JOIN)?;
     keep_method_sizes(recorded, &mut run)?;
-    let (report, warnings) = (report(&run, false), run.warnings());
+    let (report, warnings) = (report(&run, false, &[]), run.warnings());
     output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
     write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
     output::warn_of(&warnings);

@@ -1,45 +1,62 @@
-use super::WrongCall;
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::analysis::top::top;
-use crate::model::{MetricId, Needs, Run};
+use super::views::Metrics;
+use crate::analysis::top::{top, top_of_scopes};
+use crate::analysis::views::columns;
+use crate::model::Needs;
 
 /// Procedures with their exclusive and inclusive cost
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hotseam top recording.jfr\n  hotseam top recording.jfr --metric alloc --limit 0 --json"
+    after_help = "Examples:\n  hotseam top recording.jfr --metric alloc\n  hotseam top hpctoolkit-database --list-metrics\n  hotseam top hpctoolkit-database --columns 'GKER*' --spread"
 )]
 pub struct Args {
-    #[command(flatten)]
-    inputs: Inputs,
-
-    /// The measure to rank by, such as cpu, wall, alloc or lock [default: the input's main one]
-    #[arg(long, short)]
-    metric: Option<String>,
-
     /// How many rows to show; 0 shows all
     #[arg(long, short = 'n', default_value_t = 25, value_name = "N")]
     limit: usize,
 
+    /// List the input's metrics with their numbers and totals
+    #[arg(long)]
+    list_metrics: bool,
+
+    /// Show how each procedure's exclusive cost is spread over threads and ranks, with the outlier
+    #[arg(long)]
+    spread: bool,
+
     #[command(flatten)]
     output: Output,
+
+    #[command(flatten)]
+    inputs: Inputs,
+
+    #[command(flatten)]
+    metrics: Metrics,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::default())?;
-    let metric = choose_metric(&run, args.metric.as_deref())?;
-    args.output.print(&top(&run, metric, args.limit), &run.warnings())
-}
+    let Args { limit, spread, output, inputs, metrics, .. } = &args;
+    let edits_tree = inputs.filters.hidden().next().is_some();
+    let needs = Needs { threads: *spread, frame_detail: edits_tree, ..Needs::default() };
+    let mut run = inputs.open(needs)?;
 
-fn choose_metric(run: &Run, name: Option<&str>) -> Result<Option<MetricId>, WrongCall> {
-    let metrics = run.metrics_by_rank();
-    let Some(name) = name else { return Ok(metrics.first().copied()) };
-    let found = metrics.iter().find(|&&metric| run.metric(metric).name.eq_ignore_ascii_case(name));
-    found.map(|&metric| Some(metric)).ok_or_else(|| {
-        let names: Vec<_> = metrics.iter().map(|&metric| &*run.metric(metric).name).collect();
-        WrongCall(format!(
-            "the input has no metric \"{name}\"; it has {}",
-            if names.is_empty() { "none".into() } else { names.join(", ") }
-        ))
-    })
+    // Plain samples need no tree of scopes, which would take longer to build than the file takes to read.
+    let is_plain = run.stored.is_none()
+        && !edits_tree
+        && !spread
+        && !args.list_metrics
+        && metrics.columns.is_empty()
+        && metrics.derive.is_empty();
+    let sampled =
+        metrics.metric.as_ref().map_or(run.metrics_by_rank().first().copied(), |name| run.metric_named(name));
+    if is_plain && sampled.is_some() {
+        return output.print(&top(&run, sampled, *limit), &run.warnings());
+    }
+    let table = metrics.table(&mut run, inputs, needs)?;
+    if args.list_metrics {
+        return output.print(&columns::list(&table.scopes, &run.symbols), &run.warnings());
+    }
+    output.print(
+        &top_of_scopes(&table.scopes, &run.symbols, table.main, &table.extra, *spread, *limit),
+        &run.warnings(),
+    )
 }

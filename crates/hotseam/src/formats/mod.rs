@@ -2,6 +2,7 @@
 
 pub mod class_file;
 mod error;
+pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
 pub mod method_sizes;
@@ -15,6 +16,7 @@ use error::Problem;
 pub use open::Opener;
 use source::Source;
 
+use crate::model::manifest::MANIFEST_FILE;
 use crate::model::{Needs, Run};
 
 struct Format {
@@ -24,11 +26,27 @@ struct Format {
     read: fn(Source, Needs) -> Result<Run, Problem>,
 }
 
-const BINARY_FORMATS: &[Format] =
-    &[Format { name: "JFR recordings", recognises: jfr::recognises, read: jfr::read }];
+const BINARY_FORMATS: &[Format] = &[
+    Format { name: "JFR recordings", recognises: jfr::recognises, read: jfr::read },
+    Format {
+        name: "HPCToolkit databases",
+        recognises: hpctoolkit::recognises_v4,
+        read: hpctoolkit::refuse_lone_v4_file,
+    },
+];
 
-const TEXT_FORMATS: &[Format] =
-    &[Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read }];
+const TEXT_FORMATS: &[Format] = &[
+    Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read },
+    Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
+];
+
+/// Whether reading the folder that holds a file would read the file too.
+pub fn is_profile(file: &std::path::Path) -> bool {
+    let is_index = file.ends_with(MANIFEST_FILE)
+        || file.ends_with("metrics/default.yaml")
+        || file.extension().is_some_and(|end| end == "metric-db");
+    is_index || !Opener::new(Needs::default()).file(file).is_err_and(|error| error.is_foreign())
+}
 
 fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
     let find = |formats: &'static [Format], source: &Source| {

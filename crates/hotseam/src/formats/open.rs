@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Error, Problem, Source, class_file, read_source, run_folder};
+use super::{Error, Problem, Source, class_file, hpctoolkit, read_source, run_folder};
 use crate::model::{Needs, Process, Run};
 
 /// A zip's directory is at its end, so the whole archive is held in memory.
@@ -29,7 +29,8 @@ impl<'a> Opener<'a> {
             let part = match input {
                 _ if input.as_os_str() == "-" => self.stream(io::stdin(), "standard input"),
                 _ if input.is_dir() => self.folder(input),
-                _ => self.file(input),
+                _ => hpctoolkit::database_of(input)
+                    .map_or_else(|| self.file(input), |folder| hpctoolkit::read_database(folder, self)),
             };
             run.absorb(part?, same_process);
         }
@@ -72,7 +73,15 @@ impl<'a> Opener<'a> {
     }
 
     fn folder(&self, folder: &Path) -> Result<Run, Error> {
-        if run_folder::recognises(folder) { run_folder::read(folder, self) } else { self.members(folder) }
+        self.whole_folder(folder).unwrap_or_else(|| self.members(folder))
+    }
+
+    /// Reads a folder that is one input, such as a run folder or a database.
+    fn whole_folder(&self, folder: &Path) -> Option<Result<Run, Error>> {
+        if run_folder::recognises(folder) {
+            return Some(run_folder::read(folder, self));
+        }
+        hpctoolkit::is_database(folder).then(|| hpctoolkit::read_database(folder, self))
     }
 
     /// Whatever can be read in and below a folder.
@@ -84,11 +93,11 @@ impl<'a> Opener<'a> {
                 return Some(match walk.next()? {
                     Err(error) => Err(Problem::Whole(error.to_string()).in_file(folder.display())),
                     Ok(entry) if entry.file_type().is_file() => self.file(entry.path()),
-                    Ok(entry) if run_folder::recognises(entry.path()) => {
+                    Ok(entry) => {
+                        let Some(part) = self.whole_folder(entry.path()) else { continue };
                         walk.skip_current_dir();
-                        run_folder::read(entry.path(), self)
+                        part
                     }
-                    Ok(_) => continue,
                 });
             }
         });
@@ -112,7 +121,7 @@ fn gather(parts: impl Iterator<Item = Result<Run, Error>>) -> Result<Run, Proble
             Err(error) => run.warn(error.to_string()),
         }
     }
-    if run.processes.is_empty() {
+    if run.is_empty() {
         let cause = ["holds no file that hotseam can read".into()].into_iter().chain(run.warnings());
         return Err(if cause.clone().count() > 1 { Problem::Whole } else { Problem::Foreign }(
             cause.collect::<Vec<_>>().join("; "),

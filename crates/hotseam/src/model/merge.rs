@@ -1,7 +1,7 @@
 //! Adds one run to another. Chunks, pieces of a log and whole inputs all merge this way.
 
 use super::jit::CompileLog;
-use super::{Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Symbols, TextId};
+use super::{Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId};
 
 /// Where each id of the absorbed run went.
 struct Translation {
@@ -14,7 +14,7 @@ struct Translation {
 impl Run {
     /// Adds `other`. `place` picks the process that each of its processes continues, if any.
     pub fn absorb(&mut self, other: Run, mut place: impl FnMut(&[Process], &Process) -> Option<usize>) {
-        if self.is_blank() && other.processes.len() <= 1 {
+        if self.is_blank() {
             *self = other;
             return;
         }
@@ -26,6 +26,14 @@ impl Run {
             });
             self.processes[index].absorb(process, &translation);
         }
+        if let Some(incoming) = other.stored {
+            let known = self.stored.take().unwrap_or_else(|| Scopes::like(&incoming));
+            self.stored = Some(known.merged(
+                incoming,
+                |id| translation.functions[id.index()],
+                |id| translation.texts[id.index()],
+            ));
+        }
         self.code.extend(other.code.into_iter().map(|(id, code)| (translation.functions[id.index()], code)));
         other.notes.into_iter().for_each(|note| self.warn(note));
         other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
@@ -33,7 +41,7 @@ impl Run {
 
     fn is_blank(&self) -> bool {
         let no_warnings = self.notes.is_empty() && self.losses.is_empty();
-        no_warnings && self.processes.is_empty() && self.metrics.is_empty() && self.symbols.texts.is_empty()
+        no_warnings && self.is_empty() && self.metrics.is_empty() && self.symbols.texts.is_empty()
     }
 
     fn translate(&mut self, other: &Run) -> Translation {

@@ -14,6 +14,14 @@ pub enum MetricType {
     Inclusive,
 }
 
+impl MetricType {
+    pub(crate) const BOTH: [Self; 2] = [Self::Inclusive, Self::Exclusive];
+
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Inclusive { Self::Exclusive } else { Self::Inclusive }
+    }
+}
+
 impl fmt::Display for MetricType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -23,12 +31,36 @@ impl fmt::Display for MetricType {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Samples,
     Nanoseconds,
+    Microseconds,
+    Seconds,
     Bytes,
+    Unknown,
+}
+
+impl Unit {
+    pub const KNOWN: [Self; 5] =
+        [Self::Samples, Self::Nanoseconds, Self::Microseconds, Self::Seconds, Self::Bytes];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Samples => "samples",
+            Self::Nanoseconds => "nanoseconds",
+            Self::Microseconds => "microseconds",
+            Self::Seconds => "seconds",
+            Self::Bytes => "bytes",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl Serialize for Unit {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (*self != Self::Unknown).then(|| self.name()).serialize(serializer)
+    }
 }
 
 /// One measure. Different measures are never added.

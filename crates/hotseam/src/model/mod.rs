@@ -1,20 +1,26 @@
 //! What a run is. No I/O, and no import of the other layers.
 
 mod basis;
+mod column;
+pub mod formula;
 pub mod jit;
 pub mod jvm_names;
 pub mod manifest;
 mod merge;
+mod merge_scopes;
 mod metric;
 mod process;
 mod run;
+mod scopes;
 mod symbols;
 mod tree;
 
 pub use basis::Basis;
+pub use column::{Column, Combine, Values};
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread};
 pub use run::{Needs, Run};
+pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols, TextId};
 pub use tree::{NodeId, Tree};
 

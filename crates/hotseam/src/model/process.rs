@@ -70,6 +70,7 @@ impl Series {
 
 #[derive(Debug, Clone, Copy)]
 pub struct GcPause {
+    pub start: Time,
     pub duration_ns: i64,
 }
 

@@ -1,5 +1,7 @@
 use super::jit::MethodCode;
-use super::{Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Symbols, Tree};
+use super::{
+    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Scopes, Symbols, Time, Tree,
+};
 
 /// What a command needs. Readers skip the rest.
 #[derive(Debug, Clone, Copy, Default)]
@@ -8,12 +10,15 @@ pub struct Needs {
     pub frame_detail: bool,
     /// Each sample's time and thread.
     pub timeline: bool,
+    /// Each thread's own costs, also where there are no samples.
+    pub threads: bool,
     /// Compiles, inlining, deoptimisations, GC and load.
     pub runtime: bool,
 }
 
 impl Needs {
-    pub const EVERYTHING: Self = Self { frame_detail: true, timeline: true, runtime: true };
+    /// All that the join of samples and JIT facts uses.
+    pub const JOIN: Self = Self { frame_detail: true, timeline: true, threads: false, runtime: true };
 }
 
 #[derive(Debug, Clone, Default)]
@@ -22,6 +27,8 @@ pub struct Run {
     pub tree: Tree,
     pub metrics: Vec<Metric>,
     pub processes: Vec<Process>,
+    /// A tree that came with its values, in place of samples.
+    pub stored: Option<Scopes>,
     /// From class files.
     pub code: Map<FunctionId, MethodCode>,
     pub(super) notes: Vec<String>,
@@ -50,6 +57,15 @@ impl Run {
         let mut ids: Vec<_> = (0..self.metrics.len()).map(MetricId::at).collect();
         ids.sort_by_key(|&id| self.metric(id).rank);
         ids
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.processes.is_empty() && self.stored.is_none()
+    }
+
+    /// From the first recorded moment to the last.
+    pub fn span(&self) -> Option<(Time, Time)> {
+        self.processes.iter().filter_map(Process::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     pub fn frame(&self, node: NodeId) -> &Frame {

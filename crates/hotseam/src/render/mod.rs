@@ -1,4 +1,5 @@
 //! Answers as text and JSON. Computes nothing.
 
+pub mod csv;
 pub mod json;
 pub mod text;

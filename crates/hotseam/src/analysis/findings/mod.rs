@@ -18,7 +18,7 @@ use self::heat::Heat;
 use super::Amount;
 use super::jit::Joined;
 use super::statistics::share_interval;
-use crate::model::{Basis, OrderedMap, jvm_names};
+use crate::model::{Basis, FunctionId, OrderedMap, jvm_names};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
 pub const THRESHOLD: f64 = 0.05;
@@ -76,6 +76,8 @@ pub struct Location {
 #[derive(Serialize)]
 pub struct Finding {
     pub kind: Kind,
+    #[serde(skip)]
+    pub function: Option<FunctionId>,
     pub method: Option<String>,
     pub descriptor: Option<String>,
     pub title: String,
@@ -129,6 +131,7 @@ pub fn findings(processes: &[Joined]) -> Vec<Finding> {
         let interval = share_interval(share, sample_count);
         Some(Finding {
             kind: costliest.kind,
+            function: Some(costliest.method),
             method: Some(processes[index].name(costliest.method).into()),
             descriptor: processes[index].run.symbols.descriptor(costliest.method).map(String::from),
             title: costliest.title.clone(),

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::story::Story;
 use super::{JitReport, Joined, Site, TierCounts, execution_metric};
-use crate::analysis::Amount;
 use crate::analysis::top::{MetricInfo, top};
+use crate::analysis::{Amount, pattern};
 use crate::model::jit::{CallDecision, Outcome};
 use crate::model::{Basis, FunctionId, Map, OrderedMap, Run, TextId, jvm_names};
 
@@ -198,7 +198,7 @@ pub fn methods(
             report: tally.report(run, function),
             exclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.exclusive)),
             inclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.inclusive)),
-            exclusive_share: sampled.then(|| cost.map_or(0.0, |row| row.exclusive_share)),
+            exclusive_share: sampled.then(|| cost.and_then(|row| row.exclusive_share).unwrap_or(0.0)),
             samples_by_tier: tally.tiers,
             bytes: tally.bytes,
             story: None,
@@ -210,6 +210,30 @@ pub fn methods(
         metric: costs.metric,
         total: costs.total,
     }
+}
+
+/// A method's JIT state, as the views show it beside each of its rows.
+#[derive(Clone, Serialize)]
+pub struct JitState {
+    pub highest_tier_achieved: Option<u8>,
+    pub is_inlined: Option<bool>,
+    /// Of the method's own samples, in all contexts.
+    pub samples_by_tier: TierCounts,
+}
+
+pub fn states(run: &Run, processes: &[Joined]) -> Map<FunctionId, JitState> {
+    let state = |row: MethodRow| {
+        let JitReport { highest_tier_achieved, is_inlined, .. } = row.report;
+        (row.function, JitState { highest_tier_achieved, is_inlined, samples_by_tier: row.samples_by_tier })
+    };
+    methods(run, processes, |_| true, 0).methods.into_iter().map(state).collect()
+}
+
+/// By function. Hiding moves no cost here: a caller that took over its callee's samples would be misjudged.
+pub fn not_hidden(run: &Run, patterns: &[&str]) -> Vec<bool> {
+    let names: Vec<&str> = run.symbols.function_ids().map(|function| run.symbols.name(function)).collect();
+    let hidden: Vec<_> = patterns.iter().map(|text| pattern::select(text, &names)).collect();
+    (0..names.len()).map(|index| hidden.iter().all(|chosen| !chosen[index])).collect()
 }
 
 /// Tells whether a method is one that `text` names: by its whole name if some method has it, else by any part.

@@ -58,8 +58,8 @@ pub struct Chunk<'a> {
     bytes: &'a [u8],
     pub header: Header,
     pub metadata: Metadata,
-    /// For each type, where the value of each key begins.
-    pools: Vec<Map<u64, u32>>,
+    /// For each type, where the value of each key begins and ends.
+    pools: Vec<Map<u64, (u32, u32)>>,
     string_type: Option<usize>,
     /// Events of the wanted types: the type's position, and where the fields begin and end.
     events: Vec<(u32, u32, u32)>,
@@ -142,9 +142,12 @@ impl<'a> Chunk<'a> {
             .is_some_and(|index| self.events.iter().any(|event| event.0 as usize == index))
     }
 
-    /// Where the value of a key begins.
+    /// A cursor over the value of a key, and nothing more.
     pub fn constant(&self, type_index: usize, key: u64) -> Option<Cursor<'a>> {
-        self.pools.get(type_index)?.get(&key).map(|&offset| Cursor::new(self.bytes, offset as usize))
+        self.pools
+            .get(type_index)?
+            .get(&key)
+            .map(|&(start, end)| Cursor::new(&self.bytes[..end as usize], start as usize))
     }
 
     pub fn constant_record(&self, type_index: usize, key: u64) -> Option<Record<'_>> {
@@ -158,11 +161,14 @@ impl<'a> Chunk<'a> {
     fn record(&self, type_index: usize, mut cursor: Cursor<'a>) -> Option<Record<'_>> {
         let declared = self.metadata.types.get(type_index).filter(|declared| declared.plan.is_some())?;
         let mut offsets = [0; MAX_FIELDS];
-        for (field, offset) in declared.fields.iter().zip(&mut offsets) {
-            *offset = cursor.position as u32;
+        offsets[0] = cursor.position as u32;
+        // The last field is not stepped over: it may be a whole stack, and reading it is checked anyway.
+        let all_but_last = declared.fields.split_last().map_or(&[][..], |(_, others)| others);
+        for (field, offset) in all_but_last.iter().zip(&mut offsets[1..]) {
             field.plan.skip(&mut cursor).ok()?;
+            *offset = cursor.position as u32;
         }
-        Some(Record { chunk: self, declared, offsets })
+        Some(Record { chunk: self, cursor, declared, offsets })
     }
 
     /// A string, or the string that a symbol or an enumeration wraps in its first field.
@@ -187,7 +193,7 @@ impl<'a> Chunk<'a> {
     }
 }
 
-type PoolEntries = (usize, Vec<(u64, u32)>);
+type PoolEntries = (usize, Vec<(u64, (u32, u32))>);
 
 /// Pools have no length, so each value is stepped over by its type's plan.
 fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<PoolEntries>> {
@@ -203,8 +209,8 @@ fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<PoolEn
         let known = type_index.and_then(|index| Some((index, metadata.types[index].plan.as_ref()?)));
         let (type_index, plan) = known.ok_or(cursor.damage("a pool has an unknown type"))?;
         let entries = (0..count).map(|_| {
-            let entry = (cursor.varint()?, cursor.position as u32);
-            plan.skip(&mut cursor).map(|()| entry)
+            let (key, start) = (cursor.varint()?, cursor.position as u32);
+            plan.skip(&mut cursor).map(|()| (key, (start, cursor.position as u32)))
         });
         pools.push((type_index, entries.collect::<Decoded<_>>()?));
     }
@@ -217,6 +223,8 @@ fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<PoolEn
 /// An event or a constant. A field that is missing or null reads as `None`.
 pub struct Record<'c> {
     chunk: &'c Chunk<'c>,
+    /// Ends where the event or the constant does.
+    cursor: Cursor<'c>,
     declared: &'c Type,
     offsets: [u32; MAX_FIELDS],
 }
@@ -226,7 +234,9 @@ impl<'c> Record<'c> {
     pub fn field(&self, name: &str) -> Option<(&'c Field, Cursor<'c>)> {
         let (field, &offset) =
             self.declared.fields.iter().zip(&self.offsets).find(|(field, _)| field.name == name)?;
-        Some((field, Cursor::new(self.chunk.bytes, offset as usize)))
+        let mut cursor = self.cursor;
+        cursor.position = offset as usize;
+        Some((field, cursor))
     }
 
     /// The pool and the key that a field refers to.

@@ -67,23 +67,40 @@ impl<'a> Cursor<'a> {
         Ok(value | u64::from(self.byte()?) << 56)
     }
 
-    /// Skips `count` varints, eight bytes at a time where it can.
     #[inline]
     pub fn skip_varints(&mut self, mut count: usize) -> Decoded<()> {
         while count > 0 {
-            let word = self.bytes.get(self.position..).and_then(<[u8]>::first_chunk::<8>);
-            let ends = word.map_or(0, |word| !u64::from_le_bytes(*word) & CONTINUATION_BITS);
-            // One bit a byte, so this multiplication counts them without a popcount instruction.
-            let whole = ((ends >> 7).wrapping_mul(0x0101_0101_0101_0101) >> 56) as usize;
-            if (1..=count).contains(&whole) {
-                self.position += 8 - ends.leading_zeros() as usize / 8;
-                count -= whole;
-            } else {
-                self.varint()?;
-                count -= 1;
+            if count > 8 {
+                count = self.skip_words(count);
             }
+            self.varint()?;
+            count -= 1;
         }
         Ok(())
+    }
+
+    /// Skips varints by counting their last bytes, eight bytes at a time. Returns how many are left, at least one.
+    fn skip_words(&mut self, mut count: usize) -> usize {
+        // Bytes of a varint that began in an earlier word.
+        let mut open = 0;
+        for word in self.bytes.get(self.position..).unwrap_or_default().as_chunks::<8>().0 {
+            let ends = !u64::from_le_bytes(*word) & CONTINUATION_BITS;
+            // A ninth byte ends its varint whatever its top bit is, so that case is left to `varint`.
+            if count <= 8 || open + ends.trailing_zeros() / 8 >= 8 {
+                break;
+            }
+            // One bit a byte, so this multiplication counts them without a popcount instruction.
+            count -= ((ends >> 7).wrapping_mul(0x0101_0101_0101_0101) >> 56) as usize;
+            open = ends.leading_zeros() / 8;
+            self.position += 8;
+        }
+        self.position -= open as usize;
+        count
+    }
+
+    /// What is left of the event or the constant.
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.position..).unwrap_or_default()
     }
 
     /// A number of things that each take at least a byte, so it cannot pass the bytes that are left.
@@ -156,7 +173,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded_properties())]
         #[test]
-        fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..60), count in 0usize..20) {
+        fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..120), count in 0usize..40) {
             let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
             let read_all = (0..count).all(|_| read.varint().is_ok());
             prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);

@@ -82,7 +82,7 @@ fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem
     let handlers: Vec<_> =
         chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
     let mut resolver = Resolver::new(&chunk, needs.frame_detail);
-    let mut samples = SampleReader::new(&resolver, needs.timeline);
+    let mut samples = SampleReader::new(&resolver, needs.timeline || needs.threads);
     let mut runtime = RuntimeReader::default();
     let mut unreadable = 0;
     for (type_index, event) in chunk.events() {

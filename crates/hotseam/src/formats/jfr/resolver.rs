@@ -18,7 +18,26 @@ pub enum StackState {
 }
 
 /// A stack frame's method key, line, bytecode index and frame type key, as the file has them.
-type RawFrame = [u64; 4];
+type RawFrame = (u64, u32, u32, u64);
+
+/// The stack that was read last. The file has the leaf first, so stacks with the same callers end in the
+/// same bytes, and those need not be decoded again.
+struct PreviousStack<'c> {
+    root: NodeId,
+    bytes: &'c [u8],
+    /// Outermost first: how far from the end each frame begins, and its node.
+    frames: Vec<(usize, NodeId)>,
+}
+
+impl<'c> PreviousStack<'c> {
+    /// Returns how many of its last bytes the new stack shares with this one.
+    fn replace(&mut self, root: NodeId, bytes: &'c [u8]) -> usize {
+        let words = self.bytes.as_rchunks::<8>().1.iter().rev().zip(bytes.as_rchunks::<8>().1.iter().rev());
+        let shared = if root == self.root { words.take_while(|(a, b)| a == b).count() * 8 } else { 0 };
+        (self.root, self.bytes) = (root, bytes);
+        shared
+    }
+}
 
 /// Where each field of a stack frame goes in a [`RawFrame`].
 struct FrameLayout<'c> {
@@ -39,12 +58,13 @@ pub struct Resolver<'c> {
     frames: Map<RawFrame, FrameId>,
     stacks: Map<u64, (NodeId, StackState)>,
     threads: Map<Option<u64>, u32>,
-    scratch: Vec<FrameId>,
+    previous: PreviousStack<'c>,
+    scratch: Vec<(usize, FrameId)>,
 }
 
 impl<'c> Resolver<'c> {
     pub fn new(chunk: &'c Chunk<'c>, frame_detail: bool) -> Self {
-        let layout = FrameLayout::of(chunk, frame_detail);
+        let layout = FrameLayout::of(chunk);
         let is_c1 = |layout: &FrameLayout, key| {
             chunk.constant_text(layout.execution_type, key).as_deref() == Some("C1 compiled")
         };
@@ -59,6 +79,7 @@ impl<'c> Resolver<'c> {
             frames: Map::default(),
             stacks: Map::default(),
             threads: Map::default(),
+            previous: PreviousStack { root: NodeId::ROOT, bytes: &[], frames: Vec::new() },
             scratch: Vec::new(),
         }
     }
@@ -99,7 +120,7 @@ impl<'c> Resolver<'c> {
         })
     }
 
-    pub fn stack_in(&mut self, event: &Record) -> (NodeId, StackState) {
+    pub fn stack_in(&mut self, event: &Record<'c>) -> (NodeId, StackState) {
         let key = event.key("stackTrace");
         if let Some(&known) = key.and_then(|(_, key)| self.stacks.get(&key)) {
             return known;
@@ -110,32 +131,52 @@ impl<'c> Resolver<'c> {
         stack
     }
 
-    fn read_stack(&mut self, trace: &Record<'_>) -> Option<(NodeId, StackState)> {
+    fn read_stack(&mut self, trace: &Record<'c>) -> Option<(NodeId, StackState)> {
         let (field, mut cursor) = trace.field("frames").filter(|(field, _)| field.array)?;
-        self.scratch.clear();
-        for _ in 0..cursor.count().ok()? {
-            let layout = self.layout.as_ref()?;
-            let raw = match field.pooled {
-                false => layout.read(&mut cursor)?,
-                true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?)?,
-            };
-            let frame = match self.frames.get(&raw) {
-                Some(&known) => known,
-                None => self.add_frame(raw)?,
-            };
-            self.scratch.push(frame);
-        }
-        self.scratch.first()?;
+        let count = cursor.count().ok().filter(|&count| count > 0)?;
         let (root, state) = match trace.flag("truncated") {
             Some(true) => (self.run.placeholder_node("<truncated>"), StackState::Truncated),
             _ => (NodeId::ROOT, StackState::Whole),
         };
-        // The file has the leaf first.
-        Some((self.scratch.iter().rfold(root, |parent, &frame| self.run.tree.child(parent, frame)), state))
+        let shared_bytes = self.previous.replace(root, cursor.rest());
+        self.scratch.clear();
+        for callers in (0..count).rev() {
+            let remaining = cursor.rest().len();
+            if remaining <= shared_bytes
+                && self.previous.frames.get(callers).is_some_and(|&(from_end, _)| from_end == remaining)
+            {
+                break;
+            }
+            let Some(frame) = self.read_frame(field, &mut cursor) else {
+                self.previous.frames.clear();
+                return None;
+            };
+            self.scratch.push((remaining, frame));
+        }
+        let frames = &mut self.previous.frames;
+        frames.truncate(count - self.scratch.len());
+        let mut node = frames.last().map_or(root, |&(_, node)| node);
+        for &(from_end, frame) in self.scratch.iter().rev() {
+            node = self.run.tree.child(node, frame);
+            frames.push((from_end, node));
+        }
+        Some((node, state))
+    }
+
+    #[inline]
+    fn read_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
+        let layout = self.layout.as_ref()?;
+        let [method, line, bci, execution] = match field.pooled {
+            false => layout.read(cursor)?,
+            true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?)?,
+        };
+        let raw =
+            if self.frame_detail { (method, line as u32, bci as u32, execution) } else { (method, 0, 0, 0) };
+        self.frames.get(&raw).copied().or_else(|| self.add_frame(raw))
     }
 
     fn add_frame(&mut self, raw: RawFrame) -> Option<FrameId> {
-        let [method, line, bci, execution] = raw;
+        let (method, line, bci, execution) = raw;
         let FrameLayout { method_type, execution_type, .. } = *self.layout.as_ref()?;
         let (function, loader) = self.method(method_type, method);
         let mut frame = Frame::of(function);
@@ -184,18 +225,17 @@ fn custom_loader(class: &Record) -> Option<u32> {
 }
 
 impl<'c> FrameLayout<'c> {
-    fn of(chunk: &'c Chunk, frame_detail: bool) -> Option<Self> {
+    fn of(chunk: &'c Chunk) -> Option<Self> {
         let types = &chunk.metadata.types;
         let trace = &types[chunk.metadata.index_named("jdk.types.StackTrace")?];
         let frame = types.get(trace.fields.iter().find(|field| field.name == "frames")?.type_index)?;
         let type_of =
             |name| frame.fields.iter().find(|field| field.name == name).map(|field| field.type_index);
         let names = ["method", "lineNumber", "bytecodeIndex", "type"];
-        let wanted = &names[..if frame_detail { names.len() } else { 1 }];
         let slot = |field: &Field| {
             let is_varint =
                 field.pooled || types.get(field.type_index).is_some_and(|t| t.shape == Shape::Varint);
-            wanted.iter().position(|&name| field.name == name && is_varint && !field.array)
+            names.iter().position(|&name| field.name == name && is_varint && !field.array)
         };
         Some(Self {
             fields: frame.fields.iter().map(|field| (field, slot(field))).collect(),
@@ -205,7 +245,7 @@ impl<'c> FrameLayout<'c> {
     }
 
     #[inline]
-    fn read(&self, cursor: &mut Cursor) -> Option<RawFrame> {
+    fn read(&self, cursor: &mut Cursor) -> Option<[u64; 4]> {
         let mut raw = [0, u64::MAX, u64::MAX, u64::MAX];
         for &(field, slot) in &self.fields {
             match slot {

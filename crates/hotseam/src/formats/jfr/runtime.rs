@@ -127,6 +127,9 @@ fn method_timing(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record)
 }
 
 fn garbage_collection(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
-    resolver.process.gc_pauses.push(GcPause { duration_ns: event.duration_ns("sumOfPauses")? });
+    resolver
+        .process
+        .gc_pauses
+        .push(GcPause { start: event.start(), duration_ns: event.duration_ns("sumOfPauses")? });
     Some(())
 }

@@ -85,7 +85,7 @@ impl SampleReader {
         }
     }
 
-    pub fn add(&mut self, resolver: &mut Resolver, mut measure: Measure, event: &Record) {
+    pub fn add<'c>(&mut self, resolver: &mut Resolver<'c>, mut measure: Measure, event: &Record<'c>) {
         let Some(value) = self.value_of(measure, event) else { return };
         if measure == Measure::Park && parks_on_a_lock(event) {
             measure = Measure::Lock;

@@ -3,7 +3,7 @@ use super::table::Column::{Name, Number, Words};
 use super::table::Table;
 use super::{Page, Text, names};
 use crate::analysis::jit::TierCounts;
-use crate::analysis::jit::methods::{MethodRow, Methods};
+use crate::analysis::jit::methods::{JitState, MethodRow, Methods};
 use crate::analysis::jit::story::{CallSite, Event, EventKind, Story};
 use crate::analysis::wording::{counted, grouped, percent};
 use crate::model::jit::C2_LEVEL;
@@ -55,6 +55,19 @@ pub fn tier_shares(tiers: &TierCounts, most: usize) -> String {
             .map(|(tier, share)| format!("{:.0}% {}", share * 100.0, tier.label()))
             .collect::<Vec<_>>()
             .join(", "),
+    }
+}
+
+/// How a method's own samples ran or, if it has none, the best code that it got.
+pub fn state(state: &JitState) -> String {
+    let tier = match (state.samples_by_tier.shares().first(), state.highest_tier_achieved) {
+        (Some((tier, _)), _) => tier.label(),
+        (None, Some(1..)) => compiler(state.highest_tier_achieved),
+        (None, _) => "",
+    };
+    match state.is_inlined {
+        Some(true) => format!("{tier} inlined").trim_start().into(),
+        _ => tier.into(),
     }
 }
 

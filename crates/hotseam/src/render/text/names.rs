@@ -4,8 +4,27 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::model::{Map, jvm_names};
 
+/// Shortens a tree's row: its indentation and call line stay.
+pub fn shorten_after_lead(text: &str, width: usize) -> String {
+    let name = text.trim_start_matches(|c: char| c.is_ascii_digit() || " :>←".contains(c));
+    let lead = &text[..text.len() - name.len()];
+    if lead.width() + 8 > width {
+        shorten(text, width)
+    } else {
+        lead.to_string() + &shorten(name, width - lead.width())
+    }
+}
+
 pub fn shorten(name: &str, width: usize) -> String {
     let mut short = name.to_string();
+    if let (Some(open), Some(close), true) =
+        (name.find('('), name.rfind(") ").or(name.strip_suffix(')').map(str::len)), name.width() > width)
+    {
+        // C++ parameters can be longer than the whole column.
+        if close > open + 12 {
+            short.replace_range(open + 1..close, "…");
+        }
+    }
     // `org.apache.spark.Row.get` becomes `o.a.spark.Row.get`.
     let mut done = 0;
     while short.width() > width {
@@ -85,6 +104,7 @@ mod tests {
             [24, 20, 13, 8].map(|width| shorten(name, width)),
             [name, "o.a.spark.Row.get", "o.a.s.Row.get", "…Row.get"]
         );
+        assert_eq!(shorten("Solve(Domain&, double*, int) [clone .1] (+3)", 30), "Solve(…) [clone .1] (+3)");
         assert_eq!(shorten("漢字漢字.run", 8), "…字.run");
     }
 

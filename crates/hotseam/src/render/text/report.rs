@@ -108,6 +108,9 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
 }
 
 fn write_summary(page: &mut Page, summary: &Summary) {
+    if summary.processes.is_empty() {
+        return;
+    }
     page.heading("Summary");
     let mut processes: Vec<_> = summary.processes.iter().collect();
     processes.sort_by(|a, b| b.samples.0.total_cmp(&a.samples.0));

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::names::shorten;
+use super::names::shorten_after_lead;
 use super::page::{DIM, PLAIN, Page, printable};
 
 const GAP: &str = "  ";
@@ -54,6 +54,10 @@ impl Table {
             let cells: Vec<String> = shown.map(|(cell, column, width)| pad(cell, column, width)).collect();
             page.line([(if index == 0 { DIM } else { PLAIN }, cells.join(GAP).trim_end())]);
         }
+        let dropped = widths.iter().filter(|width| width.is_none()).count();
+        if dropped > 0 {
+            page.paragraph(DIM, "", &format!("Columns that do not fit the terminal: {dropped}."));
+        }
     }
 
     fn fit(&self, widths: &mut [Option<usize>], page_width: usize) {
@@ -72,7 +76,7 @@ impl Table {
 }
 
 fn pad(cell: &str, column: Column, width: usize) -> String {
-    let text = shorten(cell, width);
+    let text = shorten_after_lead(cell, width);
     let padding = " ".repeat(width.saturating_sub(text.width()));
     if column == Column::Number { padding + &text } else { text + &padding }
 }

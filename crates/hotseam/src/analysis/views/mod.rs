@@ -1,0 +1,15 @@
+//! The top-down, bottom-up and flat views, for every input.
+
+mod build;
+pub mod columns;
+mod edit;
+mod evaluate;
+mod rows;
+mod spread;
+pub mod tree;
+
+pub use build::scopes_of;
+pub use edit::{Hiding, hide, keep_only_paths_through, matching_scopes};
+pub use evaluate::Evaluator;
+pub use rows::{Row, RowKind, View, Views};
+pub use spread::{Spread, spread};

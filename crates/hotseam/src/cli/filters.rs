@@ -1,0 +1,85 @@
+//! The filters that every reading command takes.
+
+use std::ops::RangeInclusive;
+
+use crate::analysis::filter::Filter;
+use crate::analysis::views::Hiding;
+use crate::model::Time;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters (a pattern is a name, a glob or a part of a name)")]
+pub struct Filters {
+    /// Only these threads
+    #[arg(long, value_name = "PATTERN")]
+    thread: Vec<String>,
+
+    /// Only these MPI ranks, such as 0,4-7
+    #[arg(long, value_name = "RANKS", value_delimiter = ',', value_parser = ranks)]
+    rank: Vec<RangeInclusive<u32>>,
+
+    /// Only from this time after the recording began, such as 2.5s, 500ms or 1m
+    #[arg(long, value_name = "TIME", value_parser = duration_ns)]
+    from: Option<Time>,
+
+    /// Only up to this time
+    #[arg(long, value_name = "TIME", value_parser = duration_ns)]
+    to: Option<Time>,
+
+    /// Only the cost that passes through this code
+    #[arg(long, value_name = "PATTERN")]
+    focus: Vec<String>,
+
+    /// Hide this code and all that it calls; the cost goes to the caller
+    #[arg(long, value_name = "PATTERN")]
+    hide: Vec<String>,
+
+    /// Hide this code, but keep what it calls
+    #[arg(long, value_name = "PATTERN")]
+    hide_self: Vec<String>,
+
+    /// Keep this code, but hide what it calls
+    #[arg(long, value_name = "PATTERN")]
+    hide_descendants: Vec<String>,
+}
+
+impl Filters {
+    pub fn filter(&self) -> Filter {
+        Filter {
+            threads: self.thread.clone(),
+            ranks: self.rank.clone(),
+            from: self.from,
+            to: self.to,
+            focus: self.focus.clone(),
+        }
+    }
+
+    pub fn hidden(&self) -> impl Iterator<Item = (&str, Hiding)> {
+        let lists = [
+            (&self.hide, Hiding::Both),
+            (&self.hide_descendants, Hiding::Descendants),
+            (&self.hide_self, Hiding::Itself),
+        ];
+        lists.into_iter().flat_map(|(texts, hiding)| texts.iter().map(move |text| (text.as_str(), hiding)))
+    }
+}
+
+fn ranks(text: &str) -> Result<RangeInclusive<u32>, String> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let number = |text: &str| {
+        text.trim().parse().map_err(|_| "expected a rank or a range, such as 3 or 4-7".to_string())
+    };
+    Ok(number(first)?..=number(last)?)
+}
+
+/// A bare number is seconds.
+pub fn duration_ns(text: &str) -> Result<Time, String> {
+    let with_unit = if text.trim_end().ends_with(|c: char| c.is_ascii_digit()) {
+        format!("{}s", text.trim())
+    } else {
+        text.trim().to_lowercase()
+    };
+    let duration = with_unit.parse::<jiff::SignedDuration>().ok().filter(|duration| !duration.is_negative());
+    duration
+        .and_then(|duration| duration.as_nanos().try_into().ok())
+        .ok_or("expected a time such as 2.5s, 500ms or 1m".into())
+}

@@ -1,0 +1,86 @@
+//! The arguments of the commands that show the top-down tree, or a view made from it.
+
+use super::inputs::Inputs;
+use crate::analysis::views::{self, View, columns};
+use crate::model::{MetricType, Needs, Run, Scopes};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Metrics")]
+pub struct Metrics {
+    /// The measure to show, by name or number [default: the input's main one]
+    #[arg(long, short)]
+    pub metric: Option<String>,
+
+    /// More columns, by name, number or glob; '*' is all that have values
+    #[arg(long, short, value_name = "PATTERN", value_delimiter = ',')]
+    pub columns: Vec<String>,
+
+    /// A column from a formula, such as 'CPI=$cycles/$instructions'; @name is the root's value
+    #[arg(long, value_name = "NAME=FORMULA")]
+    pub derive: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ViewName {
+    TopDown,
+    BottomUp,
+    Flat,
+}
+
+impl From<ViewName> for View {
+    fn from(name: ViewName) -> Self {
+        match name {
+            ViewName::TopDown => Self::TopDown,
+            ViewName::BottomUp => Self::BottomUp,
+            ViewName::Flat => Self::Flat,
+        }
+    }
+}
+
+/// A run's top-down tree after hiding, with the columns that were asked for.
+pub struct Table {
+    pub scopes: Scopes,
+    /// One side of the main measure; `None` if the input has no values.
+    pub main: Option<usize>,
+    /// From `--columns` and `--derive`.
+    pub extra: Vec<usize>,
+}
+
+impl Metrics {
+    pub fn table(&self, run: &mut Run, inputs: &Inputs, needs: Needs) -> anyhow::Result<Table> {
+        let mut scopes = views::scopes_of(run, needs.threads);
+        for (text, hiding) in inputs.filters.hidden() {
+            let chosen = views::matching_scopes(&scopes, &run.symbols, text);
+            if !chosen.contains(&true) {
+                run.warn(format!("nothing is named like \"{text}\", so nothing was hidden for it"));
+            }
+            scopes = views::hide(scopes, &mut run.symbols, &chosen, hiding);
+        }
+        if needs.threads && scopes.threads.is_empty() {
+            run.warn("this input has no costs by thread, so their spread is unknown");
+        }
+        let mut derived = Vec::new();
+        for definition in &self.derive {
+            derived.extend(columns::derive(&mut scopes, definition)?);
+        }
+        let extra = [columns::chosen(&scopes, &self.columns)?, derived].concat();
+        Ok(Table { main: columns::main(&scopes, self.metric.as_deref())?, extra, scopes })
+    }
+}
+
+impl Table {
+    /// Both sides of the main measure, the extra columns and `more`; each once.
+    pub fn columns(&self, more: Option<usize>) -> Vec<usize> {
+        let sides = self
+            .main
+            .into_iter()
+            .flat_map(|main| MetricType::BOTH.map(|side| columns::side_of(&self.scopes, main, side)))
+            .flatten();
+        Vec::from_iter(sides.chain(self.extra.iter().copied()).chain(more).collect::<indexmap::IndexSet<_>>())
+    }
+
+    pub fn sort_column(&self, text: Option<&str>, view: View) -> anyhow::Result<Option<usize>> {
+        let usual = if view == View::BottomUp { MetricType::Exclusive } else { MetricType::Inclusive };
+        Ok(self.main.map(|main| columns::for_sorting(&self.scopes, text, main, usual)).transpose()?)
+    }
+}
