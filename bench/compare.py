@@ -77,6 +77,7 @@ def main() -> None:
         for comparison in COMPARISONS:
             compare(comparison, paths, arguments.rounds)
         database_scaling(paths["hotseam"], Path(folder), min(arguments.rounds, 3))
+    subprocess.run(["cargo", "run", "--quiet", "--release", "-p", "hotseam-bench-instruments"], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -123,7 +123,8 @@ fn process_summary(joined: &Joined) -> ProcessSummary {
             .command
             .as_deref()
             .and_then(|command| command.split_whitespace().next())
-            .map(String::from),
+            .map(String::from)
+            .or(process.program.clone()),
         recorded_seconds: process.span().map(|(start, end)| (end - start) as f64 / 1e9),
         samples: Amount(joined.contexts.total),
         period_ms: joined.series.and_then(|series| series.period_ns).map(|period| period as f64 / 1e6),
@@ -181,7 +182,11 @@ pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
     ];
     // A launcher that was never sampled has no cost to explain.
     let any_sampled = processes.iter().any(|joined| joined.series.is_some());
-    let relevant = || processes.iter().filter(move |joined| joined.series.is_some() == any_sampled);
+    let relevant = || {
+        processes
+            .iter()
+            .filter(move |joined| joined.process.is_jvm() && joined.series.is_some() == any_sampled)
+    };
     let found = gaps.into_iter().filter(|(applies, ..)| relevant().any(applies));
     found.map(|(_, what, how_to_record)| Unknown { what, how_to_record }).collect()
 }

@@ -10,6 +10,7 @@ mod open;
 mod pipeline;
 mod run_folder;
 mod source;
+mod trace;
 
 pub use error::Error;
 use error::Problem;
@@ -37,6 +38,7 @@ const BINARY_FORMATS: &[Format] = &[
 
 const TEXT_FORMATS: &[Format] = &[
     Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read },
+    Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
     Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
 ];
 

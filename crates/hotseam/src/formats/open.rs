@@ -7,9 +7,6 @@ use std::path::{Path, PathBuf};
 use super::{Error, Problem, Source, class_file, hpctoolkit, read_source, run_folder};
 use crate::model::{Needs, Process, Run};
 
-/// A zip's directory is at its end, so the whole archive is held in memory.
-const MAX_ZIP_BYTES: u64 = 2 << 30;
-
 #[derive(Clone, Copy)]
 pub struct Opener<'a> {
     pub needs: Needs,
@@ -54,11 +51,9 @@ impl<'a> Opener<'a> {
         named(Source::unpack(Counted { stream, progress: self.progress }).and_then(read), name)
     }
 
-    fn archive(&self, mut source: Source) -> Result<Run, Problem> {
-        let mut bytes = Vec::new();
-        if source.append_to(&mut bytes, MAX_ZIP_BYTES)? == MAX_ZIP_BYTES {
-            return Err(Problem::Whole("a zip archive over 2 GiB must be unpacked first".into()));
-        }
+    fn archive(&self, source: Source) -> Result<Run, Problem> {
+        // A zip's directory is at its end, so the whole archive is held in memory.
+        let bytes = source.read_whole()?;
         let mut archive = zip::ZipArchive::new(io::Cursor::new(bytes)).map_err(io::Error::from)?;
         let names: Vec<String> = archive
             .file_names()
@@ -142,7 +137,7 @@ fn same_process(known: &[Process], part: &Process) -> Option<usize> {
     let has_log = |process: &Process| process.log.as_ref().is_some_and(|log| log.origin.is_some());
     let fits = |process: &Process| {
         let same = process.identity.same_process(part.identity);
-        if has_log(process) && has_log(part) {
+        if has_log(process) && has_log(part) || process.program.is_some() || part.program.is_some() {
             false
         } else if process.spans.is_empty() || part.spans.is_empty() {
             // With one candidate, a recording that does not name its process gets the benefit of the doubt.

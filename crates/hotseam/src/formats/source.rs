@@ -8,6 +8,7 @@ use super::Problem;
 
 /// Enough to find a format's first lines below other output.
 const HEAD_BYTES: u64 = 64 * 1024;
+const MAX_WHOLE_BYTES: u64 = 2 << 30;
 const MAX_PACKING_LAYERS: usize = 3;
 
 type Stream<'a> = Box<dyn Read + Send + 'a>;
@@ -58,6 +59,17 @@ impl<'a> Source<'a> {
 
     pub fn is_zip(&self) -> bool {
         self.head().starts_with(b"PK\x03\x04")
+    }
+
+    /// For the formats that cannot be streamed.
+    pub fn read_whole(mut self) -> Result<Vec<u8>, Problem> {
+        let mut bytes = Vec::new();
+        match self.append_to(&mut bytes, MAX_WHOLE_BYTES)? {
+            MAX_WHOLE_BYTES => Err(Problem::Whole(
+                "it holds over 2 GiB, the limit for this format; if it is packed, unpack it first".into(),
+            )),
+            _ => Ok(bytes),
+        }
     }
 
     /// Appends up to `count` bytes; fewer means that the input ended. `count` alone never sizes an allocation.

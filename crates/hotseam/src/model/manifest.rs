@@ -48,6 +48,8 @@ pub enum Role {
     /// A compiler thread's part of the JIT log, which a killed JVM never merged.
     CompilerThreadLog,
     MethodSizes,
+    /// From `hotseam-trace`.
+    Trace,
     /// A role from a later release: passed over.
     #[serde(other)]
     Unknown,

@@ -34,6 +34,7 @@ impl Run {
                 |id| translation.texts[id.index()],
             ));
         }
+        self.engine.absorb(other.engine);
         self.code.extend(other.code.into_iter().map(|(id, code)| (translation.functions[id.index()], code)));
         other.notes.into_iter().for_each(|note| self.warn(note));
         other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
@@ -77,6 +78,7 @@ impl Process {
         self.jvm.version = self.jvm.version.take().or(other.jvm.version);
         self.jvm.flags = self.jvm.flags.take().or(other.jvm.flags);
         self.jvm.command = self.jvm.command.take().or(other.jvm.command);
+        self.program = self.program.take().or(other.program);
         self.spans.extend(other.spans);
         self.gc_pauses.extend(other.gc_pauses);
 

@@ -34,6 +34,7 @@ impl fmt::Display for MetricType {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
     Samples,
+    Calls,
     Nanoseconds,
     Microseconds,
     Seconds,
@@ -42,12 +43,13 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub const KNOWN: [Self; 5] =
-        [Self::Samples, Self::Nanoseconds, Self::Microseconds, Self::Seconds, Self::Bytes];
+    pub const KNOWN: [Self; 6] =
+        [Self::Samples, Self::Calls, Self::Nanoseconds, Self::Microseconds, Self::Seconds, Self::Bytes];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Samples => "samples",
+            Self::Calls => "calls",
             Self::Nanoseconds => "nanoseconds",
             Self::Microseconds => "microseconds",
             Self::Seconds => "seconds",
@@ -74,6 +76,8 @@ pub struct Metric {
 
 /// Names of the measures that analyses look for.
 pub mod measures {
+    pub const TIME: &str = "time";
+    pub const CALLS: &str = "calls";
     pub const CPU: &str = "cpu";
     pub const CPU_TIME: &str = "cpu-time";
     pub const DATADOG_CPU: &str = "datadog-cpu";

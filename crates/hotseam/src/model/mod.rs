@@ -2,6 +2,7 @@
 
 mod basis;
 mod column;
+pub mod engine;
 pub mod formula;
 pub mod jit;
 pub mod jvm_names;

@@ -36,6 +36,12 @@ pub struct Thread {
     pub name: String,
 }
 
+impl Thread {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into() }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Sample {
     pub node: NodeId,
@@ -78,6 +84,8 @@ pub struct GcPause {
 pub struct Process {
     pub identity: Identity,
     pub jvm: Jvm,
+    /// The name of a program that is not a JVM.
+    pub program: Option<String>,
     /// Start and end of each recorded part (a JFR chunk).
     pub spans: Vec<(Time, Time)>,
     /// By the operating system's id and the runtime's.
@@ -90,6 +98,10 @@ pub struct Process {
 }
 
 impl Process {
+    pub fn is_jvm(&self) -> bool {
+        !self.spans.is_empty() || self.log.is_some()
+    }
+
     /// From the first recorded moment to the last.
     pub fn span(&self) -> Option<(Time, Time)> {
         self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))

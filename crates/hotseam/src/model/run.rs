@@ -1,3 +1,4 @@
+use super::engine::Engine;
 use super::jit::MethodCode;
 use super::{
     Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Scopes, Symbols, Time, Tree,
@@ -29,6 +30,7 @@ pub struct Run {
     pub processes: Vec<Process>,
     /// A tree that came with its values, in place of samples.
     pub stored: Option<Scopes>,
+    pub engine: Engine,
     /// From class files.
     pub code: Map<FunctionId, MethodCode>,
     pub(super) notes: Vec<String>,
@@ -60,7 +62,7 @@ impl Run {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.processes.is_empty() && self.stored.is_none()
+        self.processes.is_empty() && self.stored.is_none() && self.engine.is_empty()
     }
 
     /// From the first recorded moment to the last.

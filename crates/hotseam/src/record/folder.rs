@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::model::manifest::{MANIFEST_FILE, Manifest};
+use crate::model::manifest::{FileEntry, MANIFEST_FILE, Manifest, ProcessEntry, Role};
 
 const DEFAULT_PARENT: &str = "hotseam-runs";
 const OWNER_ONLY: u32 = 0o700;
@@ -58,6 +58,20 @@ impl RunFolder {
         let of_log = |name: &str| name.strip_prefix("jit-pid")?.strip_suffix(".log")?.parse().ok();
         let files = names(&self.path).filter_map(|name| pid_of_recording(&name).or_else(|| of_log(&name)));
         files.chain(names(&self.repository()).filter_map(|name| pid_of_repository(&name))).collect()
+    }
+
+    /// One for each program that saved a trace with `hotseam-trace`.
+    pub fn traces(&self) -> Vec<ProcessEntry> {
+        let pid_of = |name: &str| name.strip_prefix("pid-")?.strip_suffix(".trace.json")?.parse().ok();
+        let mut traces: Vec<(u32, String)> =
+            names(&self.path).filter_map(|name| Some((pid_of(&name)?, name))).collect();
+        traces.sort();
+        let entry = |(pid, name): (u32, String)| ProcessEntry {
+            pid: Some(pid),
+            class_path: Vec::new(),
+            files: vec![FileEntry { path: name.into(), role: Role::Trace }],
+        };
+        traces.into_iter().map(entry).collect()
     }
 
     pub fn remove_empty_repository(&self) {

@@ -92,10 +92,12 @@ pub fn record(options: &Options) -> Result<Recorded> {
             manifest.warnings.extend(settings::count_calls_warning(pid, jdk));
         }
     }
-    if jvms.is_empty() {
+    manifest.processes.extend(folder.traces());
+    if manifest.processes.is_empty() && jvms.is_empty() {
         manifest.warnings.push(
             "no JVM was recorded: the command started none, replaced JAVA_TOOL_OPTIONS, \
-             ran it in a container or on another host, or used a JVM that has no JFR"
+             ran it in a container or on another host, or used a JVM that has no JFR; \
+             and no program saved a trace with hotseam-trace"
                 .to_owned(),
         );
     }
@@ -114,6 +116,7 @@ fn start(options: &Options, program: &Program, folder: &RunFolder, manifest: &Ma
         .args(flags::arguments(program, folder)?)
         .envs(options.extra_env.iter().cloned())
         .env(flags::TOOL_OPTIONS, flags::tool_options(options, program, folder)?)
+        .env(hotseam_trace::file::FOLDER_VARIABLE, folder.path())
         .envs(banner::launcher_variable(options, program));
     Child::spawn(command)
 }

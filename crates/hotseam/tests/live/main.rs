@@ -1,7 +1,13 @@
 //! Tests that run the `hotseam` command on real JVMs.
 
+// Shared with the tests on stored files, which use more of it.
+#[allow(dead_code)]
+#[path = "../common/mod.rs"]
+mod common;
+
 mod findings;
 mod jdks;
 mod programs;
 mod recording;
 mod runs;
+mod rust_programs;

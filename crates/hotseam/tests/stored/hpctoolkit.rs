@@ -63,7 +63,7 @@ fn differences(database: &Path, view: &str) -> Vec<String> {
     let is_comparable = |id: &String| {
         let is_formula = list(&metrics)
             .iter()
-            .any(|metric| metric["id"].to_string() == *id && metric["formula"].is_string());
+            .any(|metric| metric["id"].as_u64() == id.parse().ok() && metric["formula"].is_string());
         !is_formula || view == "top-down" || database.join("meta.db").exists()
     };
     let comparable: Vec<bool> = ids.iter().map(is_comparable).collect();
@@ -88,7 +88,9 @@ fn differences(database: &Path, view: &str) -> Vec<String> {
     );
     let positions: Vec<_> = ids
         .iter()
-        .map(|id| list(&tree["columns"]).iter().position(|column| column["id"].to_string() == *id).unwrap())
+        .map(|id| {
+            list(&tree["columns"]).iter().position(|column| column["id"].as_u64() == id.parse().ok()).unwrap()
+        })
         .collect();
     let our_row = |row: &Value| {
         let (text, line) =

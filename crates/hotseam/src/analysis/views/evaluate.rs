@@ -9,6 +9,8 @@ pub struct Evaluator<'a> {
     /// The wanted columns and all that they read, each after its operands. In a cycle, an operand is still NaN.
     order: Vec<usize>,
     root: Vec<f64>,
+    /// Well-filled columns by scope, which spares a search for each value.
+    dense: Vec<Vec<f64>>,
 }
 
 /// The columns that one needs finished before it.
@@ -32,7 +34,12 @@ impl<'a> Evaluator<'a> {
                 pending.extend(inputs(&scopes.columns[column]).map(|input| (input, false)));
             }
         }
-        let mut evaluator = Self { scopes, order, root: Vec::new() };
+        let size = scopes.all().len();
+        let is_worth_it = |column: &Column, is_wanted| is_wanted && column.values.entries().len() > size / 8;
+        let dense = scopes.columns.iter().zip(seen).map(|(column, is_wanted)| {
+            if is_worth_it(column, is_wanted) { column.values.to_dense(size) } else { Vec::new() }
+        });
+        let mut evaluator = Self { scopes, order, root: Vec::new(), dense: dense.collect() };
         evaluator.root = evaluator.values(root, None);
         evaluator
     }
@@ -45,8 +52,13 @@ impl<'a> Evaluator<'a> {
             let column = &self.scopes.columns[index];
             let members = if column.is_inclusive() { &outermost } else { row.exclusive_scopes() };
             let source = thread.map_or(Some(&column.values), |thread| column.by_thread.get(thread));
+            let dense = &self.dense[index][..if thread.is_none() { self.dense[index].len() } else { 0 }];
             let stored = source.map_or(f64::NAN, |source| {
-                members.iter().fold(0.0, |sum, &scope| column.combine.of(sum, source.get(scope)))
+                members.iter().fold(0.0, |sum, &scope| {
+                    column
+                        .combine
+                        .of(sum, dense.get(scope as usize).copied().unwrap_or_else(|| source.get(scope)))
+                })
             });
             values[index] = column.formula.as_ref().map_or(stored, |formula| {
                 formula.evaluate(|operand| match operand {

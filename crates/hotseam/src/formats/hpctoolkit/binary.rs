@@ -5,20 +5,11 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use super::super::Problem;
 use super::super::open::Opener;
-use super::super::{Problem, Source};
 
 pub const MAGIC: &[u8] = b"HPCTOOLKIT";
-const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 const MAX_STRING_BYTES: u64 = 1 << 20;
-
-pub fn read_whole(mut source: Source) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    match source.append_to(&mut bytes, MAX_UNPACKED_BYTES)? {
-        MAX_UNPACKED_BYTES => Err(Problem::Whole("it unpacks to over 4 GiB; unpack it first".into())),
-        _ => Ok(bytes),
-    }
-}
 
 pub enum DbFile {
     Loaded(Vec<u8>),
@@ -36,7 +27,7 @@ pub struct Array {
 
 impl DbFile {
     pub fn loaded(path: &Path, opener: &Opener) -> Result<Self, Problem> {
-        read_whole(opener.source(path)?).map(Self::Loaded)
+        opener.source(path)?.read_whole().map(Self::Loaded)
     }
 
     pub fn open(path: &Path, opener: &Opener) -> Result<Self, Problem> {

@@ -1,7 +1,6 @@
 //! Values by thread beside `experiment.xml`: one big-endian `.metric-db` file a thread, or all packed into one.
 
 use super::super::{Error, Problem};
-use super::binary::read_whole;
 use super::experiment::Experiment;
 use super::xml_metrics::split_side;
 use super::{Database, member};
@@ -24,7 +23,7 @@ pub fn add_threads(database: &Database, experiment: &mut Experiment) -> Result<(
     let mut threads = Vec::new();
     if member(database.folder, PACKED).is_some() {
         threads = database
-            .read(PACKED, |path| read_packed(&read_whole(database.opener.source(path)?)?, experiment))?;
+            .read(PACKED, |path| read_packed(&database.opener.source(path)?.read_whole()?, experiment))?;
     } else {
         for name in database.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
         {
@@ -34,7 +33,7 @@ pub fn add_threads(database: &Database, experiment: &mut Experiment) -> Result<(
             threads.push((
                 id,
                 database.read(name, |path| {
-                    read_thread(&read_whole(database.opener.source(path)?)?, experiment)
+                    read_thread(&database.opener.source(path)?.read_whole()?, experiment)
                 })?,
             ));
         }

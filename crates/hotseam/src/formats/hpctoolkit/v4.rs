@@ -1,7 +1,7 @@
 //! Puts a version 4 database together, in the shape that hpcviewer shows.
 
 use super::super::{Error, Problem};
-use super::binary::{DbFile, read_whole};
+use super::binary::DbFile;
 use super::meta_db::{self, Contexts, Statistic};
 use super::profile_db::{self, Profile};
 use super::taxonomy::Taxonomy;
@@ -20,7 +20,7 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
         ))
     })?;
     let taxonomy = database.read(YAML, |path| {
-        let yaml = read_whole(database.opener.source(path)?.into_text()?)?;
+        let yaml = database.opener.source(path)?.into_text()?.read_whole()?;
         Taxonomy::from_yaml(&statistics, &String::from_utf8_lossy(&yaml)).map_err(Problem::Whole)
     });
     let mut taxonomy = taxonomy.unwrap_or_else(|error| {

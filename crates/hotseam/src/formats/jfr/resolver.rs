@@ -210,7 +210,7 @@ impl<'c> Resolver<'c> {
             let name = text("javaName").or_else(|| text("osName")).unwrap_or("<unknown thread>".into());
             let entry = self.process.threads.entry((id("osThreadId"), id("javaThreadId")));
             let index = entry.index() as u32;
-            entry.or_insert(Thread { name: name.into_owned() });
+            entry.or_insert(Thread::named(name));
             index
         })
     }

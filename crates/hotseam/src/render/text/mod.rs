@@ -31,7 +31,11 @@ fn amount(value: f64, unit: Unit) -> String {
 }
 
 fn total(value: f64, unit: Unit) -> String {
-    if unit == Unit::Samples { wording::counted(value, "sample") } else { amount(value, unit) }
+    match unit {
+        Unit::Samples => wording::counted(value, "sample"),
+        Unit::Calls => wording::counted(value, "call"),
+        _ => amount(value, unit),
+    }
 }
 
 /// A value with its share. As in hpcviewer, 0 is blank.

@@ -143,7 +143,7 @@ fn describe_process(process: &ProcessSummary) -> String {
         process.pid.map(|pid| format!("pid {pid}")),
         process.jvm_version.as_ref().map(|version| format!("JDK {version}")),
         process.recorded_seconds.map(|seconds| format!("{} recorded", duration(seconds * 1e9))),
-        Some(counted(process.samples.0, "sample") + &period),
+        process.recorded_seconds.map(|_| counted(process.samples.0, "sample") + &period),
         process.gc_pause_seconds.map(|seconds| format!("{} of GC pauses", duration(seconds * 1e9))),
         process.has_jit_log.then(|| "with its JIT log".into()),
     ];

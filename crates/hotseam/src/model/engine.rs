@@ -1,0 +1,168 @@
+//! What a data engine says of itself: its parallel loops, and the code that it generates.
+
+use std::collections::BTreeMap;
+
+use hotseam_trace::codegen::CodegenSnapshot;
+use hotseam_trace::parfor::simulation::Costs;
+use hotseam_trace::parfor::{Stat, Value};
+use serde::Serialize;
+
+use super::{Basis, OrderedMap, Time};
+
+/// Those of the 25 statistics that are known, each with its basis.
+#[derive(Debug, Clone, Default)]
+pub struct Stats(pub BTreeMap<Stat, (Value, Basis)>);
+
+impl Stats {
+    pub fn set(&mut self, stat: Stat, value: Value, basis: Basis) {
+        self.0.insert(stat, (value, basis));
+    }
+
+    pub fn get(&self, stat: Stat) -> Option<&Value> {
+        self.0.get(&stat).map(|(value, _)| value)
+    }
+
+    pub fn count(&self, stat: Stat) -> Option<u64> {
+        if let Value::Count(count) = self.get(stat)? { Some(*count) } else { None }
+    }
+
+    pub fn milliseconds(&self, stat: Stat) -> Option<f64> {
+        if let Value::Milliseconds(time) = self.get(stat)? { Some(*time) } else { None }
+    }
+
+    /// Takes what `other` knows and this does not, or only estimates.
+    pub fn fill_from(&mut self, other: &Self) {
+        for (&stat, figure) in &other.0 {
+            if self
+                .0
+                .get(&stat)
+                .is_none_or(|(_, basis)| matches!(basis, Basis::Estimated | Basis::LowerBound))
+            {
+                self.0.insert(stat, figure.clone());
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LoopSource {
+    Monitor,
+    TraceLog,
+    Recording,
+    SparkEventLog,
+    HotseamTrace,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LoopKind {
+    Parfor,
+    Stage,
+    Pool,
+}
+
+/// One execution of a parallel loop, a stage, or a thread pool over its life.
+#[derive(Debug, Clone)]
+pub struct ParallelLoop {
+    pub kind: LoopKind,
+    pub name: String,
+    pub sources: Vec<LoopSource>,
+    /// A position in the same list.
+    pub parent: Option<usize>,
+    /// For loops from a recording: the position of its process.
+    pub process: Option<usize>,
+    pub stats: Stats,
+    pub workers: Vec<Worker>,
+    /// Of the iterations in order, where their times are known.
+    pub costs: Option<Costs>,
+}
+
+impl ParallelLoop {
+    pub fn new(kind: LoopKind, name: impl Into<String>, source: LoopSource) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+            sources: vec![source],
+            parent: None,
+            process: None,
+            stats: Stats::default(),
+            workers: Vec::new(),
+            costs: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Worker {
+    pub name: String,
+    /// A position in its process's threads.
+    pub thread: Option<u32>,
+    /// When it had work, on a clock that the loop's workers share.
+    pub busy: Vec<(Time, Time)>,
+    pub busy_basis: Basis,
+    pub stats: Stats,
+    pub tasks: Vec<Task>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Task {
+    /// Such as `iterations 13 to 24`.
+    pub label: Option<String>,
+    /// On the same clock as [`Worker::busy`].
+    pub start: Option<Time>,
+    pub stats: Stats,
+    pub iterations_ms: Vec<f64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct HeavyHitter {
+    pub instruction: String,
+    /// Wall time, summed over workers.
+    pub seconds: f64,
+    pub count: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Engine {
+    pub loops: Vec<ParallelLoop>,
+    pub codegen: Option<(CodegenSnapshot, Basis)>,
+    /// The engine's own figure for the whole run.
+    pub elapsed_ns: Option<f64>,
+    /// Every `label: numbers` line of SystemDS's statistics.
+    pub printed: OrderedMap<String, Vec<f64>>,
+    pub heavy_hitters: Vec<HeavyHitter>,
+    /// The script line of each generated class, by its simple name.
+    pub script_lines: OrderedMap<String, u32>,
+}
+
+impl Engine {
+    pub fn is_empty(&self) -> bool {
+        self.loops.is_empty()
+            && self.codegen.is_none()
+            && self.printed.is_empty()
+            && self.script_lines.is_empty()
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        let offset = self.loops.len();
+        self.loops.extend(
+            other
+                .loops
+                .into_iter()
+                .map(|one| ParallelLoop { parent: one.parent.map(|parent| parent + offset), ..one }),
+        );
+        self.codegen = match (self.codegen, other.codegen) {
+            (Some((own, basis)), Some((more, _))) => Some((own.plus(more), basis)),
+            (own, more) => own.or(more),
+        };
+        self.elapsed_ns = [self.elapsed_ns, other.elapsed_ns].into_iter().flatten().reduce(|a, b| a + b);
+        for (label, more) in other.printed {
+            let sums = self.printed.entry(label).or_default();
+            sums.resize(sums.len().max(more.len()), 0.0);
+            sums.iter_mut().zip(more).for_each(|(sum, value)| *sum += value);
+        }
+        self.heavy_hitters.extend(other.heavy_hitters);
+        self.script_lines.extend(other.script_lines);
+    }
+}
