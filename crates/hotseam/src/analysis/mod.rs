@@ -1,6 +1,7 @@
 //! Answers, as pure functions of the model.
 
 mod amount;
+pub mod codegen;
 pub mod filter;
 pub mod findings;
 pub mod jit;
@@ -12,6 +13,7 @@ pub mod summary;
 pub mod top;
 pub mod views;
 pub mod wording;
+pub mod workers;
 
 pub use amount::Amount;
 

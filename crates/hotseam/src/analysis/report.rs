@@ -2,12 +2,14 @@
 
 use serde::Serialize;
 
+use super::codegen::codegen;
 use super::findings::{Finding, findings};
 use super::jit::methods::{Methods, methods, not_hidden};
 use super::jit::{self, Joined};
 use super::summary::{Summary, Unknown, summary, unknowns};
 use super::top::{Top, top, top_of_scopes};
 use super::views::columns;
+use super::workers::workers;
 use crate::model::Run;
 
 const HOT_METHODS: usize = 10;
@@ -28,7 +30,7 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     let processes: Vec<Joined> = jit::join(run);
     let shown = not_hidden(run, hidden);
     let (mut findings, mut hot_methods) = rayon::join(
-        || findings(&processes),
+        || findings(run, &processes, &workers(run, &processes), &codegen(run, &processes)),
         || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
     );
     findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));

@@ -141,10 +141,25 @@ pub struct Unknown {
     pub how_to_record: &'static str,
 }
 
+fn runs_unrecorded_engine(joined: &Joined, package: &str) -> bool {
+    joined.run.engine.is_empty()
+        && joined.contexts.all.iter().any(|context| joined.name(context.frame.function).starts_with(package))
+}
+
 pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
     type Gap = (fn(&Joined) -> bool, &'static str, &'static str);
     const RUN: &str = "Record with `hotseam run -- java …`.";
-    let gaps: [Gap; 6] = [
+    let gaps: [Gap; 8] = [
+        (
+            |joined| runs_unrecorded_engine(joined, "org.apache.sysds."),
+            "SystemDS's own statistics, and the tasks of its parfor loops.",
+            "Record with `hotseam run --engine systemds -- …`, or pass its console output too.",
+        ),
+        (
+            |joined| runs_unrecorded_engine(joined, "org.apache.spark."),
+            "Spark's stages and tasks.",
+            "Record with `hotseam run --engine spark -- …`, or pass its event log too.",
+        ),
         (
             |joined| joined.series.is_none(),
             "What anything cost: there are no execution samples.",

@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod codegen;
 mod demo;
 mod export;
 mod filters;
@@ -11,6 +12,7 @@ mod run;
 mod top;
 mod tree;
 mod views;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -34,6 +36,8 @@ enum Command {
     Top(top::Args),
     Tree(tree::Args),
     Jit(jit::Args),
+    Workers(workers::Args),
+    Codegen(codegen::Args),
     Export(export::Args),
 }
 
@@ -47,6 +51,8 @@ pub fn main() -> ExitCode {
         Command::Top(args) => done(top::execute(args)),
         Command::Tree(args) => done(tree::execute(args)),
         Command::Export(args) => done(export::execute(args)),
+        Command::Workers(args) => done(workers::execute(args)),
+        Command::Codegen(args) => done(codegen::execute(args)),
         Command::Jit(args) => done(jit::execute(args)),
     };
     outcome.unwrap_or_else(|error| {

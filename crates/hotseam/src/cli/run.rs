@@ -8,7 +8,7 @@ use crate::analysis::report::report;
 use crate::formats::{class_file, method_sizes};
 use crate::model::manifest::{FileEntry, Role};
 use crate::model::{Needs, Run};
-use crate::record::{self, CannotStart, Options, Recorded};
+use crate::record::{self, CannotStart, Engine, Options, Recorded};
 use crate::render::json;
 
 const REPORT_FILE: &str = "report.json";
@@ -32,22 +32,44 @@ pub struct Args {
     #[arg(long, value_name = "FILTER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     count_calls: Option<String>,
 
+    /// Record each call of these methods, for `graph`. The filter is as for --count-calls. Needs JDK 25
+    #[arg(long, value_name = "FILTER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    trace: Option<String>,
+
+    /// Also switch on the engine's statistics and logs, and keep a copy of its output
+    #[arg(long, value_enum)]
+    engine: Option<EngineName>,
+
     /// The command: java, or any script or tool that starts JVMs
     #[arg(value_name = "CMD", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum EngineName {
+    Systemds,
+    Spark,
+}
+
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { out, no_jit_log, count_calls, command } = args;
-    let mut recorded =
-        match record::record(&Options { command, out, no_jit_log, count_calls, ..Options::default() }) {
-            Ok(recorded) => recorded,
-            Err(error) => {
-                let failure: CannotStart = error.downcast()?;
-                output::tell("error", &failure.to_string());
-                return Ok(ExitCode::from(failure.exit_status()));
-            }
-        };
+    let Args { out, no_jit_log, count_calls, trace, engine, command } = args;
+    let engine = engine.map(|name| if name == EngineName::Spark { Engine::Spark } else { Engine::SystemDs });
+    let mut recorded = match record::record(&Options {
+        command,
+        out,
+        no_jit_log,
+        count_calls,
+        trace,
+        engine,
+        ..Options::default()
+    }) {
+        Ok(recorded) => recorded,
+        Err(error) => {
+            let failure: CannotStart = error.downcast()?;
+            output::tell("error", &failure.to_string());
+            return Ok(ExitCode::from(failure.exit_status()));
+        }
+    };
     // The status stays the program's, whatever becomes of the report.
     if recorded.manifest.processes.is_empty() {
         output::warn_of(&recorded.manifest.warnings);

@@ -1,15 +1,18 @@
 //! Bytes to the model and back: one module a format, and the table that lists them.
 
 pub mod class_file;
+mod console;
 mod error;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
+mod lz4_blocks;
 pub mod method_sizes;
 mod open;
 mod pipeline;
 mod run_folder;
 mod source;
+mod spark_events;
 mod trace;
 
 pub use error::Error;
@@ -39,6 +42,7 @@ const BINARY_FORMATS: &[Format] = &[
 const TEXT_FORMATS: &[Format] = &[
     Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read },
     Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
+    Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
     Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
 ];
 
@@ -63,9 +67,15 @@ fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
         return (format.read)(source, needs);
     }
     let text = source.into_text()?;
-    let format = find(TEXT_FORMATS, &text).ok_or_else(|| {
+    if let Some(format) = find(TEXT_FORMATS, &text) {
+        return (format.read)(text, needs);
+    }
+    let is_text = !text.head().iter().take(1024).any(|&byte| byte == 0);
+    is_text.then(|| console::read(text)).transpose()?.filter(|run| !run.is_empty()).ok_or_else(|| {
         let names: Vec<_> = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name).collect();
-        Problem::Foreign(format!("not a format that hotseam reads ({})", names.join(", ")))
-    })?;
-    (format.read)(text, needs)
+        Problem::Foreign(format!(
+            "not a format that hotseam reads ({}, console output of SystemDS or Spark)",
+            names.join(", ")
+        ))
+    })
 }

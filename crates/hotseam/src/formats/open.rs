@@ -87,6 +87,13 @@ impl<'a> Opener<'a> {
             loop {
                 return Some(match walk.next()? {
                     Err(error) => Err(Problem::Whole(error.to_string()).in_file(folder.display())),
+                    // Hadoop's checksums, and the empty marker of a rolling event log.
+                    Ok(entry)
+                        if entry.path().extension().is_some_and(|end| end == "crc")
+                            || entry.file_name().as_encoded_bytes().starts_with(b"appstatus_") =>
+                    {
+                        continue;
+                    }
                     Ok(entry) if entry.file_type().is_file() => self.file(entry.path()),
                     Ok(entry) => {
                         let Some(part) = self.whole_folder(entry.path()) else { continue };

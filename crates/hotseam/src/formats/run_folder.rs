@@ -29,6 +29,8 @@ pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
         for file in entry.files.iter().filter(|file| file.role != Role::Unknown) {
             match read_file(folder, file, opener) {
                 Ok(part) => run.absorb(part, |known, _| (position < known.len()).then_some(position)),
+                // An engine need not have said anything of interest.
+                Err(error) if error.is_foreign() && file.role == Role::EngineOutput => {}
                 Err(error) => run.warn(error.to_string()),
             }
         }

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Problem;
+use super::lz4_blocks::{self, Lz4Blocks};
 
 /// Enough to find a format's first lines below other output.
 const HEAD_BYTES: u64 = 64 * 1024;
@@ -41,6 +42,12 @@ impl<'a> Source<'a> {
                 [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(ZstdFrames::Between(BufReader::new(source))),
                 [0x04, 0x22, 0x4d, 0x18, ..] => {
                     Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(BufReader::new(source))))
+                }
+                head if head.starts_with(lz4_blocks::MAGIC) => {
+                    Box::new(Lz4Blocks::new(BufReader::new(source)))
+                }
+                [0x82, b'S', b'N', b'A', b'P', b'P', b'Y', ..] | [b'Z', b'V', 0 | 1, ..] => {
+                    return Err(Problem::Whole("Spark's snappy and lzf codecs are not read; set spark.eventLog.compression.codec to zstd or lz4".into()));
                 }
                 _ => return Ok(source),
             })?;

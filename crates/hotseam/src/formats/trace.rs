@@ -125,6 +125,7 @@ fn worker(index: usize, run: &WorkerRun) -> Worker {
                 task.first_iteration.saturating_add(1),
                 task.first_iteration.saturating_add(size)
             )),
+            order: task.first_iteration.try_into().ok(),
             start: Some(time(task.start_ns)),
             stats,
             iterations_ms: task.iteration_ns.iter().map(|&time| time as f64 / 1e6).collect(),

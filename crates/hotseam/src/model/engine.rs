@@ -74,6 +74,8 @@ pub struct ParallelLoop {
     pub process: Option<usize>,
     pub stats: Stats,
     pub workers: Vec<Worker>,
+    /// For a pool: the times in which it worked on something that several workers began together.
+    pub batches: Vec<(Time, Time)>,
     /// Of the iterations in order, where their times are known.
     pub costs: Option<Costs>,
 }
@@ -88,6 +90,7 @@ impl ParallelLoop {
             process: None,
             stats: Stats::default(),
             workers: Vec::new(),
+            batches: Vec::new(),
             costs: None,
         }
     }
@@ -109,10 +112,26 @@ pub struct Worker {
 pub struct Task {
     /// Such as `iterations 13 to 24`.
     pub label: Option<String>,
+    /// Sorts the tasks by their iterations.
+    pub order: Option<i64>,
     /// On the same clock as [`Worker::busy`].
     pub start: Option<Time>,
     pub stats: Stats,
     pub iterations_ms: Vec<f64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct SparkTask {
+    pub application: Option<String>,
+    /// The stage's id and attempt.
+    pub stage: (u64, u64),
+    pub stage_name: Option<String>,
+    pub partition: i64,
+    pub executor: String,
+    pub start: Time,
+    pub end: Time,
+    pub run_ms: Option<f64>,
+    pub records: Option<u64>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -134,6 +153,10 @@ pub struct Engine {
     pub heavy_hitters: Vec<HeavyHitter>,
     /// The script line of each generated class, by its simple name.
     pub script_lines: OrderedMap<String, u32>,
+    pub has_spark_log: bool,
+    /// Stages are made from these later, since one can span several files of a rolling log.
+    pub spark_tasks: Vec<SparkTask>,
+    pub spark_compiles_ms: Vec<f64>,
 }
 
 impl Engine {
@@ -142,9 +165,11 @@ impl Engine {
             && self.codegen.is_none()
             && self.printed.is_empty()
             && self.script_lines.is_empty()
+            && !self.has_spark_log
+            && self.spark_compiles_ms.is_empty()
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
+    pub fn absorb(&mut self, other: Self) {
         let offset = self.loops.len();
         self.loops.extend(
             other
@@ -162,6 +187,16 @@ impl Engine {
             sums.resize(sums.len().max(more.len()), 0.0);
             sums.iter_mut().zip(more).for_each(|(sum, value)| *sum += value);
         }
+        // Only the first file of a rolling log names its application.
+        let application = self.spark_tasks.last().and_then(|task| task.application.clone());
+        self.spark_tasks.extend(
+            other
+                .spark_tasks
+                .into_iter()
+                .map(|task| SparkTask { application: task.application.or(application.clone()), ..task }),
+        );
+        self.has_spark_log |= other.has_spark_log;
+        self.spark_compiles_ms.extend(other.spark_compiles_ms);
         self.heavy_hitters.extend(other.heavy_hitters);
         self.script_lines.extend(other.script_lines);
     }

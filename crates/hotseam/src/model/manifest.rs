@@ -48,6 +48,8 @@ pub enum Role {
     /// A compiler thread's part of the JIT log, which a killed JVM never merged.
     CompilerThreadLog,
     MethodSizes,
+    /// An engine's console output, log or event log.
+    EngineOutput,
     /// From `hotseam-trace`.
     Trace,
     /// A role from a later release: passed over.

@@ -1,7 +1,10 @@
 //! Adds one run to another. Chunks, pieces of a log and whole inputs all merge this way.
 
 use super::jit::CompileLog;
-use super::{Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId};
+use super::{
+    Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId, Thread,
+    TracedCall,
+};
 
 /// Where each id of the absorbed run went.
 struct Translation {
@@ -82,14 +85,29 @@ impl Process {
         self.spans.extend(other.spans);
         self.gc_pauses.extend(other.gc_pauses);
 
-        let threads: Vec<u32> = (other.threads.into_iter())
-            .map(|(key, thread)| {
-                let entry = self.threads.entry(key);
-                let index = entry.index() as u32;
-                entry.or_insert(thread);
-                index
-            })
-            .collect();
+        self.generated_classes.extend(other.generated_classes);
+
+        let position = |(&key, thread): (_, &Thread)| {
+            let entry = self.threads.entry(key);
+            let index = entry.index() as u32;
+            entry.or_insert_with(|| Thread::named(&*thread.name));
+            index
+        };
+        let threads: Vec<u32> = other.threads.iter().map(position).collect();
+        for (incoming, &position) in other.threads.values().zip(&threads) {
+            let thread = &mut self.threads[position as usize];
+            (thread.started, thread.ended) =
+                (thread.started.or(incoming.started), thread.ended.or(incoming.ended));
+            thread.parent = thread.parent.or(incoming.parent.map(|parent| threads[parent as usize]));
+            thread.started_in =
+                thread.started_in.or(incoming.started_in.map(|node| translation.nodes[node.index()]));
+        }
+        let translate_call = |call: &TracedCall| TracedCall {
+            function: translation.functions[call.function.index()],
+            thread: threads[call.thread as usize],
+            ..*call
+        };
+        self.traced_calls.extend(other.traced_calls.iter().map(translate_call));
         for (metric, incoming) in other.series {
             let series = self.series.entry(translation.metrics[metric.index()]).or_default();
             series.timed = incoming.timed && (series.timed || series.samples.is_empty());

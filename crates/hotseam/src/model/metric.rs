@@ -82,6 +82,8 @@ pub mod measures {
     pub const CPU_TIME: &str = "cpu-time";
     pub const DATADOG_CPU: &str = "datadog-cpu";
     pub const WALL: &str = "wall";
+    pub const NATIVE: &str = "native";
+    pub const PARK: &str = "park";
     pub const ALLOC: &str = "alloc";
     pub const LOCK: &str = "lock";
 }

@@ -19,7 +19,7 @@ mod tree;
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
-pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread};
+pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread, TracedCall};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols, TextId};
@@ -30,6 +30,11 @@ pub type Time = i64;
 
 pub const MILLISECOND: i64 = 1_000_000;
 pub const SECOND: i64 = 1_000_000_000;
+
+/// Held to a range in which sums cannot overflow.
+pub fn from_milliseconds(milliseconds: f64) -> Time {
+    ((milliseconds * 1e3).round() as Time).clamp(0, 1 << 51) * 1000
+}
 
 pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 pub type Set<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;

@@ -1,7 +1,7 @@
 //! One process of a run: its own clock, threads, samples and JIT facts.
 
 use super::jit::{CompileLog, JitFacts};
-use super::{MetricId, NodeId, OrderedMap, SECOND, Time};
+use super::{FunctionId, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Time};
 
 /// What tells one process from another.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -34,11 +34,25 @@ pub struct Jvm {
 #[derive(Debug, Clone, Default)]
 pub struct Thread {
     pub name: String,
+    pub started: Option<Time>,
+    pub ended: Option<Time>,
+    /// The thread that started it, as a position in [`Process::threads`], and that thread's stack.
+    pub parent: Option<u32>,
+    pub started_in: Option<NodeId>,
+}
+
+/// One call of a method that JDK 25 was asked to trace.
+#[derive(Debug, Clone, Copy)]
+pub struct TracedCall {
+    pub function: FunctionId,
+    pub thread: u32,
+    pub start: Time,
+    pub duration_ns: i64,
 }
 
 impl Thread {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into() }
+        Self { name: name.into(), ..Self::default() }
     }
 }
 
@@ -95,6 +109,9 @@ pub struct Process {
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
     pub gc_pauses: Vec<GcPause>,
+    pub traced_calls: Vec<TracedCall>,
+    /// Classes that an engine generated, by name and loader.
+    pub generated_classes: OrderedSet<(String, u32)>,
 }
 
 impl Process {

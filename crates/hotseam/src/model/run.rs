@@ -1,3 +1,5 @@
+use hotseam_trace::parfor::Stat;
+
 use super::engine::Engine;
 use super::jit::MethodCode;
 use super::{
@@ -68,6 +70,33 @@ impl Run {
     /// From the first recorded moment to the last.
     pub fn span(&self) -> Option<(Time, Time)> {
         self.processes.iter().filter_map(Process::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// How long the run took: by its recordings, or else as its engine says, or else the time of its loops.
+    pub fn elapsed_ns(&self) -> Option<f64> {
+        let mut spans: Vec<_> = self.processes.iter().filter_map(Process::span).collect();
+        spans.sort_unstable();
+        // Processes side by side count once, and the time between runs not at all.
+        let add = |(sum, reached): (f64, Time), (start, end): (Time, Time)| {
+            (sum + (end - start.max(reached)).max(0) as f64, reached.max(end))
+        };
+        let recorded = spans.into_iter().fold((0.0, 0), add).0;
+        let in_loops = || {
+            let outermost = self.engine.loops.iter().filter(|one| one.parent.is_none());
+            let waited: f64 =
+                outermost.filter_map(|one| one.stats.milliseconds(Stat::PARFOR_WAIT_EXEC_T)).sum();
+            let tasks = &self.engine.spark_tasks;
+            waited * 1e6
+                + tasks
+                    .iter()
+                    .map(|task| task.end)
+                    .max()
+                    .zip(tasks.iter().map(|task| task.start).min())
+                    .map_or(0.0, |(end, start)| (end - start) as f64)
+        };
+        [recorded, self.engine.elapsed_ns.unwrap_or(0.0), in_loops()]
+            .into_iter()
+            .find(|&elapsed| elapsed > 0.0)
     }
 
     pub fn frame(&self, node: NodeId) -> &Frame {

@@ -23,6 +23,7 @@ pub fn tool_options(options: &Options, program: &Program, folder: &RunFolder) ->
 
     // Without DebugNonSafepoints, an inlined method's samples go to its callers.
     let mut before = vec!["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+DebugNonSafepoints".to_owned()];
+    before.extend(options.default_jvm_flags.iter().cloned());
     let mut after = Vec::new();
     if !options.no_jit_log {
         before.push("-XX:+LogCompilation".to_owned());

@@ -80,8 +80,10 @@ impl RunFolder {
 
     /// Takes back a folder in which nothing ran.
     pub fn discard(self) {
-        let _ = fs::remove_file(self.settings());
-        let _ = fs::remove_file(self.path.join(MANIFEST_FILE));
+        // It was empty when it was claimed, so all in it is ours.
+        for entry in entries(&self.path, |_| true) {
+            let _ = fs::remove_file(&entry).or_else(|_| fs::remove_dir_all(&entry));
+        }
         if !self.existed {
             let _ = fs::remove_dir(&self.path);
         }

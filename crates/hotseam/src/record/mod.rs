@@ -4,6 +4,7 @@ mod banner;
 mod child;
 mod class_path;
 mod collect;
+mod engine;
 mod flags;
 mod folder;
 mod jdk;
@@ -13,6 +14,7 @@ mod option_text;
 mod program;
 mod settings;
 mod signals;
+mod tee;
 mod watch;
 
 use std::ffi::OsString;
@@ -22,6 +24,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 pub use child::CannotStart;
+pub use engine::Engine;
 pub use folder::write_manifest;
 
 use crate::model::manifest::{MANIFEST_VERSION, Manifest};
@@ -29,6 +32,7 @@ use child::Child;
 use folder::RunFolder;
 use jdk::Jdk;
 use program::Program;
+use tee::Tee;
 use watch::Watch;
 
 /// What to record, and how.
@@ -41,6 +45,11 @@ pub struct Options {
     pub no_jit_log: bool,
     /// A JFR method filter: these methods' calls are counted exactly.
     pub count_calls: Option<String>,
+    /// A JFR method filter: each call of these methods is recorded.
+    pub trace: Option<String>,
+    pub engine: Option<Engine>,
+    /// For every JVM, unless the user sets them otherwise.
+    pub default_jvm_flags: Vec<String>,
     /// For every JVM. They outrank the user's `JAVA_TOOL_OPTIONS`, but not a JVM's command line.
     pub extra_jvm_flags: Vec<String>,
     pub extra_env: Vec<(OsString, OsString)>,
@@ -60,15 +69,14 @@ pub struct Recorded {
 ///
 /// A command that cannot be started gives a [`CannotStart`] error and leaves no folder.
 pub fn record(options: &Options) -> Result<Recorded> {
-    let program = Program::inspect(options)?;
     let folder = RunFolder::create(options.out.as_deref())?;
     let mut manifest = Manifest {
         format_version: MANIFEST_VERSION,
         command: options.command.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
         ..Manifest::default()
     };
-    let mut child = match start(options, &program, &folder, &manifest) {
-        Ok(child) => child,
+    let (program, mut child, tee) = match start(options.clone(), &folder, &mut manifest) {
+        Ok(started) => started,
         Err(error) => {
             folder.discard();
             return Err(error);
@@ -77,6 +85,7 @@ pub fn record(options: &Options) -> Result<Recorded> {
 
     let mut watch = Watch::new(&folder);
     let exit_status = child.wait(&mut watch).context("cannot wait for the command")?;
+    tee.into_iter().for_each(Tee::finish);
     let mut jvms = watch.finish();
     if let Some(launch) = program.launch {
         // Without /proc, or for a JVM that left no trace, the command line is all that is known.
@@ -101,24 +110,35 @@ pub fn record(options: &Options) -> Result<Recorded> {
                 .to_owned(),
         );
     }
+    manifest.processes.extend(options.engine.map(|_| engine::output_in(folder.path())));
     folder.remove_empty_repository();
     write_manifest(folder.path(), &manifest)?;
     Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status })
 }
 
-fn start(options: &Options, program: &Program, folder: &RunFolder, manifest: &Manifest) -> Result<Child> {
-    settings::write(&folder.settings(), options.count_calls.as_deref())?;
+fn start(
+    mut options: Options,
+    folder: &RunFolder,
+    manifest: &mut Manifest,
+) -> Result<(Program, Child, Option<Tee>)> {
+    if let Some(engine) = options.engine {
+        manifest.warnings = engine::prepare(engine, &mut options, folder.path())?;
+    }
+    let (options, program) = (&options, Program::inspect(&options)?);
+    settings::write(&folder.settings(), options)?;
     write_manifest(folder.path(), manifest)?;
 
     let mut command = Command::new(&program.name);
     command
-        .args(banner::launcher_argument(program))
-        .args(flags::arguments(program, folder)?)
+        .args(banner::launcher_argument(&program))
+        .args(flags::arguments(&program, folder)?)
         .envs(options.extra_env.iter().cloned())
-        .env(flags::TOOL_OPTIONS, flags::tool_options(options, program, folder)?)
+        .env(flags::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)
         .env(hotseam_trace::file::FOLDER_VARIABLE, folder.path())
-        .envs(banner::launcher_variable(options, program));
-    Child::spawn(command)
+        .envs(banner::launcher_variable(options, &program));
+    let tee =
+        options.engine.map(|_| Tee::start(&mut command, &engine::folder_in(folder.path()))).transpose()?;
+    Ok((program, Child::spawn(command)?, tee))
 }
 
 impl Options {

@@ -4,18 +4,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::Options;
 use super::jdk::Jdk;
 
 const TEMPLATE: &str = include_str!("hotseam.jfc");
 const FIRST_JDK_WITH_METHOD_TIMING: u32 = 25;
 
-pub fn write(path: &Path, count_calls: Option<&str>) -> Result<()> {
-    std::fs::write(path, text(count_calls)).with_context(|| format!("cannot write {}", path.display()))
+pub fn write(path: &Path, options: &Options) -> Result<()> {
+    std::fs::write(path, text(options)).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The filter goes in the file because, as a flag, it would stop older JDKs from starting.
-fn text(count_calls: Option<&str>) -> String {
-    TEMPLATE.replace("@COUNT_CALLS@", &quick_xml::escape::escape(count_calls.unwrap_or_default()))
+fn text(options: &Options) -> String {
+    let escaped = |filter: &Option<String>| quick_xml::escape::escape(filter.clone().unwrap_or_default());
+    let with_filters = TEMPLATE
+        .replace("@COUNT_CALLS@", &escaped(&options.count_calls))
+        .replace("@TRACE@", &escaped(&options.trace));
+    with_filters.replace("@FOR_ENGINES@", &options.engine.is_some().to_string())
 }
 
 pub fn count_calls_warning(pid: u32, jdk: Option<Jdk>) -> Option<String> {
@@ -31,7 +36,10 @@ pub fn count_calls_warning(pid: u32, jdk: Option<Jdk>) -> Option<String> {
 mod tests {
     #[test]
     fn a_constructor_filter_stays_valid_xml() {
-        assert!(super::text(Some("Foo::<init>")).contains(r#""filter">Foo::&lt;init&gt;<"#));
-        assert!(super::text(None).contains(r#""filter"><"#));
+        assert!(
+            super::text(&super::Options { count_calls: Some("Foo::<init>".into()), ..Default::default() })
+                .contains(r#""filter">Foo::&lt;init&gt;<"#)
+        );
+        assert!(super::text(&Default::default()).contains(r#""filter"><"#));
     }
 }

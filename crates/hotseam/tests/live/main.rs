@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod engines;
 mod findings;
 mod jdks;
 mod programs;

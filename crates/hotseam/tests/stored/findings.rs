@@ -14,8 +14,16 @@ fn with_log(folder: &Path, case: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+fn jit_findings(inputs: &[PathBuf]) -> Value {
+    list(&json("report", inputs)["findings"])
+        .iter()
+        .filter(|finding| finding["share_of"] == "samples")
+        .cloned()
+        .collect()
+}
+
 fn first_finding(inputs: &[PathBuf], kind: &str, method: &str) -> Value {
-    let findings = json("report", inputs)["findings"].take();
+    let findings = jit_findings(inputs);
     assert_eq!(list(&findings).len(), 1, "one cause is one finding, in {inputs:?}: {findings:#}");
     assert_eq!(findings[0]["kind"], kind, "{inputs:?}");
     assert!(
@@ -56,7 +64,7 @@ fn sound_programs_have_no_finding() {
     runs.push(vec![data.join("big/run1.jfr.xz"), data.join("big/big.log.xz")]);
     runs.push(vec![data.join("engines/jfr/spark430-huge-compiled-jdk17.jfr")]);
     for inputs in runs {
-        assert_eq!(list(&json("report", &inputs)["findings"]), [] as [Value; 0], "{inputs:?}");
+        assert_eq!(list(&jit_findings(&inputs)), [] as [Value; 0], "{inputs:?}");
     }
 }
 

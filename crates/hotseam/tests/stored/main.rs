@@ -5,6 +5,7 @@ mod common;
 
 mod architecture;
 mod damage;
+mod engines;
 mod facade;
 mod findings;
 mod hpctoolkit;

@@ -6,7 +6,7 @@
 use super::{Candidate, Heat, inline_refused, megamorphic_call};
 use crate::analysis::jit::{Joined, MethodCopy, Site};
 use crate::model::jit::CallDecision;
-use crate::model::{FunctionId, Map, OrderedMap};
+use crate::model::{FunctionId, Map, OrderedMap, Set};
 
 /// Bytes of bytecode on each side of a call whose samples count as its cost: arguments, dispatch, and a tight loop.
 const NEAR: u16 = 48;
@@ -47,6 +47,20 @@ pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
             megamorphic_call::suspects(decision) || inline_refused::suspects(joined, decision)
         })
         .collect();
+    // JFR charges the time in the JVM's own routines, such as hashing, to a frame further up. A callee that
+    // always goes on into large code may be hiding its work that way.
+    let goes_on = |decision: &CallDecision| {
+        !decision.inlined && decision.frequency >= Some(0.5) && inline_refused::suspects(joined, decision)
+    };
+    let calling_large_code: Set<MethodCopy> = joined
+        .facts
+        .final_decisions()
+        .filter(|(_, decision)| goes_on(decision))
+        .map(|(site, _)| site.host)
+        .collect();
+    let is_trusted = |call: &&HotCall| {
+        call.callees.is_empty() || call.callees.iter().any(|callee| !calling_large_code.contains(callee))
+    };
     let describe = |call: &HotCall| match megamorphic_call::suspects(call.decision) {
         true => megamorphic_call::describe(joined, call),
         false => inline_refused::describe(joined, heat, call),
@@ -54,6 +68,7 @@ pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
     measure(joined, &suspects)
         .values()
         .filter(|call| call.caller_samples > 0.0)
+        .filter(is_trusted)
         .filter_map(describe)
         .collect()
 }

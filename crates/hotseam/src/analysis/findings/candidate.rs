@@ -38,7 +38,8 @@ impl Candidate {
     }
 
     pub fn fix(mut self, jvm_flags: impl IntoIterator<Item = String>, advice: impl Into<String>) -> Self {
-        self.fix = Fix { jvm_flags: jvm_flags.into_iter().collect(), advice: advice.into() };
+        self.fix =
+            Fix { jvm_flags: jvm_flags.into_iter().collect(), advice: advice.into(), ..Fix::default() };
         self
     }
 

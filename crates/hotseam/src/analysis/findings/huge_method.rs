@@ -8,6 +8,16 @@ use crate::model::{FunctionId, OrderedMap};
 
 const HUGE_METHOD_LIMIT: u32 = 8000;
 
+/// Generated code cannot be split by hand.
+fn engine_advice(method: &str) -> Option<(&'static str, &'static str)> {
+    if method.starts_with("org.apache.spark.sql.catalyst.expressions.GeneratedClass") {
+        let advice = "Set spark.sql.codegen.hugeMethodLimit=8000, so that Spark uses smaller methods for this stage. The flag lifts the JVM's limit instead, at the price of a long compile.";
+        return Some((advice, "spark.sql.codegen.hugeMethodLimit=8000"));
+    }
+    let advice = "Break the expression in the script with `while(FALSE){}`, or set sysds.codegen.enabled to false. The flag lifts the JVM's limit instead, at the price of a long compile.";
+    method.starts_with("codegen.TMP").then_some((advice, "sysds.codegen.enabled=false"))
+}
+
 pub fn find(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
     if joined.flags.switch("DontCompileHugeMethods") == Some(false) {
         return Vec::new();
@@ -57,10 +67,14 @@ pub fn find(joined: &Joined, heat: &mut Heat) -> Vec<Candidate> {
             counted(joined.contexts.total, "sample")
         );
         let advice = "Split it into methods of under 8,000 bytes. The flag lifts the limit instead, at the price of a long compile.";
-        candidate
+        let (advice, setting) = engine_advice(joined.name(function))
+            .map_or((advice, None), |(advice, setting)| (advice, Some(setting.to_string())));
+        let mut candidate = candidate
             .fact("interpreted_samples", Amount(samples), text)
             .at_method(joined)
-            .fix(["-XX:-DontCompileHugeMethods".into()], advice)
+            .fix(["-XX:-DontCompileHugeMethods".into()], advice);
+        candidate.fix.engine_settings.extend(setting);
+        candidate
     };
     samples.into_iter().map(describe).collect()
 }

@@ -21,6 +21,10 @@ pub fn suspects(decision: &CallDecision) -> bool {
 
 pub fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
     let receivers = call.decision.receivers.as_deref()?;
+    // HotSpot counts the first two classes that it meets. If those were strays, the rest may be just one.
+    if coverage(receivers) < 0.05 && call.callees.len() < 2 {
+        return None;
+    }
     let symbols = &joined.run.symbols;
     // Callees that do real work would take that time however they were called.
     let samples = call.caller_samples + if call.overhead_matters() { call.callee_samples } else { 0.0 };

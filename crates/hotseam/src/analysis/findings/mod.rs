@@ -3,12 +3,14 @@
 mod call_sites;
 mod candidate;
 mod code_cache_full;
+mod codegen_overhead;
 mod deopt_churn;
 mod heat;
 mod huge_method;
 mod inline_refused;
 mod megamorphic_call;
 mod not_compiled;
+mod worker_skew;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -16,9 +18,11 @@ use serde::Serialize;
 use self::candidate::Candidate;
 use self::heat::Heat;
 use super::Amount;
+use super::codegen::Codegen;
 use super::jit::Joined;
 use super::statistics::share_interval;
-use crate::model::{Basis, FunctionId, OrderedMap, jvm_names};
+use super::workers::Workers;
+use crate::model::{Basis, FunctionId, OrderedMap, Run, jvm_names};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
 pub const THRESHOLD: f64 = 0.05;
@@ -31,6 +35,8 @@ pub enum Kind {
     InlineRefused,
     MegamorphicCall,
     DeoptChurn,
+    WorkerSkew,
+    CodegenOverhead,
 }
 
 impl Kind {
@@ -42,6 +48,8 @@ impl Kind {
             Self::InlineRefused => "inline-refused",
             Self::MegamorphicCall => "megamorphic-call",
             Self::DeoptChurn => "deopt-churn",
+            Self::WorkerSkew => "worker-skew",
+            Self::CodegenOverhead => "codegen-overhead",
         }
     }
 }
@@ -63,6 +71,8 @@ pub struct Evidence {
 pub struct Fix {
     pub jvm_flags: Vec<String>,
     pub advice: String,
+    /// Settings of the engine, such as `spark.sql.codegen.hugeMethodLimit=8000`.
+    pub engine_settings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -85,12 +95,73 @@ pub struct Finding {
     /// In how many processes it occurs.
     pub processes: usize,
     pub share: f64,
-    pub share_of: &'static str,
+    pub share_of: Whole,
     pub share_interval: Option<[f64; 2]>,
     pub samples: Option<Amount>,
     pub above_threshold: bool,
     pub evidence: Vec<Evidence>,
     pub fix: Fix,
+}
+
+/// What a finding's share is a share of.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Whole {
+    Samples,
+    ElapsedTime,
+    ThreadTime,
+}
+
+impl Finding {
+    /// A finding whose cost is time that was measured, not sampled, so it has no interval.
+    fn of_time(kind: Kind, title: impl Into<String>, share: f64, share_of: Whole) -> Self {
+        Self {
+            kind,
+            function: None,
+            method: None,
+            descriptor: None,
+            title: title.into(),
+            location: Location::default(),
+            processes: 1,
+            share: share.min(1.0),
+            share_of,
+            share_interval: None,
+            samples: None,
+            above_threshold: share > THRESHOLD,
+            evidence: Vec::new(),
+            fix: Fix::default(),
+        }
+    }
+
+    fn about(self, run: &Run, function: Option<FunctionId>) -> Self {
+        let descriptor = function.and_then(|function| run.symbols.descriptor(function)).map(String::from);
+        Self {
+            function,
+            method: function.map(|function| run.symbols.name(function).into()),
+            descriptor,
+            ..self
+        }
+    }
+
+    fn fact(
+        mut self,
+        fact: &'static str,
+        value: impl Into<serde_json::Value>,
+        text: impl Into<String>,
+    ) -> Self {
+        self.evidence.push(Evidence { fact, value: value.into(), text: text.into() });
+        self
+    }
+}
+
+/// Every finding, also those under the threshold, costliest first.
+pub fn findings(run: &Run, processes: &[Joined], workers: &Workers, codegen: &Codegen) -> Vec<Finding> {
+    let mut findings = jit_findings(processes);
+    findings.extend(worker_skew::find(run, &workers.loops));
+    findings.extend(codegen_overhead::find(run, codegen));
+    findings.retain(|finding| finding.share > 0.0);
+    findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
+    findings
 }
 
 /// One cause gives one finding: each rule takes the methods that it explains from those after it.
@@ -106,8 +177,8 @@ fn candidates(joined: &Joined) -> Vec<Candidate> {
     found
 }
 
-/// Every finding, also those under the threshold, costliest first.
-pub fn findings(processes: &[Joined]) -> Vec<Finding> {
+/// The candidates of all processes, added up by kind and method.
+fn jit_findings(processes: &[Joined]) -> Vec<Finding> {
     let sample_count: f64 = processes.iter().map(|joined| joined.contexts.total).sum();
     let weighted_total: f64 = processes.iter().map(|joined| joined.contexts.total * joined.weight).sum();
     let per_process: Vec<_> = processes.par_iter().map(candidates).collect();
@@ -138,7 +209,7 @@ pub fn findings(processes: &[Joined]) -> Vec<Finding> {
             location: costliest.location.clone(),
             processes: group.chunk_by(|a, b| a.0 == b.0).count(),
             share,
-            share_of: "samples",
+            share_of: Whole::Samples,
             share_interval: Some(interval),
             samples: Some(Amount(group.iter().map(|(_, candidate)| candidate.samples).sum())),
             above_threshold: interval[0] > THRESHOLD,
@@ -146,8 +217,5 @@ pub fn findings(processes: &[Joined]) -> Vec<Finding> {
             fix: costliest.fix.clone(),
         })
     };
-    let mut findings: Vec<_> =
-        groups.values().filter_map(merge).filter(|finding| finding.share > 0.0).collect();
-    findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
-    findings
+    groups.values().filter_map(merge).collect()
 }

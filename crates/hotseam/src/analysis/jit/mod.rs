@@ -67,6 +67,11 @@ impl<'r> Joined<'r> {
         self.process.identity.started.or(self.process.span().map(|span| span.0)).unwrap_or(0)
     }
 
+    /// The tier in which a context's frame ran at some time.
+    pub fn tier_at(&self, context: u32, time: Time) -> Tier {
+        Tier::of(&self.contexts.at(self.contexts.at(context).host).frame, time, &self.facts, &self.flags)
+    }
+
     /// Bytecode size, and where it is from.
     pub fn bytes_of(&self, function: FunctionId) -> Option<(u32, &'static str)> {
         let logged =

@@ -8,6 +8,7 @@ mod resolver;
 mod runtime;
 mod samples;
 mod settings;
+mod threads;
 
 pub use settings::runtime_version;
 
@@ -61,12 +62,14 @@ enum Handler {
     Sample(Measure),
     Setting(settings::Handler),
     Runtime(runtime::Handler),
+    Threads(threads::Handler),
 }
 
 fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
     (Measure::of_event(name).map(Handler::Sample))
         .or_else(|| settings::handler_for(name).map(Handler::Setting))
         .or_else(|| runtime::handler_for(name).filter(|_| needs.runtime).map(Handler::Runtime))
+        .or_else(|| threads::handler_for(name).filter(|_| needs.runtime).map(Handler::Threads))
 }
 
 fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem> {
@@ -92,6 +95,7 @@ fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem
                 Some(())
             }
             Handler::Setting(read) => read(&mut resolver, &mut samples, event),
+            Handler::Threads(read) => read(&mut resolver, event),
             Handler::Runtime(read) => read(&mut runtime, &mut resolver, event),
         });
         unreadable += u64::from(outcome.is_none());

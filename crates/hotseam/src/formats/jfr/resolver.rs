@@ -113,11 +113,35 @@ impl<'c> Resolver<'c> {
                     self.run.symbols.jvm_method(&jvm_names::qualified(&class_name, &name), &descriptor);
                 (
                     function,
-                    class.filter(|_| self.frame_detail).and_then(|class| custom_loader(&class)).unwrap_or(0),
+                    class
+                        .filter(|_| self.frame_detail)
+                        .and_then(|class| self.note_loader(&class))
+                        .unwrap_or(0),
                 )
             }
             (library, _) => (self.run.symbols.native_function(&name, library.as_deref()), 0),
         })
+    }
+
+    /// The key of a class's loader, which HotSpot keeps for the life of the process, unless it is one of the JDK's.
+    /// A generated class is noted on the way.
+    pub fn note_loader(&mut self, class: &Record) -> Option<u32> {
+        let loader_class = class.record("classLoader")?.record("type")?.text("name")?;
+        if ["jdk/internal/loader/ClassLoaders$", "sun/misc/Launcher$"]
+            .iter()
+            .any(|prefix| loader_class.starts_with(prefix))
+        {
+            return None;
+        }
+        let (key, name) = (class.key("classLoader")?.1, class.text("name")?);
+        let loader = (key ^ key >> 32) as u32;
+        // SystemDS can also compile with javac, and then uses an ordinary loader.
+        if name.starts_with("codegen/TMP")
+            || loader_class.starts_with("org/codehaus/") && loader_class.ends_with("ByteArrayClassLoader")
+        {
+            self.process.generated_classes.insert((name.replace('/', "."), loader));
+        }
+        Some(loader)
     }
 
     pub fn stack_in(&mut self, event: &Record<'c>) -> (NodeId, StackState) {
@@ -214,14 +238,6 @@ impl<'c> Resolver<'c> {
             index
         })
     }
-}
-
-/// The key of a class's loader, which HotSpot keeps for the life of the process, unless it is one of the JDK's.
-fn custom_loader(class: &Record) -> Option<u32> {
-    let loader_class = class.record("classLoader")?.record("type")?.text("name")?;
-    let built_in = ["jdk/internal/loader/ClassLoaders$", "sun/misc/Launcher$"];
-    let key = class.key("classLoader")?.1;
-    (!built_in.iter().any(|prefix| loader_class.starts_with(prefix))).then_some((key ^ key >> 32) as u32)
 }
 
 impl<'c> FrameLayout<'c> {

@@ -50,12 +50,12 @@ impl Measure {
             Self::DatadogCpu => (measures::DATADOG_CPU, Unit::Samples),
             Self::Wall => (measures::WALL, Unit::Samples),
             Self::DatadogWall => ("datadog-wall", Unit::Samples),
-            Self::Native => ("native", Unit::Samples),
+            Self::Native => (measures::NATIVE, Unit::Samples),
             Self::Alloc => (measures::ALLOC, Unit::Bytes),
             Self::Lock => (measures::LOCK, Unit::Nanoseconds),
             Self::Malloc => ("malloc", Unit::Bytes),
             Self::Live => ("live", Unit::Bytes),
-            Self::Park => ("park", Unit::Nanoseconds),
+            Self::Park => (measures::PARK, Unit::Nanoseconds),
         };
         Metric { name: name.into(), unit, rank: self as u32 }
     }

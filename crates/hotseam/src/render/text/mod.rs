@@ -1,5 +1,6 @@
 //! Answers for a terminal.
 
+mod codegen;
 mod jit;
 mod names;
 mod page;
@@ -7,6 +8,7 @@ mod report;
 mod table;
 mod top;
 mod tree;
+mod workers;
 
 pub use page::{Page, printable};
 

@@ -53,6 +53,11 @@ impl Page {
         self.text.push('\n');
     }
 
+    /// SystemDS's five lines, with their tabs. They hold only numbers.
+    pub(super) fn counters(&mut self, counters: hotseam_trace::codegen::CodegenSnapshot) {
+        self.text += &counters.to_string();
+    }
+
     /// An empty line, unless the page is empty or ends in one.
     pub(super) fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {

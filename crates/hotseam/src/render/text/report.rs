@@ -1,6 +1,6 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text, jit, names};
-use crate::analysis::findings::{Finding, THRESHOLD};
+use crate::analysis::findings::{Finding, THRESHOLD, Whole};
 use crate::analysis::report::Report;
 use crate::analysis::summary::{ProcessSummary, Summary};
 use crate::analysis::wording::{counted, duration, percent};
@@ -62,20 +62,22 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     let interval = finding
         .share_interval
         .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
-    let processes = if process_count > 1 {
+    let processes = if process_count > 1 && finding.share_of == Whole::Samples {
         format!(", in {} of {process_count} processes", finding.processes)
     } else {
         String::new()
     };
-    let share = format!(
-        "{} of {}{}{processes}",
-        percent(finding.share),
-        finding.share_of,
-        interval.unwrap_or_default()
-    );
+    let whole = match finding.share_of {
+        Whole::Samples => "samples",
+        Whole::ElapsedTime => "the elapsed time",
+        Whole::ThreadTime => "the threads' time",
+    };
+    let share = format!("{} of {}{}{processes}", percent(finding.share), whole, interval.unwrap_or_default());
     page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind.name()));
 
-    let method = jvm_names::without_hidden_suffix(finding.method.as_deref().unwrap_or_default());
+    let method = jvm_names::without_hidden_suffix(
+        finding.method.as_deref().filter(|_| finding.share_of == Whole::Samples).unwrap_or_default(),
+    );
     let method = names::shorten(&method, page.width.map_or(usize::MAX, |width| width - 3));
     page.paragraph(BOLD, "   ", format!("{method} {}", finding.title).trim_start());
     if let Some(file) = &finding.location.file {

@@ -1,0 +1,57 @@
+//! Time spent generating and compiling code.
+
+use super::{Finding, Kind, Whole};
+use crate::analysis::codegen::Codegen;
+use crate::analysis::wording::{counted, duration, percent};
+use crate::model::Run;
+
+pub fn find(run: &Run, codegen: &Codegen) -> Option<Finding> {
+    const TITLE: &str = "Generating code takes a large part of the run";
+    let mut finding = match codegen.compile_seconds.zip(run.elapsed_ns()) {
+        Some((seconds, elapsed)) => {
+            let text = format!(
+                "The engine spent {}, summed over threads, in a run of {}.",
+                duration(seconds * 1e9),
+                duration(elapsed)
+            );
+            Finding::of_time(Kind::CodegenOverhead, TITLE, seconds * 1e9 / elapsed, Whole::ElapsedTime).fact(
+                "compile_seconds",
+                seconds,
+                text,
+            )
+        }
+        None => {
+            let samples = codegen.generator_samples?;
+            let text =
+                format!("The generator and Janino were on the stack in {}.", counted(samples.0, "sample"));
+            Finding::of_time(Kind::CodegenOverhead, TITLE, samples.0 / codegen.samples.0, Whole::ThreadTime)
+                .fact("generator_samples", samples, text)
+        }
+    };
+    if let Some(seconds) = codegen.operator_seconds {
+        finding = finding.fact(
+            "operator_seconds",
+            seconds,
+            format!("The generated operators among the heavy hitters ran for {}.", duration(seconds * 1e9)),
+        );
+    }
+    let cold = codegen.classes.iter().filter(|class| class.ran_hot == Some(false)).count();
+    if cold > 0 {
+        finding = finding.fact(
+            "classes_never_hot",
+            cold,
+            format!("{cold} of {} never ran hot.", counted(codegen.classes.len() as f64, "generated class")),
+        );
+    }
+    if let Some(rate) = codegen.op_cache_hit_rate {
+        finding = finding.fact(
+            "op_cache_hit_rate",
+            rate,
+            format!("{} of the operators reused a class.", percent(rate)),
+        );
+    }
+    finding.fix.advice = "Compare a run without code generation. Keep changing literals and sizes out of expressions, so that classes are reused; \
+        a longer run pays the cost off."
+        .into();
+    Some(finding)
+}

@@ -1,0 +1,77 @@
+//! Workers that stand idle within a loop or a stage while another still works.
+
+use super::{Finding, Kind, Whole};
+use crate::analysis::wording::{counted, duration, percent};
+use crate::analysis::workers::LoopReport;
+use crate::model::engine::{LoopKind, LoopSource};
+use crate::model::{OrderedMap, Run};
+
+/// Even tasks leave some idle time too, when their number is no multiple of the workers'.
+const LEAST_IDLE_SHARE: f64 = 0.2;
+
+pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
+    let Some(elapsed_ms) = run.elapsed_ns().map(|elapsed| elapsed / 1e6) else { return Vec::new() };
+    // What perfect balance would save. An inner loop holds up only one of the workers around it.
+    let lost_ms = |one: &LoopReport| {
+        let nest = std::iter::successors(Some(one), |inner| inner.parent.map(|parent| &loops[parent]));
+        nest.fold(one.idle_ms.unwrap_or(0.0), |lost, around| lost / around.workers.len().max(1) as f64)
+    };
+    let mut by_name: OrderedMap<&str, Vec<&LoopReport>> = OrderedMap::default();
+    let skewed = loops.iter().filter(|one| one.idle_share.is_some_and(|share| share >= LEAST_IDLE_SHARE));
+    skewed.for_each(|one| by_name.entry(&one.name).or_default().push(one));
+    let describe = |runs: Vec<&LoopReport>| {
+        let worst = *runs.iter().max_by(|a, b| lost_ms(a).total_cmp(&lost_ms(b)))?;
+        let (lost, straggler) = (runs.iter().map(|one| lost_ms(one)).sum::<f64>(), worst.straggler.as_ref()?);
+        let idle = format!(
+            "Its {} were idle for {} of their time, waiting for the last.",
+            counted(worst.workers.len() as f64, "worker"),
+            percent(worst.idle_share?)
+        );
+        let doing = [
+            straggler.task.as_ref().map(|task| format!(", on {task}")),
+            straggler.method.as_ref().map(|method| format!(", mostly in {method}")),
+        ];
+        let in_runs = if runs.len() > 1 { format!(" over {} runs", runs.len()) } else { String::new() };
+        let mut finding = Finding::of_time(
+            Kind::WorkerSkew,
+            format!("The workers of {} wait for one of them", worst.name),
+            lost / elapsed_ms,
+            Whole::ElapsedTime,
+        )
+        .about(run, straggler.function)
+        .fact("loop", &*worst.name, format!("Even work would save about {}{in_runs}.", duration(lost * 1e6)))
+        .fact("idle_share", worst.idle_share, idle)
+        .fact(
+            "straggler",
+            &*straggler.worker,
+            format!(
+                "The straggler was {}{}.",
+                straggler.worker,
+                String::from_iter(doing.into_iter().flatten())
+            ),
+        );
+        let best = worst
+            .replay
+            .as_ref()
+            .and_then(|replay| replay.best_with(worst.workers.len()))
+            .filter(|_| worst.kind == LoopKind::Parfor);
+        if let Some((best, took)) = best.zip(worst.elapsed_ms) {
+            let text = format!(
+                "Replayed with {}, it would take about {} instead of {}.",
+                best.partitioner,
+                duration(best.predicted_ms * 1e6),
+                duration(took * 1e6)
+            );
+            finding = finding.fact("predicted_ms", best.predicted_ms, text);
+        }
+        finding.fix.advice = match worst.kind {
+            LoopKind::Stage => "One partition has far more work than the rest. Repartition by a more even key, salt the heavy key, or for a join turn on spark.sql.adaptive.skewJoin.enabled.",
+            LoopKind::Pool => "Split the largest task, or submit more and smaller tasks, so that idle workers can take some.",
+            LoopKind::Parfor if worst.sources == [LoopSource::HotseamTrace] => "Use smaller tasks: leave the partitioner to the optimiser, or choose Factoring or Naive.",
+            LoopKind::Parfor => "Use smaller tasks: set taskpartitioner=FACTORING or NAIVE in the parfor, with opt=CONSTRAINED.",
+        }
+        .into();
+        Some(finding)
+    };
+    by_name.into_values().filter_map(describe).collect()
+}

@@ -1,0 +1,130 @@
+//! Thread pools, from their samples.
+//!
+//! A pool in which one thread works may have a straggler, or just little to do. Only a batch tells them apart:
+//! several workers start together, and some then stand idle while another goes on.
+
+use hotseam_trace::parfor::{Stat, Value};
+
+use super::{add_jvm_activity, clipped, parfor_threads};
+use crate::analysis::jit::{Joined, Tier};
+use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
+use crate::model::{Basis, MILLISECOND, Map, OrderedMap, Time, measures};
+
+/// Samples get lost, so a thread counts as busy across a gap of this many periods.
+const BRIDGED_PERIODS: i64 = 6;
+const USUAL_PERIOD: Time = 20 * MILLISECOND;
+/// A pool with less of the samples is housekeeping.
+const LEAST_SHARE: f64 = 0.05;
+const RUN_LOOPS: [&str; 2] =
+    ["java.util.concurrent.ThreadPoolExecutor.runWorker", "java.util.concurrent.ForkJoinPool.runWorker"];
+
+pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
+    let period =
+        joined.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD).min(1000 * MILLISECOND);
+    let mut in_pool = vec![false; joined.contexts.all.len()];
+    for (position, context) in joined.contexts.all.iter().enumerate() {
+        in_pool[position] = context.parent.is_some_and(|parent| in_pool[parent as usize])
+            || RUN_LOOPS.contains(&joined.name(context.frame.function));
+    }
+    let mut times: Map<u32, Vec<Time>> = Map::default();
+    joined
+        .contexts
+        .samples
+        .iter()
+        .filter(|sample| in_pool[sample.context as usize])
+        .for_each(|sample| times.entry(sample.thread).or_default().push(sample.time));
+    // A worker in native code is not idle.
+    let native =
+        joined.run.metric_named(measures::NATIVE).and_then(|metric| joined.process.series.get(&metric));
+    native
+        .iter()
+        .flat_map(|series| &series.samples)
+        .for_each(|sample| times.get_mut(&sample.thread).into_iter().for_each(|own| own.push(sample.time)));
+
+    let sampled: Map<u32, usize> = times.iter().map(|(&thread, own)| (thread, own.len())).collect();
+    // A short task may never be sampled, but the end of its worker's wait shows when it began.
+    let waits = joined.run.metric_named(measures::PARK).and_then(|metric| joined.process.series.get(&metric));
+    for wait in waits.iter().flat_map(|series| &series.samples) {
+        times.get_mut(&wait.thread).into_iter().for_each(|own| own.push(wait.time + wait.value as Time));
+    }
+
+    let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
+    for (thread, index) in joined.process.threads.values().zip(0..) {
+        let is_told_better = || {
+            parfor_threads::is_worker(joined, thread)
+                || has_spark_log && thread.name.starts_with("Executor task launch")
+        };
+        let Some(times) = times.remove(&index).filter(|_| !is_told_better()) else { continue };
+        let worker = Worker {
+            name: thread.name.clone(),
+            thread: Some(index),
+            busy: intervals(times, period),
+            busy_basis: Basis::Estimated,
+            ..Worker::default()
+        };
+        pools.entry(thread.name.trim_end_matches(|c: char| c.is_ascii_digit())).or_default().push(worker);
+    }
+    let to_loop = |(name, mut workers): (&str, Vec<Worker>)| {
+        workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
+        let mut pool = ParallelLoop::new(
+            LoopKind::Pool,
+            name.trim_end_matches(['-', ' ', '_', '#']),
+            LoopSource::Recording,
+        );
+        // A thread that was never sampled is not seen.
+        pool.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(workers.len() as u64), Basis::LowerBound);
+        (pool.batches, pool.workers) = (batches(joined, &workers, period), workers);
+        add_jvm_activity(&mut pool, joined);
+        pool
+    };
+    let samples_of = |workers: &[Worker]| {
+        workers.iter().filter_map(|worker| sampled.get(&worker.thread?)).sum::<usize>() as f64
+    };
+    pools
+        .into_iter()
+        .filter(|(_, workers)| {
+            workers.len() > 1 && samples_of(workers) >= LEAST_SHARE * joined.contexts.total
+        })
+        .map(to_loop)
+        .collect()
+}
+
+fn intervals(mut times: Vec<Time>, period: Time) -> Vec<(Time, Time)> {
+    times.sort_unstable();
+    times
+        .chunk_by(|a, b| b - a <= BRIDGED_PERIODS * period)
+        .map(|stretch| (stretch[0], stretch[stretch.len() - 1] + period))
+        .collect()
+}
+
+/// Each runs from a common start until the last of those workers stops, or the next batch begins.
+fn batches(joined: &Joined, workers: &[Worker], period: Time) -> Vec<(Time, Time)> {
+    let mut starts: Vec<(Time, Time)> =
+        workers.iter().flat_map(|worker| worker.busy.iter().copied()).collect();
+    starts.sort_unstable();
+    let (mut batches, mut rest) = (Vec::<(Time, Time)>::new(), &starts[..]);
+    while let Some(&(from, _)) = rest.first() {
+        let together = rest.partition_point(|&(start, _)| start <= from + BRIDGED_PERIODS * period);
+        if together < 2.max(workers.len().div_ceil(2)) {
+            rest = &rest[1..];
+            continue;
+        }
+        // A worker that went straight on from the last batch is part of this one too.
+        let opening = (from, from + BRIDGED_PERIODS * period);
+        let ends = workers.iter().filter_map(|worker| {
+            clipped(&worker.busy, (from, Time::MAX)).next().filter(|&(start, _)| start <= opening.1)
+        });
+        batches.last_mut().into_iter().for_each(|last| last.1 = last.1.min(from));
+        batches.push((from, ends.map(|(_, end)| end).max().unwrap_or(from)));
+        rest = &rest[together..];
+    }
+    // The first task through new code is slow whatever its size.
+    let is_warm = |&(from, to): &(Time, Time)| {
+        let samples = &joined.contexts.samples;
+        let within = &samples[samples.partition_point(|sample| sample.time < from)
+            ..samples.partition_point(|sample| sample.time < to)];
+        2 * within.iter().filter(|sample| sample.tier == Tier::Interpreted).count() < within.len()
+    };
+    batches.retain(|batch| batch.1 - batch.0 > 2 * BRIDGED_PERIODS * period && is_warm(batch));
+    batches
+}

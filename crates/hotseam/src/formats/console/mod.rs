@@ -1,0 +1,104 @@
+//! A console log, in which engines' lines stand among any other output.
+
+mod generated_code;
+mod monitor;
+mod parfor_log;
+mod statistics;
+
+use std::io::{BufRead, BufReader, Read};
+
+use super::{Problem, Source};
+use crate::model::Run;
+
+/// The rest of a longer line is read as further lines.
+const MAX_LINE_BYTES: u64 = 1 << 20;
+
+/// Picks one kind of output out of the lines.
+trait Listener {
+    /// `None` if the line is of its kind and cannot be read.
+    fn hear(&mut self, line: &str) -> Option<()>;
+    fn finish(self: Box<Self>, run: &mut Run);
+}
+
+/// Its lines can be anywhere, so there is no telling from the start of a file. An empty run means that none were found.
+pub fn read(source: Source) -> Result<Run, Problem> {
+    let mut listeners: [Box<dyn Listener>; 4] = [
+        Box::<statistics::Statistics>::default(),
+        Box::<monitor::Monitor>::default(),
+        Box::<parfor_log::ParforLog>::default(),
+        Box::<generated_code::GeneratedCode>::default(),
+    ];
+    let (mut run, mut reader, mut bytes) =
+        (Run::default(), BufReader::with_capacity(1 << 16, source), Vec::new());
+    let (mut garbled, mut first_garbled) = (0, 0);
+    for number in 1u64.. {
+        bytes.clear();
+        match (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes) {
+            Ok(0) => break,
+            Ok(_) => {}
+            Err(error) => {
+                run.warn(format!("line {number}: {error}; the lines before it were read"));
+                break;
+            }
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let line =
+            if text.contains('\x1b') { anstream::adapter::strip_str(&text).to_string().into() } else { text };
+        if listeners.iter_mut().fold(false, |failed, listener| listener.hear(line.trim()).is_none() | failed)
+        {
+            (garbled, first_garbled) = (garbled + 1, if garbled == 0 { number } else { first_garbled });
+        }
+    }
+    listeners.into_iter().for_each(|listener| listener.finish(&mut run));
+    run.count_loss(
+        garbled,
+        &format!(
+            "lines that were skipped because they are cut or garbled, the first being line {first_garbled}"
+        ),
+    );
+    Ok(run)
+}
+
+/// The text after the first `marker`.
+fn after<'l>(line: &'l str, marker: &str) -> Option<&'l str> {
+    line.split_once(marker).map(|(_, rest)| rest.trim_start())
+}
+
+/// The letters, digits and underscores after `marker`.
+fn word_after<'l>(line: &'l str, marker: &str) -> Option<&'l str> {
+    after(line, marker)?
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()
+        .filter(|word| !word.is_empty())
+}
+
+/// A number in any locale. Times always have decimals, so the last mark is the decimal one, and any before it group digits.
+fn number(text: &str) -> Option<f64> {
+    let digit_or_mark = |c: char| match c {
+        '\u{660}'..='\u{669}' => char::from_digit(c as u32 - 0x660, 10),
+        '\u{6f0}'..='\u{6f9}' => char::from_digit(c as u32 - 0x6f0, 10),
+        ',' | '\u{66b}' => Some('.'),
+        '\u{66c}' | '\u{a0}' | '\u{202f}' | '\u{2019}' | '\'' => None,
+        other => Some(other),
+    };
+    let plain: String = text.trim().chars().filter_map(digit_or_mark).collect();
+    let (whole, decimals) = plain.rsplit_once('.').unwrap_or((&plain, ""));
+    let joined = if decimals.is_empty() {
+        whole.replace('.', "")
+    } else {
+        format!("{}.{decimals}", whole.replace('.', ""))
+    };
+    joined.parse().ok().filter(|value: &f64| value.abs() < 1e20)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_in_any_locale() {
+        for text in ["1234.567", "1,234.567", "1.234,567", "1\u{202f}234,567", "١٬٢٣٤٫٥٦٧", "1.234567E3"]
+        {
+            assert_eq!(super::number(text), Some(1234.567), "{text}");
+        }
+        assert_eq!(["26", "NaN", "", "1x"].map(super::number), [Some(26.0), None, None, None]);
+    }
+}

@@ -1,0 +1,102 @@
+//! Spark's event log: a JSON object a line. A rolling log is a folder of such files.
+
+use std::io::{BufRead, BufReader, Read};
+
+use memchr::memmem;
+use serde_json::Value;
+
+use super::{Problem, Source};
+use crate::model::engine::SparkTask;
+use crate::model::{Map, Needs, Run, from_milliseconds};
+
+/// A query plan can take megabytes, but is not read.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+pub fn recognises(head: &[u8]) -> bool {
+    [&b"{\"Event\":\"SparkListener"[..], b"{\"Event\":\"org.apache.spark"]
+        .iter()
+        .any(|start| memmem::find(head, start).is_some())
+}
+
+pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
+    let (mut run, mut reader, mut line) =
+        (Run::default(), BufReader::with_capacity(1 << 16, source), Vec::new());
+    let mut log = Log::default();
+    let mut garbled = 0;
+    loop {
+        line.clear();
+        match (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
+            Ok(0) => break,
+            Ok(_) => garbled += u64::from(log.read(&line, &mut run).is_none()),
+            Err(error) => {
+                run.warn(format!(
+                    "the event log is cut short or still being written ({error}); its whole events were read"
+                ));
+                break;
+            }
+        }
+    }
+    run.count_loss(garbled, "events that were skipped because they are cut or garbled");
+    run.engine.has_spark_log = true;
+    Ok(run)
+}
+
+#[derive(Default)]
+struct Log {
+    started_ms: Option<f64>,
+    application: Option<String>,
+    stage_names: Map<u64, String>,
+}
+
+impl Log {
+    fn read(&mut self, line: &[u8], run: &mut Run) -> Option<()> {
+        const START: &[u8] = b"{\"Event\":\"SparkListener";
+        let Some(start) = memmem::find(line, START) else { return Some(()) };
+        let (json, kind) = (&line[start..], &line[start + START.len()..]);
+        let is = |name: &str| kind.strip_prefix(name.as_bytes()).is_some_and(|rest| rest.starts_with(b"\""));
+        let event = || serde_json::from_slice::<Value>(json).ok();
+        if is("TaskEnd") {
+            run.engine.spark_tasks.push(self.task(&event()?)?);
+        } else if is("StageSubmitted") {
+            let event = event()?;
+            let (stage, description) =
+                (&event["Stage Info"], event["Properties"]["spark.job.description"].as_str());
+            let name =
+                description.or(stage["Stage Name"].as_str())?.trim().lines().next().unwrap_or_default();
+            self.stage_names.insert(stage["Stage ID"].as_u64()?, name.chars().take(100).collect());
+        } else if is("ApplicationStart") {
+            let event = event()?;
+            *self = Self {
+                started_ms: event["Timestamp"].as_f64(),
+                application: event["App ID"].as_str().map(String::from),
+                ..Self::default()
+            };
+        } else if is("ApplicationEnd") {
+            let elapsed =
+                self.started_ms.zip(event()?["Timestamp"].as_f64()).map(|(start, end)| (end - start) * 1e6);
+            run.engine.elapsed_ns =
+                [run.engine.elapsed_ns, elapsed].into_iter().flatten().reduce(|a, b| a + b);
+        }
+        json.trim_ascii_end().ends_with(b"}").then_some(())
+    }
+
+    fn task(&self, event: &Value) -> Option<SparkTask> {
+        let (info, metrics, stage) =
+            (&event["Task Info"], &event["Task Metrics"], event["Stage ID"].as_u64()?);
+        let records = [
+            &metrics["Shuffle Read Metrics"]["Total Records Read"],
+            &metrics["Input Metrics"]["Records Read"],
+        ];
+        Some(SparkTask {
+            application: self.application.clone(),
+            stage: (stage, event["Stage Attempt ID"].as_u64().unwrap_or(0)),
+            stage_name: self.stage_names.get(&stage).cloned(),
+            partition: info["Index"].as_i64()?,
+            executor: info["Executor ID"].as_str()?.into(),
+            start: from_milliseconds(info["Launch Time"].as_f64()?),
+            end: from_milliseconds(info["Finish Time"].as_f64()?),
+            run_ms: metrics["Executor Run Time"].as_f64(),
+            records: records.into_iter().filter_map(Value::as_u64).reduce(u64::saturating_add),
+        })
+    }
+}
