@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import medians
+from replay import replay_accuracy
 from scaling import database_scaling
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,7 +30,7 @@ COMPARISONS = [
 
 
 def build_hotseam() -> Path:
-    subprocess.run(["cargo", "build", "--release", "--locked", "--bin", "hotseam"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=ROOT, check=True)
     return ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/hotseam"
 
 
@@ -76,8 +77,12 @@ def main() -> None:
         paths["recording"] = unpacked(arguments.recording, Path(folder))
         for comparison in COMPARISONS:
             compare(comparison, paths, arguments.rounds)
+        example = paths["hotseam"].parent / "examples/expression_engine"
+        replay_accuracy(paths["hotseam"], example, Path(folder), arguments.rounds)
         database_scaling(paths["hotseam"], Path(folder), min(arguments.rounds, 3))
-    subprocess.run(["cargo", "run", "--quiet", "--release", "-p", "hotseam-bench-instruments"], cwd=ROOT, check=True)
+    subprocess.run(
+        ["cargo", "run", "--quiet", "--release", "-p", "hotseam-bench-instruments"], cwd=ROOT, check=True
+    )
 
 
 if __name__ == "__main__":

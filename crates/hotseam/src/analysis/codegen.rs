@@ -136,7 +136,13 @@ pub fn codegen(run: &Run, processes: &[Joined]) -> Codegen {
     let sampled = |count: f64| (samples > 0.0).then_some(Amount(count));
     for (hitter, class) in engine.heavy_hitters.iter().filter_map(|hitter| Some((hitter, class_of(hitter)?)))
     {
-        tally.class(&class).heavy_hitter = Some(hitter.clone());
+        // Several runs of a script give their classes the same names.
+        let sum = tally.class(&class).heavy_hitter.get_or_insert(HeavyHitter {
+            seconds: 0.0,
+            count: 0,
+            ..hitter.clone()
+        });
+        (sum.seconds, sum.count) = (sum.seconds + hitter.seconds, sum.count.saturating_add(hitter.count));
     }
     engine
         .script_lines

@@ -1,4 +1,7 @@
+use std::path::PathBuf;
+
 use super::output::Output;
+use super::page;
 use crate::analysis::report::report;
 use crate::formats::Opener;
 use crate::model::Needs;
@@ -9,11 +12,17 @@ const DEMO: &[u8] = include_bytes!("../../demo/demo.zip");
 /// Report on a recording that comes with hotseam; needs no JDK
 #[derive(clap::Args)]
 pub struct Args {
+    /// Where to write the page [default: a new file in the temporary folder]
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     output: Output,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
-    args.output.print(&report(&run, false, &[]), &run.warnings())
+    let mut run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
+    let report = report(&run, false, &[]);
+    args.output.print(&report, &run.warnings())?;
+    page::write(&mut run, &report, None, &args.html.map_or_else(page::temporary_path, Ok)?)
 }

@@ -7,7 +7,7 @@ use super::output;
 use super::views::{Metrics, ViewName};
 use crate::analysis::views::tree::{Request, tree};
 use crate::analysis::views::{View, Views, columns};
-use crate::formats::hpctoolkit;
+use crate::formats::{folded, hpctoolkit};
 use crate::model::Needs;
 use crate::render::csv;
 
@@ -15,6 +15,8 @@ use crate::render::csv;
 enum Format {
     /// One view, a row a line
     Csv,
+    /// Stacks of one metric, for flame graph tools
+    Folded,
     /// A database for hpcviewer: a folder, or one file if the path ends in .xml
     HpctoolkitXml,
 }
@@ -64,6 +66,10 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     match args.format {
         Format::HpctoolkitXml => {
             output::write_to(&path, |out| hpctoolkit::write::write(&table.scopes, &run.symbols, out))
+        }
+        Format::Folded => {
+            let own_cost = table.additive_sides()?.1;
+            output::write_to(&path, |out| folded::write(&table.scopes, &run.symbols, own_cost, out))
         }
         Format::Csv => {
             if args.metrics.metric.is_none() && args.metrics.columns.is_empty() && table.main.is_some() {

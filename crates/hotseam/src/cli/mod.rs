@@ -4,9 +4,13 @@ mod codegen;
 mod demo;
 mod export;
 mod filters;
+mod flame;
+mod graph;
 mod inputs;
 mod jit;
+mod open;
 mod output;
+mod page;
 mod report;
 mod run;
 mod top;
@@ -38,6 +42,9 @@ enum Command {
     Jit(jit::Args),
     Workers(workers::Args),
     Codegen(codegen::Args),
+    Graph(graph::Args),
+    Flame(flame::Args),
+    Open(open::Args),
     Export(export::Args),
 }
 
@@ -53,6 +60,9 @@ pub fn main() -> ExitCode {
         Command::Export(args) => done(export::execute(args)),
         Command::Workers(args) => done(workers::execute(args)),
         Command::Codegen(args) => done(codegen::execute(args)),
+        Command::Graph(args) => done(graph::execute(args)),
+        Command::Flame(args) => done(flame::execute(args)),
+        Command::Open(args) => done(open::execute(args)),
         Command::Jit(args) => done(jit::execute(args)),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,5 +1,8 @@
+use std::path::PathBuf;
+
 use super::inputs::Inputs;
 use super::output::Output;
+use super::page;
 use crate::analysis::report::report;
 use crate::model::Needs;
 
@@ -16,11 +19,22 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Also write the page: one HTML file that works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    /// Put the source files of costly code from this folder into the page
+    #[arg(long, value_name = "DIR", requires = "html")]
+    source: Option<PathBuf>,
+
     #[command(flatten)]
     output: Output,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::JOIN)?;
-    args.output.print(&report(&run, args.all, &args.inputs.hidden()), &run.warnings())
+    args.html.iter().try_for_each(|path| args.inputs.refuse_to_replace(path))?;
+    let mut run = args.inputs.open(Needs { threads: args.html.is_some(), ..Needs::JOIN })?;
+    let report = report(&run, args.all, &args.inputs.hidden());
+    args.output.print(&report, &run.warnings())?;
+    args.html.iter().try_for_each(|path| page::write(&mut run, &report, args.source.as_deref(), path))
 }

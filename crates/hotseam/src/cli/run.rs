@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{inputs, output};
+use super::{inputs, output, page};
 use crate::analysis::report::report;
 use crate::formats::{class_file, method_sizes};
 use crate::model::manifest::{FileEntry, Role};
@@ -12,6 +12,7 @@ use crate::record::{self, CannotStart, Engine, Options, Recorded};
 use crate::render::json;
 
 const REPORT_FILE: &str = "report.json";
+const PAGE_FILE: &str = "report.html";
 const METHOD_SIZES_FILE: &str = "method-sizes.json";
 
 /// Record every JVM that a command starts, then report
@@ -87,7 +88,7 @@ fn report_on(recorded: &mut Recorded) -> anyhow::Result<()> {
     output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
     write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
     output::warn_of(&warnings);
-    Ok(())
+    page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE))
 }
 
 fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {

@@ -1,6 +1,9 @@
 //! The arguments of the commands that show the top-down tree, or a view made from it.
 
+use anyhow::Context;
+
 use super::inputs::Inputs;
+use crate::analysis::Unanswerable;
 use crate::analysis::views::{self, View, columns};
 use crate::model::{MetricType, Needs, Run, Scopes};
 
@@ -77,6 +80,22 @@ impl Table {
             .flat_map(|main| MetricType::BOTH.map(|side| columns::side_of(&self.scopes, main, side)))
             .flatten();
         Vec::from_iter(sides.chain(self.extra.iter().copied()).chain(more).collect::<indexmap::IndexSet<_>>())
+    }
+
+    /// The main measure's inclusive and exclusive columns, for output in which parts must add up.
+    pub fn additive_sides(&self) -> anyhow::Result<(usize, usize)> {
+        let main = self.main.context("the input has no samples and no other values")?;
+        let [inclusive, exclusive] = MetricType::BOTH.map(|side| {
+            columns::side_of(&self.scopes, main, side)
+                .filter(|&index| self.scopes.columns[index].is_additive())
+        });
+        let refusal = || {
+            Unanswerable(format!(
+                "{} does not add up over calls; choose a measured sum with --metric",
+                self.scopes.columns[main].measure
+            ))
+        };
+        Ok(inclusive.zip(exclusive).ok_or_else(refusal)?)
     }
 
     pub fn sort_column(&self, text: Option<&str>, view: View) -> anyhow::Result<Option<usize>> {

@@ -3,6 +3,7 @@
 pub mod class_file;
 mod console;
 mod error;
+pub mod folded;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
@@ -12,6 +13,7 @@ mod open;
 mod pipeline;
 mod run_folder;
 mod source;
+pub mod source_files;
 mod spark_events;
 mod trace;
 
@@ -51,7 +53,11 @@ pub fn is_profile(file: &std::path::Path) -> bool {
     let is_index = file.ends_with(MANIFEST_FILE)
         || file.ends_with("metrics/default.yaml")
         || file.extension().is_some_and(|end| end == "metric-db");
-    is_index || !Opener::new(Needs::default()).file(file).is_err_and(|error| error.is_foreign())
+    // hotseam's own pages and pictures hold names from their inputs, which could pass for a format's marks.
+    let is_picture =
+        file.extension().is_some_and(|end| ["html", "svg", "dot"].iter().any(|ours| end == *ours));
+    is_index
+        || !is_picture && !Opener::new(Needs::default()).file(file).is_err_and(|error| error.is_foreign())
 }
 
 fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {

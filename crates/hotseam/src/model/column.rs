@@ -130,6 +130,10 @@ impl Column {
         self.metric_type == MetricType::Inclusive
     }
 
+    pub fn is_additive(&self) -> bool {
+        self.combine == Combine::Sum && self.formula.is_none()
+    }
+
     /// An empty formula has no value in any row.
     pub fn make_unknown(&mut self) {
         self.formula = Some(Formula::default());

@@ -32,6 +32,12 @@ pub fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or(("", name))
 }
 
+/// The file that a Java class of this name would be in.
+pub fn usual_source_file(class: &str) -> String {
+    let simple = split(class).1;
+    format!("{}.java", simple.split('$').find(|part| !part.is_empty()).unwrap_or(simple))
+}
+
 /// A spelling that all sources of one process agree on.
 ///
 /// Up to JDK 17 a lambda class has a serial number and the suffix is dropped. Later it has only its address.

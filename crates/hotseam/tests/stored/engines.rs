@@ -87,21 +87,16 @@ fn operators_join_their_heavy_hitters_and_script_lines() {
     let Some(folder) = corpus("engines") else { return };
     let answer = json(
         "codegen",
-        &["jfr/sds340-codegen-jdk17.jfr", "stats/3.4.0-codegen.txt", "logs/3.4.0-explain-codegen.txt"]
-            .map(|file| folder.join(file)),
+        &["jfr/sds340-codegen-jdk17.jfr", "stats/3.4.0-codegen.txt"].map(|file| folder.join(file)),
     );
     let costliest = &answer["classes"][0];
     assert_eq!(
         (&costliest["name"], &costliest["heavy_hitter"]["seconds"]),
         (&json!("codegen.TMP44"), &json!(10.826))
     );
-    assert_eq!(
-        (
-            &find(&answer["classes"], "name", "codegen.TMP50")["inclusive"],
-            &find(&answer["classes"], "name", "codegen.TMP14")["script_line"]
-        ),
-        (&json!(37), &json!(10))
-    );
+    assert_eq!(find(&answer["classes"], "name", "codegen.TMP50")["inclusive"], 37);
+    let explained = json("codegen", &[folder.join("logs/3.4.0-explain-codegen.txt")]);
+    assert_eq!(find(&explained["classes"], "name", "codegen.TMP14")["script_line"], 10);
     assert_eq!(
         [
             list(&answer["classes"]).len(),

@@ -47,11 +47,7 @@ impl Candidate {
     pub fn at(mut self, joined: &Joined, function: FunctionId, line: Option<u32>) -> Self {
         let from_class = joined.run.code.get(&function).and_then(|code| code.source_file.clone());
         // Code with no line numbers is generated, and has no file to guess.
-        let guessed = line.map(|_| {
-            let class = jvm_names::split(joined.name(function)).0;
-            let simple = class.rsplit('.').next().unwrap_or(class);
-            format!("{}.java", simple.split('$').find(|part| !part.is_empty()).unwrap_or(simple))
-        });
+        let guessed = line.map(|_| jvm_names::usual_source_file(jvm_names::split(joined.name(function)).0));
         self.location = match (from_class, guessed) {
             (Some(file), _) => Location { file: Some(file), line, file_basis: Basis::Measured },
             (None, Some(file)) => Location { file: Some(file), line, file_basis: Basis::Estimated },

@@ -5,6 +5,7 @@ use crate::model::{Execution, Frame, FunctionId, Map, NodeId, Run, Series, Time,
 
 /// A node of the tree. Its links are positions in [`Contexts::all`], where parents come first.
 pub struct Context {
+    pub node: NodeId,
     pub frame: Frame,
     pub parent: Option<u32>,
     /// The frame whose machine code this one runs in: itself, unless it is inlined.
@@ -53,6 +54,7 @@ impl Contexts {
                 let position = contexts.all.len() as u32;
                 let frame = *run.frame(node);
                 contexts.all.push(Context {
+                    node,
                     frame,
                     parent: known,
                     host: position,

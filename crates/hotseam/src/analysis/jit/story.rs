@@ -14,6 +14,21 @@ pub struct Story {
     /// Where it is called, as each caller's final code has it.
     pub called_from: Vec<CallSite>,
     pub calls: Vec<CallSite>,
+    pub items_left_out: usize,
+}
+
+impl Story {
+    /// Keeps the first events and the costliest sites, and counts the rest.
+    pub fn cut_to(mut self, most: usize) -> Self {
+        self.items_left_out = [self.history.len(), self.called_from.len(), self.calls.len()]
+            .iter()
+            .map(|count| count.saturating_sub(most))
+            .sum();
+        self.history.truncate(most);
+        self.called_from.truncate(most);
+        self.calls.truncate(most);
+        self
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

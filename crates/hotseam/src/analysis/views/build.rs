@@ -12,7 +12,7 @@ pub fn scopes_of(run: &mut Run, by_thread: bool) -> Scopes {
     if run.metrics.is_empty() {
         return stored.unwrap_or_else(|| Scopes::ordered(vec![Scope::ROOT]).0);
     }
-    let sampled = from_samples(run, by_thread);
+    let (sampled, _) = from_samples(run, by_thread);
     match stored {
         Some(stored) => stored.merged(sampled, |function| function, |text| text),
         None => sampled,
@@ -80,7 +80,13 @@ impl Builder {
     }
 }
 
-fn from_samples(run: &mut Run, by_thread: bool) -> Scopes {
+/// For each node of the run's tree: its procedure's scope, and the scope that takes its own cost.
+pub struct Placement {
+    pub procedures: Vec<u32>,
+    pub leaves: Vec<u32>,
+}
+
+pub fn from_samples(run: &mut Run, by_thread: bool) -> (Scopes, Placement) {
     let samples =
         run.processes.iter().flat_map(|process| process.series.values()).flat_map(|series| &series.samples);
     let (mut is_leaf, mut is_used) = (vec![false; run.tree.size()], vec![false; run.tree.size()]);
@@ -113,7 +119,7 @@ fn from_samples(run: &mut Run, by_thread: bool) -> Scopes {
             .map_or(procedure, |line| builder.child(run, procedure, Code::Line(frame.function, line.get())));
     }
     let (mut scopes, positions) = Scopes::ordered(builder.scopes);
-    leaves.iter_mut().for_each(|leaf| *leaf = positions[*leaf as usize]);
+    leaves.iter_mut().chain(&mut procedures).for_each(|scope| *scope = positions[*scope as usize]);
 
     if by_thread {
         let name_all = |process: &Process| {
@@ -129,7 +135,7 @@ fn from_samples(run: &mut Run, by_thread: bool) -> Scopes {
     }
     run.metrics_by_rank().into_iter().for_each(|metric| add_columns(&mut scopes, run, metric, &leaves));
     scopes.pair_columns();
-    scopes
+    (scopes, Placement { procedures, leaves })
 }
 
 fn add_columns(scopes: &mut Scopes, run: &Run, metric: MetricId, leaves: &[u32]) {

@@ -8,7 +8,7 @@ mod rows;
 mod spread;
 pub mod tree;
 
-pub use build::scopes_of;
+pub use build::{Placement, from_samples, scopes_of};
 pub use edit::{Hiding, hide, keep_only_paths_through, matching_scopes};
 pub use evaluate::Evaluator;
 pub use rows::{Row, RowKind, View, Views};

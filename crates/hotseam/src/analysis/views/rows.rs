@@ -133,7 +133,7 @@ impl<'a> Views<'a> {
     }
 
     /// A row for scopes as they stand in their parents.
-    fn in_context(&self, members: Vec<u32>) -> Row {
+    pub fn in_context(&self, members: Vec<u32>) -> Row {
         let scope = self.scopes.at(members[0]);
         let kind = match scope.kind {
             ScopeKind::Root => RowKind::Root,
@@ -152,6 +152,13 @@ impl<'a> Views<'a> {
         (0..).zip(self.scopes.all()).filter(|(_, scope)| scope.kind.is_procedure()).map(|(index, _)| index)
     }
 
+    /// What makes scopes one procedure in the bottom-up view.
+    pub fn procedure_key(&self, scope: u32) -> impl Hash + Eq + use<> {
+        let Scope { function, file, file_entry, line, .. } = *self.scopes.at(scope);
+        let function = function.map(|function| self.symbols.function(function));
+        (function.map(|function| (function.name, function.descriptor)), file, file_entry, line)
+    }
+
     fn procedures(&self) -> Vec<Row> {
         let mut has_values = vec![false; self.scopes.all().len()];
         self.scopes
@@ -159,17 +166,7 @@ impl<'a> Views<'a> {
             .iter()
             .flat_map(|column| column.values.entries())
             .for_each(|&(scope, _)| has_values[scope as usize] = true);
-        let key = |&scope: &u32| {
-            let Scope { function, file, file_entry, line, .. } = *self.scopes.at(scope);
-            (
-                function
-                    .map(|function| self.symbols.function(function))
-                    .map(|function| (function.name, function.descriptor)),
-                file,
-                file_entry,
-                line,
-            )
-        };
+        let key = |&scope: &u32| self.procedure_key(scope);
         let groups = grouped(self.all_procedures().filter(|&scope| has_values[scope as usize]), key);
         groups
             .map(|members| Row { cursors: members.clone(), ..Row::of(RowKind::Procedure, members) })

@@ -2,7 +2,7 @@
 
 use super::chunk::Record;
 use super::resolver::Resolver;
-use crate::model::TracedCall;
+use crate::model::{Frame, Metric, Sample, TracedCall, Unit, measures};
 
 pub type Handler = for<'c> fn(&mut Resolver<'c>, &Record<'c>) -> Option<()>;
 
@@ -39,6 +39,17 @@ fn method_trace<'c>(resolver: &mut Resolver<'c>, event: &Record<'c>) -> Option<(
         duration_ns: event.duration_ns("duration")?,
     };
     resolver.process.traced_calls.push(call);
+    // The event's stack is the caller's.
+    let (caller, _) = resolver.stack_in(event);
+    let node = resolver.run.tree.child(caller, resolver.run.symbols.intern_frame(Frame::of(call.function)));
+    let metric = resolver.run.intern_metric(Metric {
+        name: measures::CALLS.into(),
+        unit: Unit::Calls,
+        rank: u32::MAX,
+    });
+    let series = resolver.process.series.entry(metric).or_default();
+    series.timed = true;
+    series.samples.push(Sample { node, thread: call.thread, time: call.start, value: 1.0 });
     Some(())
 }
 

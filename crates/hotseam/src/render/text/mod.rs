@@ -2,7 +2,7 @@
 
 mod codegen;
 mod jit;
-mod names;
+pub(super) mod names;
 mod page;
 mod report;
 mod table;
@@ -10,6 +10,7 @@ mod top;
 mod tree;
 mod workers;
 
+pub(super) use jit::state as jit_state;
 pub use page::{Page, printable};
 
 use self::table::Column;
@@ -22,7 +23,7 @@ pub trait Text {
     fn write(&self, page: &mut Page);
 }
 
-fn amount(value: f64, unit: Unit) -> String {
+pub(super) fn amount(value: f64, unit: Unit) -> String {
     match unit {
         _ if !value.is_finite() => "?".into(),
         Unit::Nanoseconds => wording::duration(value),

@@ -20,7 +20,7 @@ const NARROWEST: usize = 30;
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_active = |c: char| {
         c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(is_active) {
         return text.into();

@@ -1,0 +1,37 @@
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use super::inputs::Inputs;
+use super::{output, page};
+use crate::analysis::report::report;
+use crate::model::Needs;
+
+/// Show the page in a browser: $BROWSER, or else the desktop's
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hotseam open my-run\n  hotseam open recording.jfr --source src/main/java"
+)]
+pub struct Args {
+    /// Put the source files of costly code from this folder into the page
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
+
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<()> {
+    let mut run = args.inputs.open(Needs { threads: true, ..Needs::JOIN })?;
+    let (report, path) = (report(&run, false, &args.inputs.hidden()), page::temporary_path()?);
+    output::warn_of(&run.warnings());
+    page::write(&mut run, &report, args.source.as_deref(), &path)?;
+    let browser = std::env::var_os("BROWSER")
+        .unwrap_or(if cfg!(target_os = "macos") { "open" } else { "xdg-open" }.into());
+    if let Err(error) = Command::new(&browser).arg(&path).stdin(Stdio::null()).spawn() {
+        output::tell(
+            "warning",
+            &format!("{} cannot be started ({error}); open the page yourself", browser.display()),
+        );
+    }
+    Ok(())
+}
