@@ -8,6 +8,8 @@ use crate::model::{OrderedMap, Run};
 
 /// Even tasks leave some idle time too, when their number is no multiple of the workers'.
 const LEAST_IDLE_SHARE: f64 = 0.2;
+/// A pool's idle time is estimated from samples, and a lost sample can look like it.
+const LEAST_IDLE_SHARE_OF_POOL: f64 = 0.35;
 
 pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
     let Some(elapsed_ms) = run.elapsed_ns().map(|elapsed| elapsed / 1e6) else { return Vec::new() };
@@ -17,7 +19,10 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
         nest.fold(one.idle_ms.unwrap_or(0.0), |lost, around| lost / around.workers.len().max(1) as f64)
     };
     let mut by_name: OrderedMap<&str, Vec<&LoopReport>> = OrderedMap::default();
-    let skewed = loops.iter().filter(|one| one.idle_share.is_some_and(|share| share >= LEAST_IDLE_SHARE));
+    let skewed = loops.iter().filter(|one| {
+        let least = if one.kind == LoopKind::Pool { LEAST_IDLE_SHARE_OF_POOL } else { LEAST_IDLE_SHARE };
+        one.idle_share.is_some_and(|share| share >= least)
+    });
     skewed.for_each(|one| by_name.entry(&one.name).or_default().push(one));
     let describe = |runs: Vec<&LoopReport>| {
         let worst = *runs.iter().max_by(|a, b| lost_ms(a).total_cmp(&lost_ms(b)))?;

@@ -42,10 +42,14 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
         .for_each(|sample| times.get_mut(&sample.thread).into_iter().for_each(|own| own.push(sample.time)));
 
     let sampled: Map<u32, usize> = times.iter().map(|(&thread, own)| (thread, own.len())).collect();
-    // A short task may never be sampled, but the end of its worker's wait shows when it began.
+    // A short task may never be sampled, but its worker's waits show when it began and ended.
+    let mut parks: Map<u32, Vec<(Time, Time)>> = Map::default();
     let waits = joined.run.metric_named(measures::PARK).and_then(|metric| joined.process.series.get(&metric));
     for wait in waits.iter().flat_map(|series| &series.samples) {
-        times.get_mut(&wait.thread).into_iter().for_each(|own| own.push(wait.time + wait.value as Time));
+        let Some(own) = times.get_mut(&wait.thread) else { continue };
+        let end = wait.time + wait.value as Time;
+        own.extend([wait.time, end]);
+        parks.entry(wait.thread).or_default().push((wait.time, end));
     }
 
     let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
@@ -58,7 +62,7 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
         let worker = Worker {
             name: thread.name.clone(),
             thread: Some(index),
-            busy: intervals(times, period),
+            busy: intervals(times, parks.remove(&index).unwrap_or_default(), period),
             busy_basis: Basis::Estimated,
             ..Worker::default()
         };
@@ -89,10 +93,16 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
         .collect()
 }
 
-fn intervals(mut times: Vec<Time>, period: Time) -> Vec<(Time, Time)> {
+fn intervals(mut times: Vec<Time>, mut parks: Vec<(Time, Time)>, period: Time) -> Vec<(Time, Time)> {
     times.sort_unstable();
+    parks.sort_unstable();
+    // A busy machine loses long runs of samples, but no parks. Without any, the recording may just not have them.
+    let stayed_awake = |from: Time, to: Time| {
+        let begun = &parks[..parks.partition_point(|&(start, _)| start < to)];
+        !parks.is_empty() && begun.last().is_none_or(|&(_, end)| end <= from)
+    };
     times
-        .chunk_by(|a, b| b - a <= BRIDGED_PERIODS * period)
+        .chunk_by(|&a, &b| b - a <= BRIDGED_PERIODS * period || stayed_awake(a, b))
         .map(|stretch| (stretch[0], stretch[stretch.len() - 1] + period))
         .collect()
 }
@@ -127,4 +137,16 @@ fn batches(joined: &Joined, workers: &[Worker], period: Time) -> Vec<(Time, Time
     };
     batches.retain(|batch| batch.1 - batch.0 > 2 * BRIDGED_PERIODS * period && is_warm(batch));
     batches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::intervals;
+
+    #[test]
+    fn a_long_gap_is_idle_unless_the_parks_say_otherwise() {
+        let times = vec![0, 10, 200, 500, 700];
+        assert_eq!(intervals(times.clone(), vec![], 10), [(0, 20), (200, 210), (500, 510), (700, 710)]);
+        assert_eq!(intervals(times, vec![(200, 500)], 10), [(0, 210), (500, 710)]);
+    }
 }
