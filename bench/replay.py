@@ -32,5 +32,6 @@ def replay_accuracy(hotseam: Path, example: Path, folder: Path, rounds: int) -> 
         runs = (loops(hotseam, example, name, folder / f"{name}-{turn}") for turn in range(rounds))
         measured = statistics.median(sum(loop["elapsed_ms"] for loop in run) for run in runs)
         print(
-            f"  {name:<16}{predicted:>7.0f} ms predicted{measured:>7.0f} ms measured{predicted / measured - 1:>+8.1%}"
+            f"  {name:<16}{predicted:>7.0f} ms predicted{measured:>7.0f} ms measured"
+            f"{predicted / measured - 1:>+8.1%}"
         )

@@ -49,5 +49,6 @@ def database_scaling(hotseam: Path, folder: Path, rounds: int) -> None:
             print(
                 f"  {view:<10}{small.seconds:>7.2f} s{small.peak_mib:>6.0f} MiB"
                 f"{large.seconds:>8.2f} s{large.peak_mib:>6.0f} MiB"
-                f"{large.seconds / small.seconds:>7.1f} x time{large.peak_mib / small.peak_mib:>6.1f} x memory"
+                f"{large.seconds / small.seconds:>7.1f} x time"
+                f"{large.peak_mib / small.peak_mib:>6.1f} x memory"
             )
