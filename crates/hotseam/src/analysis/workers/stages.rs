@@ -8,6 +8,7 @@ use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, SparkTask, Task, 
 use crate::model::{Basis, MILLISECOND, OrderedMap, Time, from_milliseconds};
 
 type Slot<'t> = (Option<&'t str>, &'t str, usize);
+type TasksBySlot<'t> = OrderedMap<Slot<'t>, Vec<&'t SparkTask>>;
 
 pub fn find(tasks: &[SparkTask]) -> Vec<ParallelLoop> {
     let mut tasks: Vec<&SparkTask> = tasks.iter().collect();
@@ -40,7 +41,7 @@ pub fn find(tasks: &[SparkTask]) -> Vec<ParallelLoop> {
             .push(task);
     }
 
-    let to_loop = |((_, (id, attempt)), slots): ((_, (u64, u64)), OrderedMap<Slot, Vec<&SparkTask>>)| {
+    let to_loop = |((_, (id, attempt)), slots): ((_, (u64, u64)), TasksBySlot)| {
         let all = || slots.values().flatten();
         let (from, to) =
             (all().map(|task| task.start).min().unwrap_or(0), all().map(|task| task.end).max().unwrap_or(0));

@@ -51,10 +51,9 @@ impl Listener for ParforLog {
             (Map::default(), Map::default(), 0);
         let mut with_room = Vec::new();
         for (worker, begun, task) in tasks {
-            for index in std::mem::replace(&mut seen, begun)..begun {
-                latest.insert(executions[index].0, index);
-                with_room.push(index);
-            }
+            let fresh = std::mem::replace(&mut seen, begun)..begun;
+            latest.extend(fresh.clone().map(|index| (executions[index].0, index)));
+            with_room.extend(fresh);
             let has_room = |one: &ParallelLoop| {
                 (one.workers.len() as u64) < one.stats.count(Stat::PARFOR_NUMTHREADS).unwrap_or(0)
             };
