@@ -6,7 +6,7 @@ use quick_xml::escape::escape;
 
 use super::text::{amount, names, printable};
 use crate::analysis::flame::{Flame, Way};
-use crate::analysis::wording::percent;
+use crate::analysis::wording::{counted, percent};
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
@@ -27,6 +27,17 @@ fn look(way: Way) -> (&'static str, &'static str) {
     }
 }
 
+/// In a narrow frame the start of a method's own name says more than the end of its full name.
+fn label(name: &str, letters: usize) -> String {
+    let own = name.rsplit(['.', ':']).next().unwrap_or(name);
+    let is_plain = !own.is_empty() && own.chars().all(|c| c.is_ascii_alphanumeric() || "_$<>".contains(c));
+    match own.len() {
+        length if !is_plain || name.len() <= letters || length + 6 < letters => names::shorten(name, letters),
+        length if length <= letters => own.into(),
+        _ => format!("{}…", &own[..letters - 1]),
+    }
+}
+
 pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
     let rows = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let (height, scale) = (HEADER + rows as f64 * ROW + MARGIN, (WIDTH - 2.0 * MARGIN) / flame.total);
@@ -35,7 +46,7 @@ pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="monospace" font-size="12">"#
     )?;
     let left_out = if flame.frames_left_out > 0 {
-        format!("; {} frames are too narrow or too deep to draw", flame.frames_left_out)
+        format!("; too narrow or too deep to draw: {}", counted(flame.frames_left_out as f64, "frame"))
     } else {
         String::new()
     };
@@ -81,7 +92,7 @@ pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
                 r#"<text x="{:.1}" y="{}">{}</text>"#,
                 x + 3.0,
                 y + 13.0,
-                escape(names::shorten(&name, letters))
+                escape(label(&name, letters))
             )?;
         }
         writeln!(out, "</g>")?;

@@ -11,6 +11,7 @@ mod findings;
 mod hpctoolkit;
 mod jfr;
 mod jit;
+mod pictures;
 mod terminal;
 mod view_properties;
 mod views;
