@@ -1,0 +1,110 @@
+// The flame graph, on a canvas.
+
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { ALL_WAYS, amountWithUnit, matches, percent, shortName, WAYS } from "./format";
+import { type Box, type Frame, frameAt, framesBelow, layout, pathTo, rootFrame } from "./frames";
+import { canCall, isMethod, methodKey } from "./scopes";
+import type { State } from "./state";
+import { useViewport, type Viewport } from "./viewport";
+import { Legend, type ViewProps } from "./widgets";
+
+const ROW = 19;
+const LETTER = 6.7;
+/** For inputs that do not say how code ran. */
+const PLAIN = ["#9cc7ee", "#b9def6", "#a9d3e0", "#c3d3f2"];
+
+function draw(canvas: HTMLCanvasElement, boxes: Box[], { top, width, height }: Viewport, state: State, isPlain: boolean): void {
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  if (!pen) return;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "11px ui-monospace, monospace";
+  pen.strokeStyle = getComputedStyle(canvas).color;
+  pen.lineWidth = 2;
+  for (const { frame, depth, left, width: own } of boxes) {
+    const y = depth * ROW - top;
+    if (y < -ROW || y > height) continue;
+    pen.globalAlpha = matches(frame.code.name, state.search) ? 1 : 0.3;
+    pen.fillStyle = isPlain ? PLAIN[frame.code.procedure % PLAIN.length] : WAYS[frame.way].colour;
+    pen.fillRect(left, y, own > 2 ? own - 1 : own, ROW - 1);
+    if (own > 3 && isMethod(frame.code, state.method)) pen.strokeRect(left + 1, y + 1, own - 3, ROW - 3);
+    const room = Math.floor((own - 8) / LETTER);
+    if (room < 3) continue;
+    const name = frame.code.name.length <= room ? frame.code.name : shortName(frame.code.name);
+    pen.fillStyle = "#14181f";
+    pen.fillText(name.length <= room ? name : `${name.slice(0, room - 1)}…`, left + 4, y + 13, own - 8);
+  }
+}
+
+export function Flame({ costs, state, change }: ViewProps): JSX.Element {
+  const { scopes } = costs;
+  const inverted = state.inverted !== "";
+  const viewport = useViewport();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [pointed, setPointed] = useState<Frame>();
+  const root = useMemo(() => rootFrame(costs), [costs, inverted]);
+  const zoomed = useMemo(() => frameAt(state.zoom, root, costs, inverted), [root, state.zoom]);
+  const boxes = useMemo(() => layout(zoomed, viewport.width, costs, inverted), [zoomed, viewport.width]);
+  const ways = useMemo(() => ALL_WAYS.filter((way) => boxes.some(({ frame }) => frame.parent && frame.way === way)), [boxes]);
+  const isPlain = scopes.data.methods.length === 0;
+  const found = useMemo(() => {
+    const members = state.search ? scopes.where((code) => canCall(code.kind) && matches(code.name, state.search)) : [];
+    return scopes.sumOutermost(members, costs.inclusive);
+  }, [costs, state.search]);
+
+  useLayoutEffect(() => {
+    if (canvas.current) draw(canvas.current, boxes, viewport, state, isPlain);
+  }, [boxes, viewport.top, viewport.height, state]);
+  useLayoutEffect(() => {
+    const chosen = boxes.filter(({ frame }) => isMethod(frame.code, state.method)).sort((a, b) => b.width - a.width).at(0);
+    const box = state.zoom ? boxes.find(({ frame }) => frame === zoomed) : chosen;
+    if (box) viewport.reveal(box.depth * ROW, 2 * ROW);
+  }, [state.method, zoomed, viewport.width]);
+
+  const under = ({ offsetX: x, offsetY: y }: MouseEvent): Frame | undefined => {
+    const depth = Math.floor((y + viewport.top) / ROW);
+    return boxes.find((box) => box.depth === depth && box.left <= x && x < box.left + box.width)?.frame;
+  };
+  const zoom = (frame?: Frame): void => frame && change({ zoom: pathTo(frame), method: frame.parent ? methodKey(frame.code) : "" });
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const siblings = zoomed.parent?.children ?? [];
+    const moves: Partial<Record<string, Frame>> = {
+      ArrowUp: zoomed.parent,
+      ArrowDown: framesBelow(zoomed, costs, inverted)[0],
+      ArrowLeft: siblings[siblings.indexOf(zoomed) - 1],
+      ArrowRight: siblings[siblings.indexOf(zoomed) + 1],
+    };
+    if (event.key in moves) event.preventDefault();
+    setPointed(undefined);
+    zoom(moves[event.key]);
+  };
+  const told = pointed ?? zoomed;
+  return (
+    <>
+      <div class="tools">
+        <button aria-pressed={inverted} onClick={() => change({ inverted: inverted ? "" : "1", zoom: "" })}>Inverted</button>
+        <button disabled={zoomed === root} onClick={() => change({ zoom: "" })}>Reset zoom</button>
+        {state.search && <span id="found">Matches: {amountWithUnit(found, costs.unit)}, {percent(found / costs.total)}</span>}
+        {!isPlain && <Legend ways={ways} />}
+      </div>
+      <div class="scroller" ref={viewport.box} tabIndex={0} onKeyDown={onKeyDown} aria-label="Flame graph; arrow keys zoom">
+        <div style={{ height: `${Math.max(viewport.height, (boxes[boxes.length - 1].depth + 1) * ROW)}px` }}>
+          <canvas
+            ref={canvas}
+            style={{ width: `${viewport.width}px`, height: `${viewport.height}px` }}
+            onMouseMove={(event) => setPointed(under(event))}
+            onMouseLeave={() => setPointed(undefined)}
+            onClick={(event) => zoom(under(event))}
+          />
+        </div>
+      </div>
+      <div class="status" role="status">
+        <b>{amountWithUnit(told.cost, costs.unit)}, {percent(told.cost / costs.total)}</b>
+        <span class="name">{told.code.name}</span>
+        {told.way !== "unknown" && <span class="dim">mostly {WAYS[told.way].label}</span>}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+// The top-down tree. A scope is its position in pre-order, so its descendants follow it directly.
+
+import type { Code, Data, Kind, Way } from "./data";
+
+export const isProcedure = (kind: Kind): boolean => kind === "procedure" || kind === "call" || kind === "instruction";
+export const isFrame = (kind: Kind): boolean => isProcedure(kind) || kind === "root" || kind === "entry";
+export const canCall = (kind: Kind): boolean => isFrame(kind) || kind === "inlined";
+
+/** Tells overloads apart. */
+export const methodKey = (code: Code): string => code.name + (code.descriptor ?? "");
+export const isMethod = (code: Code, key: string): boolean =>
+  canCall(code.kind) && key.startsWith(code.name) && (key === code.name || key === methodKey(code));
+
+export function grouped<T>(items: Iterable<T>, key: (item: T) => unknown): T[][] {
+  const groups = new Map<unknown, T[]>();
+  for (const item of items) {
+    const name = key(item);
+    const group = groups.get(name);
+    if (group) group.push(item);
+    else groups.set(name, [item]);
+  }
+  return [...groups.values()];
+}
+
+export class Scopes {
+  readonly count: number;
+  readonly parents: Uint32Array;
+  /** The nearest frame or inlined block above each scope. */
+  readonly callers: Uint32Array;
+
+  constructor(readonly data: Data, private readonly numbers: Uint32Array) {
+    this.count = numbers.length / 3;
+    this.parents = new Uint32Array(this.count);
+    this.callers = new Uint32Array(this.count);
+    for (let scope = 1; scope < this.count; scope++) {
+      let parent = scope - 1;
+      while (!this.contains(parent, scope)) parent = this.parents[parent];
+      this.parents[scope] = parent;
+      this.callers[scope] = canCall(this.code(parent).kind) ? parent : this.callers[parent];
+    }
+  }
+
+  code(scope: number): Code {
+    return this.data.codes[this.numbers[this.count + scope]];
+  }
+
+  way(scope: number): Way {
+    return this.data.ways[this.numbers[2 * this.count + scope]];
+  }
+
+  contains(outer: number, scope: number): boolean {
+    return outer <= scope && scope <= outer + this.numbers[outer];
+  }
+
+  children(scope: number): number[] {
+    const children = [];
+    for (let child = scope + 1; this.contains(scope, child); child += this.numbers[child] + 1) children.push(child);
+    return children;
+  }
+
+  /** The frames and inlined blocks that this one calls, from any of its loops. */
+  callees(scope: number): number[] {
+    const callees = [];
+    for (let below = scope + 1; this.contains(scope, below); below++) {
+      if (!canCall(this.code(below).kind)) continue;
+      callees.push(below);
+      below += this.numbers[below];
+    }
+    return callees;
+  }
+
+  where(test: (code: Code) => boolean): number[] {
+    const chosen = this.data.codes.map(test);
+    const found = [];
+    for (let scope = 0; scope < this.count; scope++) if (chosen[this.numbers[this.count + scope]]) found.push(scope);
+    return found;
+  }
+
+  /** Adds ascending scopes, leaving out those inside another, so that recursion counts once. */
+  sumOutermost(members: number[], values: Float64Array): number {
+    let sum = 0;
+    let end = -1;
+    for (const scope of members) {
+      if (scope <= end) continue;
+      sum += values[scope];
+      end = scope + this.numbers[scope];
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,148 @@
+// The top-down, bottom-up and flat tables.
+
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { costliest, type Costs } from "./costs";
+import { matches, shortName } from "./format";
+import { childrenOf, nameOf, type Row, rowOf, valuesOf, type View } from "./rows";
+import { canCall, isMethod, methodKey } from "./scopes";
+import { useViewport } from "./viewport";
+import { CostBar, type ViewProps } from "./widgets";
+
+const ROW = 24;
+const INDENT = 12;
+/** A hot path goes on while a child has this much of its parent, as in hpcviewer. */
+const HOT = 0.5;
+const MOST_LINES = 200_000;
+const COLUMNS = { name: "Name", inclusive: "Inclusive", exclusive: "Exclusive" };
+
+interface Line {
+  row: Row;
+  depth: number;
+  values: [number, number];
+  parent?: Line;
+}
+
+function linesBelow(parent: Line, view: View, costs: Costs, sort: string): Line[] {
+  const side = sort === "exclusive" ? 1 : 0;
+  const name = (line: Line): string => nameOf(line.row, costs.scopes);
+  return childrenOf(parent.row, view, costs.scopes)
+    .map((row) => ({ row, depth: parent.depth + 1, values: valuesOf(row, costs), parent }))
+    .filter(({ values }) => values[0] !== 0 || values[1] !== 0)
+    .sort((a, b) => (sort === "name" ? name(a).localeCompare(name(b)) : b.values[side] - a.values[side] || b.values[0] - a.values[0]));
+}
+
+export function Table({ view, costs, state, change }: ViewProps & { view: View }): JSX.Element {
+  const { scopes } = costs;
+  const sort = state.sort || (view === "bottom-up" ? "exclusive" : "inclusive");
+  const levels = Number(state.depth) || 1;
+  const viewport = useViewport();
+  const root = useMemo(() => rowOf("root", [0]), []);
+  const [opened, setOpened] = useState(new Map<Row, boolean>());
+  const [chosen, setChosen] = useState(root);
+  const isOpen = (line: Line): boolean => opened.get(line.row) ?? line.depth < levels;
+  const lines = useMemo(() => {
+    const all: Line[] = [];
+    const waiting: Line[] = [{ row: root, depth: 0, values: valuesOf(root, costs) }];
+    for (let line = waiting.pop(); line; line = waiting.pop()) {
+      all.push(line);
+      if (isOpen(line) && all.length < MOST_LINES) for (const child of linesBelow(line, view, costs, sort).reverse()) waiting.push(child);
+    }
+    return all;
+  }, [costs, sort, opened, levels]);
+  const position = Math.max(0, lines.findIndex(({ row }) => row === chosen));
+  const current = lines[position];
+
+  const toggle = (line: Line): void => setOpened(new Map(opened).set(line.row, !isOpen(line)));
+  const descend = (from: Line, next: (line: Line, children: Line[]) => Line | undefined): void => {
+    const open = new Map(opened);
+    let line = from;
+    for (let child; (child = next(line, linesBelow(line, view, costs, sort === "name" ? "inclusive" : sort))); line = child) open.set(line.row, true);
+    setOpened(open);
+    setChosen(line.row);
+  };
+  const hotPath = (): void => descend(current, (line, children) => {
+    const side = view === "bottom-up" && sort === "exclusive" ? 1 : 0;
+    const first = children.sort((a, b) => b.values[side] - a.values[side]).at(0);
+    return first && (line.depth === 0 || first.values[side] >= HOT * line.values[side]) ? first : undefined;
+  });
+  const namesMethod = ({ kind, scope }: Row): boolean => kind !== "module" && kind !== "file" && isMethod(scopes.code(scope), state.method);
+  useLayoutEffect(() => {
+    if (state.method === "" || namesMethod(chosen)) return;
+    const target = costliest(scopes.where((code) => isMethod(code, state.method)), costs.inclusive);
+    if (target === undefined) return;
+    const leadsThere = ({ row }: Line): boolean => (view === "top-down" ? scopes.contains(row.scope, target) : row.members.includes(target));
+    descend(lines[0], ({ row }, children) => (view !== "top-down" && row.kind === "procedure" ? undefined : children.find(leadsThere)));
+  }, [state.method]);
+  useLayoutEffect(() => viewport.reveal(position * ROW, ROW), [chosen]);
+
+  const choose = ({ row }: Line): void => {
+    setChosen(row);
+    if (row.kind === "caller" || (row.kind !== "root" && canCall(row.kind))) change({ method: methodKey(scopes.code(row.scope)) });
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const move = (step: number): void => setChosen(lines[Math.max(0, Math.min(lines.length - 1, position + step))].row);
+    const actions: Partial<Record<string, () => void>> = {
+      ArrowDown: () => move(1),
+      ArrowUp: () => move(-1),
+      ArrowRight: () => (isOpen(current) ? move(1) : toggle(current)),
+      ArrowLeft: () => (isOpen(current) ? toggle(current) : setChosen((current.parent ?? current).row)),
+      Enter: () => choose(current),
+      h: hotPath,
+    };
+    if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[event.key]?.();
+  };
+  const setLevels = (depth: string): void => {
+    setOpened(new Map());
+    change({ depth });
+  };
+
+  const label = ({ kind, scope }: Row, name: string): string => {
+    if (kind === "module" || kind === "file") return name.startsWith("/") ? name.replace(/.*\//, "") : name;
+    return scopes.code(scope).descriptor ? shortName(name) : name;
+  };
+  const first = Math.floor(viewport.top / ROW);
+  const visible = lines.slice(first, first + Math.ceil(viewport.height / ROW) + 1);
+  // Deep rows would leave no room for names, so the rows in sight share the indentation that fits.
+  const depths = visible.map(({ depth }) => depth);
+  const least = Math.min(...depths);
+  const indent = Math.min(INDENT, (0.35 * viewport.width) / (Math.max(...depths) - least + 1));
+  return (
+    <>
+      <div class="tools">
+        <button onClick={hotPath}>Hot path</button>
+        <button onClick={() => setLevels(String(levels + 1))}>Open a level</button>
+        <button onClick={() => setLevels("")}>Close all</button>
+        {lines.length >= MOST_LINES && <span class="dim">Too many rows are open; the last ones show no children.</span>}
+      </div>
+      <div class="row head">
+        {Object.entries(COLUMNS).map(([key, label]) => (
+          <button key={key} class="link" aria-pressed={sort === key} onClick={() => change({ sort: key })}>{label}{sort === key && " ▾"}</button>
+        ))}
+      </div>
+      <div class="scroller" ref={viewport.box} role="tree" tabIndex={0} onKeyDown={onKeyDown}>
+        <div style={{ height: `${lines.length * ROW}px`, paddingTop: `${first * ROW}px` }}>
+          {visible.map((line, index) => {
+            const { row, values, depth } = line;
+            const name = nameOf(row, scopes);
+            const isParent = childrenOf(row, view, scopes).length > 0;
+            return (
+              <div class="row" role="treeitem" aria-level={depth + 1} aria-expanded={isParent ? isOpen(line) : undefined}
+                aria-selected={line === current} data-line={first + index} onClick={() => choose(line)}>
+                <span class={`name ${row.kind}`} title={name} style={{ paddingLeft: `${(depth - least) * indent}px` }}>
+                  <span class="twist" onClick={(event) => { event.stopPropagation(); toggle(line); }}>{isParent && (isOpen(line) ? "▾" : "▸")}</span>
+                  <span class={state.search && matches(name, state.search) ? "match" : ""}>{label(row, name)}</span>
+                  {row.callLine > 0 && <span class="dim"> call at line {row.callLine}</span>}
+                </span>
+                <CostBar value={values[0]} costs={costs} />
+                <CostBar value={values[1]} costs={costs} />
+              </div>
+            );
+          })}
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+// Times the page beside speedscope on the same stacks: npm run bench -- RECORDING
+
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { address, hotseam, LAPTOP, launch, ROOT, settled, TARGET } from "./browser.js";
+
+const RUNS = 5;
+const input = process.argv[2];
+const folder = join(TARGET, "page-bench");
+mkdirSync(folder, { recursive: true });
+const [ours, theirs] = [join(folder, "page.html"), join(folder, "stacks.js")];
+hotseam("report", input, "--html", ours);
+// The way speedscope's own command hands it a local file.
+const stacks = Buffer.from(hotseam("export", "--format", "folded", input)).toString("base64");
+writeFileSync(theirs, `speedscope.loadFileFromBase64("stacks.txt", "${stacks}")`);
+const speedscope = `${address(join(ROOT, "web/node_modules/speedscope/dist/release/index.html"))}localProfilePath=${theirs}`;
+
+/** From the next input event to the end of the frame that answers it, on the page's own clock. */
+async function answer(page, event, act) {
+  await settled(page);
+  const waiting = await page.evaluateHandle((name) => ({
+    took: new Promise((done) => document.addEventListener(name, () => {
+      const start = performance.now();
+      requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+    }, { capture: true, once: true })),
+  }), event);
+  await act();
+  return waiting.evaluate(({ took }) => took);
+}
+
+async function opened(page, url, isReady) {
+  await page.goto(url, { waitUntil: "commit" });
+  await page.waitForFunction(isReady, null, { timeout: 300_000 });
+  await settled(page);
+  return page.evaluate(() => performance.now());
+}
+
+async function timeOurs(page) {
+  const draw = await opened(page, address(ours, { view: "flame" }), () => document.querySelector("canvas"));
+  const zoom = await answer(page, "click", () => page.locator("canvas").click({ position: { x: 20, y: 100 } }));
+  await page.keyboard.press("4");
+  return { draw, zoom, sort: await answer(page, "click", () => page.locator(".head button").nth(1).click()) };
+}
+
+async function timeTheirs(page) {
+  const draw = await opened(page, speedscope, () => document.title.includes("stacks.txt"));
+  await page.keyboard.press("2");
+  const zoom = await answer(page, "dblclick", () => page.mouse.dblclick(20, 260));
+  await page.keyboard.press("3");
+  return { draw, zoom, sort: await answer(page, "click", () => page.getByText("Total", { exact: true }).first().click()) };
+}
+
+const browser = await launch();
+const megabytes = (file) => `${(statSync(file).size / 1e6).toFixed(1)} MB`;
+for (const [name, file, time] of [["hotseam", ours, timeOurs], ["speedscope", theirs, timeTheirs]]) {
+  const runs = [];
+  while (runs.length < RUNS) {
+    const page = await browser.newPage({ viewport: LAPTOP });
+    runs.push(await time(page));
+    await page.close();
+  }
+  const median = (key) => runs.map((run) => run[key]).sort((a, b) => a - b)[RUNS >> 1].toFixed(0);
+  console.log(`${name}: ${megabytes(file)}, draws in ${median("draw")} ms, zoom ${median("zoom")} ms, sort ${median("sort")} ms`);
+}
+await browser.close();
