@@ -81,10 +81,23 @@ pub fn graph(
     let is_large = |&node: &usize| {
         nodes[node].calls > 0.0 || nodes[node].inclusive >= pruning.least_share * inclusive[0]
     };
+    // When room is short, a procedure that only passes one caller's cost to one callee says no more than a dashed edge.
+    let is_crowded =
+        pruning.most_nodes > 0 && ranked.iter().copied().filter(is_large).count() > pruning.most_nodes;
+    let (callers, mut pairs) = (scopes.enclosing(|kind| kind.is_frame()), OrderedSet::default());
+    for scope in (1..all.len()).filter(|&scope| is_crowded && inclusive[scope] > 0.0) {
+        pairs.extend(node_of[callers[scope] as usize].zip(node_of[scope]));
+    }
+    let mut degrees = vec![(0, 0); nodes.len()];
+    for (from, to) in pairs {
+        degrees[to].0 += 1;
+        degrees[from].1 += 1;
+    }
+    let is_relay = |node: usize| degrees[node] == (1, 1) && nodes[node].exclusive + nodes[node].calls == 0.0;
     let kept: OrderedSet<usize> = ranked
         .iter()
         .copied()
-        .filter(is_large)
+        .filter(|node| is_large(node) && !is_relay(*node))
         .take(if pruning.most_nodes == 0 { usize::MAX } else { pruning.most_nodes })
         .collect();
 

@@ -161,7 +161,7 @@ impl Canvas {
         let (x, y) = (MARGIN - left, MARGIN + header.y);
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}">
-<defs><marker id="head" markerUnits="userSpaceOnUse" markerWidth="12" markerHeight="10" refX="11" refY="5" orient="auto-start-reverse"><polygon points="0 0, 12 5, 0 10" fill="{INK}"/></marker></defs>
+<defs><marker id="arrowhead" markerUnits="userSpaceOnUse" markerWidth="12" markerHeight="10" refX="11" refY="5" orient="auto-start-reverse"><polygon points="0 0, 12 5, 0 10" fill="{INK}"/></marker></defs>
 <rect width="100%" height="100%" fill="white"/>{caption}
 <g transform="translate({x:.0} {y:.0})"><g stroke="{INK}" fill="none">
 {edges}{boxes}</g><g text-anchor="middle">
@@ -230,8 +230,8 @@ impl RenderBackend for Canvas {
             points.iter().enumerate().map(|(index, at)| format!("{}{:.0},{:.0}", command(index), at.x, at.y));
         let optional = [
             (dashed, r#" stroke-dasharray="5,5""#),
-            (heads.0, r#" marker-start="url(#head)""#),
-            (heads.1, r#" marker-end="url(#head)""#),
+            (heads.0, r#" marker-start="url(#arrowhead)""#),
+            (heads.1, r#" marker-end="url(#arrowhead)""#),
         ];
         self.edges += &format!(
             "<path d=\"{}\" stroke-width=\"{}\"{}/>\n",

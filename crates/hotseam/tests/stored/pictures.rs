@@ -149,6 +149,30 @@ fn an_edge_through_a_dropped_procedure_is_dashed() {
 }
 
 #[test]
+fn a_procedure_that_only_passes_cost_on_goes_first() {
+    // a calls b calls c calls d, and only d works. Rank alone would fill the third place with b.
+    let xml = std::fs::read_to_string(example().join("experiment.xml")).unwrap();
+    let (header, _) = xml.split_once("<ProcedureTable>").unwrap();
+    let each = |write: fn((u32, char)) -> String| (4..).zip('a'..='d').map(write).collect::<String>();
+    let procedures = each(|(id, name)| format!(r#"<Procedure i="{id}" n="{name}"/>"#));
+    let calls = each(|(id, _)| format!(r#"<C l="1"><PF l="1" lm="2" f="3" n="{id}">"#));
+    let chain = format!(
+        r#"{header}<ProcedureTable>{procedures}</ProcedureTable></SecHeader><SecCallPathProfileData>{}
+        <S l="2"><M n="0" v="8"/></S>{}</PF></SecCallPathProfileData></SecCallPathProfile></HPCToolkitExperiment>"#,
+        calls.strip_prefix(r#"<C l="1">"#).unwrap(),
+        "</PF></C>".repeat(3)
+    );
+    let scratch = Scratch::new();
+    let input = [scratch.write("experiment.xml", chain)];
+    let source = text("graph --nodes 3", &input);
+    assert!(
+        source.contains("Dropped: 2 procedures with 0.0%") && source.contains("style=dashed"),
+        "{source}"
+    );
+    assert!(!text("graph --nodes 4", &input).contains("Dropped"));
+}
+
+#[test]
 fn names_stay_text() {
     let names = [
         ("&lt;/script>&lt;img onerror=x>", "</script><img onerror=x>"),
