@@ -204,6 +204,20 @@ fn calls_are_counted_from_jdk_25_and_older_ones_say_so() {
 }
 
 #[test]
+fn traced_calls_are_counted_in_the_graph() {
+    for jdk in jdks::only(&[25]) {
+        let run =
+            Case::on(jdk, "trace").args(&["--trace", "Ending::spin"]).java(jdk, "Ending return 0.3").run();
+        assert_complete(&run, 1);
+        assert!(run.folder.join("report.html").is_file());
+        let graph = crate::common::text("graph", &[&run.folder]);
+        let node = graph.lines().find(|line| line.contains("\"Ending.spin\\n"));
+        assert!(node.is_some_and(|node| node.contains("\\n1 call")), "{graph}");
+        assert!(graph.contains(", 1 call\""), "{graph}");
+    }
+}
+
+#[test]
 fn a_runtime_without_jfr_still_runs_the_program() {
     for jdk in jdks::only(&[17]) {
         let case = Case::on(jdk, "no-jfr");
