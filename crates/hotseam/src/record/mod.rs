@@ -96,9 +96,10 @@ pub fn record(options: &Options) -> Result<Recorded> {
     for (&pid, jvm) in &jvms {
         let without_jfr = pid == child.id() && program.jdk.is_some_and(|jdk| !jdk.has_jfr);
         collect::process(&folder, pid, jvm, without_jfr, &mut manifest);
-        if options.count_calls.is_some() {
+        let filters = [("--count-calls", &options.count_calls), ("--trace", &options.trace)];
+        for (flag, _) in filters.into_iter().filter(|(_, filter)| filter.is_some()) {
             let jdk = jvm.launch.as_ref().and_then(|launch| Jdk::of_launcher(&launch.executable));
-            manifest.warnings.extend(settings::count_calls_warning(pid, jdk));
+            manifest.warnings.extend(settings::method_filter_warning(flag, pid, jdk));
         }
     }
     manifest.processes.extend(folder.traces());

@@ -23,8 +23,8 @@ fn text(options: &Options) -> String {
     with_filters.replace("@FOR_ENGINES@", &options.engine.is_some().to_string())
 }
 
-pub fn count_calls_warning(pid: u32, jdk: Option<Jdk>) -> Option<String> {
-    let needs = format!("--count-calls needs JDK {FIRST_JDK_WITH_METHOD_TIMING} or later");
+pub fn method_filter_warning(flag: &str, pid: u32, jdk: Option<Jdk>) -> Option<String> {
+    let needs = format!("{flag} needs JDK {FIRST_JDK_WITH_METHOD_TIMING} or later");
     match jdk.map(|jdk| jdk.version) {
         Some(FIRST_JDK_WITH_METHOD_TIMING..) => None,
         Some(version) => Some(format!("{needs}, but process {pid} ran JDK {version}: no calls were counted")),

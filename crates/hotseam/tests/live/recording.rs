@@ -190,11 +190,12 @@ fn a_jvm_that_outlives_the_command_is_left_running() {
 #[test]
 fn calls_are_counted_from_jdk_25_and_older_ones_say_so() {
     for jdk in jdks::usually(&[11, 25]) {
-        let case = Case::on(jdk, "count-calls").args(&["--count-calls", "Ending::spin"]);
+        let case =
+            Case::on(jdk, "count-calls").args(&["--count-calls", "Ending::spin", "--trace", "Ending::main"]);
         let run = case.java(jdk, "Ending return 0.1").run();
         assert_eq!(run.status, Some(0));
         if jdk.version < 25 {
-            assert!(run.warned("--count-calls needs JDK 25"));
+            assert!(run.warned("--count-calls needs JDK 25") && run.warned("--trace needs JDK 25"));
         } else {
             assert_complete(&run, 1);
             let timing = jfr(jdk, &["print", "--events", "jdk.MethodTiming"], &run.files("recording")[0]);

@@ -48,7 +48,7 @@ impl Text for Codegen {
                 PLAIN,
                 "",
                 &format!(
-                    "Of {}, {making} were generating code and {running} in or below it.",
+                    "Of {}, {making} were generating code and {running} running generated code.",
                     counted(self.samples.0, "sample")
                 ),
             );
