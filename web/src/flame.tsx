@@ -55,7 +55,8 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
   }, [costs, state.search]);
 
   useLayoutEffect(() => {
-    if (canvas.current) draw(canvas.current, boxes, viewport, state, isPlain);
+    // When the panel opens, a new width is on its way, and drawing twice would double the wait.
+    if (canvas.current && viewport.box.current?.clientWidth === viewport.width) draw(canvas.current, boxes, viewport, state, isPlain);
   }, [boxes, viewport.top, viewport.height, state]);
   useLayoutEffect(() => {
     const chosen = boxes.filter(({ frame }) => isMethod(frame.code, state.method)).sort((a, b) => b.width - a.width).at(0);

@@ -39,4 +39,4 @@ export const amountWithUnit = (value: number, unit: string): string =>
 
 /** Class and method, without the package. */
 export const shortName = (name: string): string => name.replace(/^(?:[a-z][a-z0-9_]*\.)+(?=[A-Z].*\.)/, "");
-export const matches = (name: string, search: string): boolean => name.toLowerCase().includes(search.toLowerCase());
+export const matches = (name: string, search: string): boolean => search === "" || name.toLowerCase().includes(search.toLowerCase());

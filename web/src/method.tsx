@@ -1,7 +1,7 @@
 // The panel for one method: its cost, its neighbours and its lines.
 
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Costs } from "./costs";
 import { shortName } from "./format";
 import { Jit } from "./jit";
@@ -11,6 +11,7 @@ import type { Change } from "./state";
 import { CostBar, MethodLink, type ViewProps } from "./widgets";
 
 const MOST_NEIGHBOURS = 10;
+const MOST_LINES = 8;
 const CONTEXT_LINES = 2;
 
 interface NeighboursProps {
@@ -42,6 +43,7 @@ function Neighbours({ title, calls, named, costs, change }: NeighboursProps): JS
 
 function Lines({ members, costs }: { members: number[]; costs: Costs }): JSX.Element | null {
   const { scopes } = costs;
+  const [most, setMost] = useState(MOST_LINES);
   const own = scopes.code(members[0]);
   const statements = members.flatMap((scope) => scopes.children(scope));
   for (const scope of statements) if (scopes.code(scope).kind === "loop") statements.push(...scopes.children(scope));
@@ -50,17 +52,19 @@ function Lines({ members, costs }: { members: number[]; costs: Costs }): JSX.Ele
   const byLine = new Map(grouped(costed, lineOf).map((group) => [lineOf(group[0]), scopes.sumOutermost(group, costs.inclusive)]));
   if (byLine.size === 0) return null;
   const source = new Map(Object.entries(scopes.data.sources)).get(own.source ?? "")?.split(/\r\n?|\n/);
+  const shown = [...byLine].sort((a, b) => b[1] - a[1]).slice(0, most).map(([line]) => line);
   const around = (line: number): number[] =>
     Array.from({ length: 2 * CONTEXT_LINES + 1 }, (_, step) => line + step - CONTEXT_LINES).filter((near) => near === line || source?.[near - 1] !== undefined);
   return (
     <>
       <h3>Cost by line, with callees</h3>
-      {[...new Set([...byLine.keys()].flatMap(around))].sort((a, b) => a - b).map((line) => (
+      {[...new Set(shown.flatMap(around))].sort((a, b) => a - b).map((line) => (
         <div class="pair source" key={line}>
           <code title={source?.[line - 1]}><span class="dim">{String(line).padStart(4)} </span>{source?.[line - 1]}</code>
           <CostBar value={byLine.get(line) ?? 0} costs={costs} />
         </div>
       ))}
+      {byLine.size > most && <button class="link" onClick={() => setMost(Infinity)}>Show {byLine.size - most} cheaper lines</button>}
       {!source && <p class="dim">Give --source DIR to see the code.</p>}
     </>
   );
@@ -83,7 +87,7 @@ export function MethodPanel({ costs, state, change }: ViewProps): JSX.Element {
         <div class="pair"><span>Exclusive</span><CostBar value={exclusive} costs={costs} /></div>
         <Neighbours title="Callers" calls={members} named={(call) => scopes.callers[call]} costs={costs} change={change} />
         <Neighbours title="Callees" calls={callees} named={(call) => call} costs={costs} change={change} />
-        <Lines members={members} costs={costs} />
+        <Lines key={state.method} members={members} costs={costs} />
         {jit && <Jit method={jit} change={change} />}
       </>
     );

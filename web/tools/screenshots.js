@@ -22,7 +22,7 @@ if (file) {
   hotseam("demo", "--html", demo);
   await page.setViewportSize({ width: 1440, height: 760 });
   await page.goto(address(demo));
-  await page.locator(".finding .link").first().click();
+  await page.locator(".finding").nth(1).getByText("Flame graph").click();
   await page.locator("nav button").first().click();
   await settled(page);
   await page.screenshot({ path: join(ROOT, "docs/page.png") });
