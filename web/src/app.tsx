@@ -30,7 +30,7 @@ function tabsOf({ measures, finished, workers, codegen, graph_svg: svg }: Data):
   const flame: Tab = { id: "flame", label: "Flame graph", filtered: true, show: (props) => <Flame {...props} /> };
   const tabs: Tab[] = [{ id: "findings", label: "Findings", show: (props) => <Findings {...props} /> }];
   if (measures.length > 0) tabs.push(flame, table("top-down", "Top-down"), table("bottom-up", "Bottom-up"), table("flat", "Flat"));
-  if (finished) tabs.push({ id: "statistics", label: "Statistics", show: () => <Statistics tables={finished} /> });
+  if (finished?.some(({ rows }) => rows.some(({ values }) => values.some(Boolean)))) tabs.push({ id: "statistics", label: "Statistics", show: () => <Statistics tables={finished} /> });
   if (workers.loops.length > 0) tabs.push({ id: "workers", label: "Workers", show: (props) => <Workers {...props} /> });
   if (codegen) tabs.push({ id: "codegen", label: "Codegen", show: () => <Generated codegen={codegen} /> });
   // As an image, the SVG can run no script.

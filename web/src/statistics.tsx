@@ -7,6 +7,7 @@ import { amount } from "./format";
 
 export function Statistics({ tables }: { tables: FinishedTable[] }): JSX.Element {
   const [table, setTable] = useState(tables[0]);
+  const columns = [...table.columns.keys()].filter((column) => table.rows.some(({ values }) => values[column]));
   return (
     <>
       <div class="tools">
@@ -15,11 +16,11 @@ export function Statistics({ tables }: { tables: FinishedTable[] }): JSX.Element
       </div>
       <div class="scroller">
         <table>
-          <tr><th>Name</th>{table.columns.map(({ name }) => <th>{name}</th>)}</tr>
+          <tr><th>Name</th>{columns.map((column) => <th>{table.columns[column].name}</th>)}</tr>
           {table.rows.map(({ name, depth, values }) => (
             <tr>
               <td class="name" title={name} style={{ paddingLeft: `${8 + Math.min(depth, 20) * 10}px` }}>{name}</td>
-              {values.map((value, column) => <td>{value ? amount(value, table.columns[column].unit) : ""}</td>)}
+              {columns.map((column) => <td>{values[column] ? amount(values[column], table.columns[column].unit) : ""}</td>)}
             </tr>
           ))}
         </table>
