@@ -7,10 +7,10 @@ import { block, type Data } from "./data";
 import { Generated, Workers } from "./engines";
 import { Findings } from "./findings";
 import { Flame } from "./flame";
-import { duration, matches } from "./format";
+import { duration } from "./format";
 import { MethodPanel } from "./method";
 import type { View } from "./rows";
-import { canCall, methodKey, Scopes } from "./scopes";
+import { methodKey, Scopes } from "./scopes";
 import { useFragment, windowOf } from "./state";
 import { Statistics } from "./statistics";
 import { Table } from "./table";
@@ -64,7 +64,7 @@ function App({ scopes, tabs, title }: { scopes: Scopes; tabs: Tab[]; title: stri
     });
   }, []);
   const openMatch = (): void => {
-    const scope = costliest(scopes.where((code) => canCall(code.kind) && matches(code.name, state.search)), costs.inclusive);
+    const scope = costliest(scopes.matching(state.search), costs.inclusive);
     if (scope) change({ method: methodKey(scopes.code(scope)) });
   };
 

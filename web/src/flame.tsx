@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ALL_WAYS, amountWithUnit, matches, percent, shortName, WAYS } from "./format";
 import { type Box, type Frame, frameAt, framesBelow, layout, pathTo, rootFrame } from "./frames";
-import { canCall, isMethod, methodKey } from "./scopes";
+import { isMethod, methodKey } from "./scopes";
 import type { State } from "./state";
 import { useViewport, type Viewport } from "./viewport";
 import { Legend, type ViewProps } from "./widgets";
@@ -50,7 +50,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
   const ways = useMemo(() => ALL_WAYS.filter((way) => boxes.some(({ frame }) => frame.parent && frame.way === way)), [boxes]);
   const isPlain = scopes.data.methods.length === 0;
   const found = useMemo(() => {
-    const members = state.search ? scopes.where((code) => canCall(code.kind) && matches(code.name, state.search)) : [];
+    const members = state.search ? scopes.matching(state.search) : [];
     return scopes.sumOutermost(members, costs.inclusive);
   }, [costs, state.search]);
 

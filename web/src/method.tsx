@@ -6,7 +6,7 @@ import type { Costs } from "./costs";
 import { shortName } from "./format";
 import { Jit } from "./jit";
 import { rowOf, valuesOf } from "./rows";
-import { grouped, isMethod, methodKey } from "./scopes";
+import { grouped, methodKey } from "./scopes";
 import type { Change } from "./state";
 import { CostBar, MethodLink, type ViewProps } from "./widgets";
 
@@ -73,7 +73,7 @@ function Lines({ members, costs }: { members: number[]; costs: Costs }): JSX.Ele
 export function MethodPanel({ costs, state, change }: ViewProps): JSX.Element {
   const { scopes } = costs;
   const body = useMemo(() => {
-    const members = scopes.where((code) => isMethod(code, state.method));
+    const members = scopes.ofMethod(state.method);
     if (members.length === 0) return <><h2>{state.method}</h2><p>No sample has this method.</p></>;
     const code = scopes.code(members[0]);
     const [inclusive, exclusive] = valuesOf(rowOf("procedure", members), costs);

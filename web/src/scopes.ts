@@ -1,6 +1,7 @@
 // The top-down tree. A scope is its position in pre-order, so its descendants follow it directly.
 
 import type { Code, Data, Kind, Way } from "./data";
+import { matches } from "./format";
 
 export const isProcedure = (kind: Kind): boolean => kind === "procedure" || kind === "call" || kind === "instruction";
 export const isFrame = (kind: Kind): boolean => isProcedure(kind) || kind === "root" || kind === "entry";
@@ -74,6 +75,14 @@ export class Scopes {
     const found = [];
     for (let scope = 0; scope < this.count; scope++) if (chosen[this.numbers[this.count + scope]]) found.push(scope);
     return found;
+  }
+
+  matching(search: string): number[] {
+    return this.where((code) => canCall(code.kind) && matches(code.name, search));
+  }
+
+  ofMethod(key: string): number[] {
+    return this.where((code) => isMethod(code, key));
   }
 
   /** Adds ascending scopes, leaving out those inside another, so that recursion counts once. */

@@ -69,7 +69,7 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
   const namesMethod = ({ kind, scope }: Row): boolean => kind !== "module" && kind !== "file" && isMethod(scopes.code(scope), state.method);
   useLayoutEffect(() => {
     if (state.method === "" || namesMethod(chosen)) return;
-    const target = costliest(scopes.where((code) => isMethod(code, state.method)), costs.inclusive);
+    const target = costliest(scopes.ofMethod(state.method), costs.inclusive);
     if (target === undefined) return;
     const leadsThere = ({ row }: Line): boolean => (view === "top-down" ? scopes.contains(row.scope, target) : row.members.includes(target));
     descend(lines[0], ({ row }, children) => (view !== "top-down" && row.kind === "procedure" ? undefined : children.find(leadsThere)));
