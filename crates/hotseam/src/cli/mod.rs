@@ -11,6 +11,7 @@ mod jit;
 mod open;
 mod output;
 mod page;
+mod recorded;
 mod report;
 mod run;
 mod top;

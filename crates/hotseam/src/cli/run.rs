@@ -1,19 +1,9 @@
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{inputs, output, page};
-use crate::analysis::report::report;
-use crate::formats::{class_file, method_sizes};
-use crate::model::manifest::{FileEntry, Role};
-use crate::model::{Needs, Run};
-use crate::record::{self, CannotStart, Engine, Options, Recorded};
-use crate::render::json;
-
-const REPORT_FILE: &str = "report.json";
-const PAGE_FILE: &str = "report.html";
-const METHOD_SIZES_FILE: &str = "method-sizes.json";
+use super::{output, recorded};
+use crate::record::{self, CannotStart, Engine, Options};
 
 /// Record every JVM that a command starts, then report
 #[derive(clap::Args)]
@@ -74,32 +64,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     // The status stays the program's, whatever becomes of the report.
     if recorded.manifest.processes.is_empty() {
         output::warn_of(&recorded.manifest.warnings);
-    } else if let Err(error) = report_on(&mut recorded) {
+    } else if let Err(error) = recorded::report_on(&mut recorded) {
         output::tell("error", &format!("{error:#}"));
     }
     output::tell("run folder", &recorded.folder.display().to_string());
     Ok(ExitCode::from(recorded.exit_status))
-}
-
-fn report_on(recorded: &mut Recorded) -> anyhow::Result<()> {
-    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::JOIN)?;
-    keep_method_sizes(recorded, &mut run)?;
-    let (report, warnings) = (report(&run, false, &[]), run.warnings());
-    output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
-    write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
-    output::warn_of(&warnings);
-    page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE))
-}
-
-fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {
-    let entries = recorded.manifest.processes.iter().flat_map(|process| &process.class_path);
-    // The JVM passes over entries that do not exist, and many start scripts have some.
-    let class_path: indexmap::IndexSet<_> = entries.filter(|entry| entry.exists()).cloned().collect();
-    class_file::load(run, &Vec::from_iter(class_path));
-    let Some(process) = recorded.manifest.processes.first_mut().filter(|_| !run.code.is_empty()) else {
-        return Ok(());
-    };
-    output::write_file(&recorded.folder.join(METHOD_SIZES_FILE), |file| method_sizes::write(run, file))?;
-    process.files.push(FileEntry { path: METHOD_SIZES_FILE.into(), role: Role::MethodSizes });
-    record::write_manifest(&recorded.folder, &recorded.manifest)
 }

@@ -47,6 +47,8 @@ pub enum Role {
     JitLog,
     /// A compiler thread's part of the JIT log, which a killed JVM never merged.
     CompilerThreadLog,
+    /// What `jcmd Compiler.codelist` printed just after an attached recording began.
+    CodeList,
     MethodSizes,
     /// An engine's console output, log or event log.
     EngineOutput,

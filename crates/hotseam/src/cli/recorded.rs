@@ -1,0 +1,40 @@
+//! What the commands that record do with a new run folder.
+
+use std::io::{self, Write};
+
+use super::{inputs, output, page};
+use crate::analysis::report::{Report, report};
+use crate::formats::{class_file, method_sizes};
+use crate::model::manifest::{FileEntry, Role};
+use crate::model::{Needs, Run};
+use crate::record::{self, Recorded};
+use crate::render::json;
+
+const REPORT_FILE: &str = "report.json";
+const PAGE_FILE: &str = "report.html";
+const METHOD_SIZES_FILE: &str = "method-sizes.json";
+
+/// Shows the report on stderr, and leaves it and the page in the folder.
+pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<Report> {
+    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::JOIN)?;
+    keep_method_sizes(recorded, &mut run)?;
+    let (report, warnings) = (report(&run, false, &[]), run.warnings());
+    output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
+    write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
+    output::warn_of(&warnings);
+    page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE))?;
+    Ok(report)
+}
+
+fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {
+    let entries = recorded.manifest.processes.iter().flat_map(|process| &process.class_path);
+    // The JVM passes over entries that do not exist, and many start scripts have some.
+    let class_path: indexmap::IndexSet<_> = entries.filter(|entry| entry.exists()).cloned().collect();
+    class_file::load(run, &Vec::from_iter(class_path));
+    let Some(process) = recorded.manifest.processes.first_mut().filter(|_| !run.code.is_empty()) else {
+        return Ok(());
+    };
+    output::write_file(&recorded.folder.join(METHOD_SIZES_FILE), |file| method_sizes::write(run, file))?;
+    process.files.push(FileEntry { path: METHOD_SIZES_FILE.into(), role: Role::MethodSizes });
+    record::write_manifest(&recorded.folder, &recorded.manifest)
+}
