@@ -1,5 +1,6 @@
 //! The command line: one file a command.
 
+mod attach;
 mod codegen;
 mod demo;
 mod export;
@@ -37,6 +38,7 @@ struct Cli {
 enum Command {
     Demo(demo::Args),
     Run(run::Args),
+    Attach(attach::Args),
     Report(report::Args),
     Top(top::Args),
     Tree(tree::Args),
@@ -55,6 +57,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(args) => done(demo::execute(args)),
         Command::Run(args) => run::execute(args),
+        Command::Attach(args) => done(attach::execute(args)),
         Command::Report(args) => done(report::execute(args)),
         Command::Top(args) => done(top::execute(args)),
         Command::Tree(args) => done(tree::execute(args)),

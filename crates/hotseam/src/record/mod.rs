@@ -1,5 +1,6 @@
 //! Starts JVMs and writes a run folder. Parses no profile.
 
+pub mod attach;
 mod banner;
 mod child;
 mod class_path;
@@ -15,6 +16,7 @@ mod program;
 mod settings;
 mod signals;
 mod tee;
+pub mod trial;
 mod watch;
 
 use std::ffi::OsString;

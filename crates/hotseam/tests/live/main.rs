@@ -5,10 +5,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod attach;
 mod engines;
 mod findings;
 mod jdks;
+mod pressure;
 mod programs;
+mod prove;
 mod recording;
 mod runs;
 mod rust_programs;

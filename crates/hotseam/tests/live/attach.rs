@@ -1,0 +1,1 @@
+//! `attach` on running JVMs.

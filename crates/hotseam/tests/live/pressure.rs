@@ -1,0 +1,1 @@
+//! Heap and lock problems are named as such.

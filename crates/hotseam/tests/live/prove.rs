@@ -1,0 +1,1 @@
+//! `prove`, `diff` and `check` on real JVMs.
