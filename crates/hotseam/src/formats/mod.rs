@@ -1,12 +1,14 @@
 //! Bytes to the model and back: one module a format, and the table that lists them.
 
 pub mod class_file;
+mod code_list;
 mod console;
 mod error;
 pub mod folded;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
+mod lines;
 mod lz4_blocks;
 pub mod method_sizes;
 mod open;
@@ -46,6 +48,7 @@ const TEXT_FORMATS: &[Format] = &[
     Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
     Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
     Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
+    Format { name: "jcmd's code list", recognises: code_list::recognises, read: code_list::read },
 ];
 
 /// Whether reading the folder that holds a file would read the file too.
@@ -80,7 +83,7 @@ fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
     is_text.then(|| console::read(text)).transpose()?.filter(|run| !run.is_empty()).ok_or_else(|| {
         let names: Vec<_> = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name).collect();
         Problem::Foreign(format!(
-            "not a format that hotseam reads ({}, console output of SystemDS or Spark)",
+            "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark)",
             names.join(", ")
         ))
     })

@@ -148,7 +148,9 @@ fn same_process(known: &[Process], part: &Process) -> Option<usize> {
             false
         } else if process.spans.is_empty() || part.spans.is_empty() {
             // With one candidate, a recording that does not name its process gets the benefit of the doubt.
-            same.unwrap_or(known.len() == 1 && process.log.is_some() != part.log.is_some())
+            let sources = |process: &Process| (process.spans.is_empty(), process.log.is_some());
+            let both_printed = !process.jit.printed.is_empty() && !part.jit.printed.is_empty();
+            same.unwrap_or(known.len() == 1 && !both_printed && sources(process) != sources(part))
         } else {
             // Containers give many JVMs one pid, so two recordings must agree on the start to the millisecond.
             same == Some(true)

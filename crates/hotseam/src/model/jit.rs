@@ -39,6 +39,8 @@ pub struct Compilation {
     pub code_size: Option<u32>,
     /// Bytes of the method's own bytecode that a call runs, estimated from the branch counts that C2 saw.
     pub bytes_per_call: Option<f32>,
+    /// Known only from a line that was printed when it began, so its outcome and its end are estimates.
+    pub announced: bool,
 }
 
 impl Compilation {
@@ -48,6 +50,7 @@ impl Compilation {
         self.loader = self.loader.or(other.loader);
         self.level = self.level.or(other.level);
         self.osr |= other.osr;
+        self.announced |= other.announced;
         if other.outcome as u8 > self.outcome as u8 {
             self.outcome = other.outcome;
             // The level that was asked for can differ from the one that was made.
@@ -125,8 +128,23 @@ impl MethodFacts {
     }
 }
 
+/// What a JVM printed as text. Its methods have [`super::jvm_names::size_as_descriptor`], and its times count from the start.
+#[derive(Debug, Clone, Default)]
+pub struct PrintedFacts {
+    pub compilations: OrderedMap<u32, Compilation>,
+    /// Each callee with HotSpot's words, in the order of the text.
+    pub verdicts: Vec<(FunctionId, TextId)>,
+}
+
+impl PrintedFacts {
+    pub fn is_empty(&self) -> bool {
+        self.compilations.is_empty() && self.verdicts.is_empty()
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct JitFacts {
+    pub printed: PrintedFacts,
     pub compilations: OrderedMap<u32, Compilation>,
     pub calls: Vec<CallDecision>,
     pub traps: Vec<Trap>,
@@ -155,12 +173,15 @@ impl JitFacts {
         function: impl Fn(FunctionId) -> FunctionId,
         text: impl Fn(TextId) -> TextId,
     ) {
-        for (id, mut part) in other.compilations {
-            part.method = part.method.map(&function);
-            part.failure = part.failure.map(&text);
-            part.drop_reason = part.drop_reason.map(&text);
-            self.add_compilation(id, &part);
-        }
+        let translate = |(id, part): (u32, Compilation)| {
+            let (failure, drop_reason) = (part.failure.map(&text), part.drop_reason.map(&text));
+            (id, Compilation { method: part.method.map(&function), failure, drop_reason, ..part })
+        };
+        other.compilations.into_iter().map(translate).for_each(|(id, part)| self.add_compilation(id, &part));
+        self.printed.compilations.extend(other.printed.compilations.into_iter().map(translate));
+        self.printed
+            .verdicts
+            .extend(other.printed.verdicts.iter().map(|&(callee, reason)| (function(callee), text(reason))));
         self.calls.extend(other.calls.into_iter().map(|mut call| {
             for (receiver, _) in call.receivers.iter_mut().flat_map(|receivers| &mut receivers.top) {
                 *receiver = text(*receiver);

@@ -32,6 +32,15 @@ pub fn split(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or(("", name))
 }
 
+/// Stands in for the descriptor where only a size tells overloads apart, as in `-XX:+PrintCompilation`.
+pub fn size_as_descriptor(bytes: u32) -> String {
+    format!("({bytes} bytes)")
+}
+
+pub fn is_size(descriptor: &str) -> bool {
+    descriptor.ends_with(" bytes)")
+}
+
 /// The file that a Java class of this name would be in.
 pub fn usual_source_file(class: &str) -> String {
     let simple = split(class).1;

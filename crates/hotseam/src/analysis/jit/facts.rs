@@ -1,5 +1,6 @@
 //! A process's JIT facts from its recording and its log, merged and indexed.
 
+use super::printed::{self, Verdict};
 use super::{Contexts, Flags};
 use crate::model::jit::{CallDecision, Compilation, CompileLog, JitFacts, Outcome};
 use crate::model::{FunctionId, Map, OrderedMap, OrderedSet, Process, Run, Set, TextId, Time, jvm_names};
@@ -27,6 +28,11 @@ pub struct Facts {
     pub complete: bool,
     /// The log's compile ids name other methods than the recording's, so it was left out.
     pub foreign_log: bool,
+    /// Whether printed compiles stand in for a log.
+    pub has_text: bool,
+    /// Sampled overloads that the text names, and that its sizes do not tell apart.
+    pub unjoined: Set<FunctionId>,
+    pub verdicts: OrderedMap<FunctionId, Verdict>,
     /// Positions in `all.compilations`, in the order in which they finished.
     by_method: OrderedMap<MethodCopy, Vec<usize>>,
     /// Positions in `all.calls` of what each host's last C2 compile, or else C1 compile, decided.
@@ -35,19 +41,27 @@ pub struct Facts {
 
 impl Facts {
     pub fn merge(run: &Run, process: &Process, flags: &Flags, contexts: &Contexts) -> Self {
-        let log = process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts));
+        let log =
+            process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts.compilations));
+        let text = Some(&process.jit.printed).filter(|text| log.is_none() && !text.is_empty());
+        let has_text = text.is_some_and(|text| is_of_same_process(run, &process.jit, &text.compilations));
         let mut facts = Self {
             has_log: log.is_some(),
             complete: log.is_some_and(|log| log.closed),
-            foreign_log: log.is_none() && process.log.is_some(),
+            foreign_log: log.is_none() && process.log.is_some() || text.is_some() && !has_text,
+            has_text,
             ..Self::default()
         };
-        let aliases = aliases(run, process, contexts);
+        let aliases = aliases(run, process, contexts, has_text);
         let canonical = |function| aliases.get(&function).copied().unwrap_or(function);
         let mut recorded = process.jit.clone();
         let logged = log.map(|log| prefer_log(&mut recorded, log, process));
         for part in [recorded].into_iter().chain(logged) {
             facts.all.absorb(part, canonical, |text| text);
+        }
+        if has_text {
+            facts.unjoined = printed::unjoined(run, &facts.all, contexts);
+            facts.verdicts = printed::add(run, &mut facts.all, process.identity.started.unwrap_or(0));
         }
         facts.index_compilations(flags);
         if !facts.has_log {
@@ -59,7 +73,11 @@ impl Facts {
 
     fn index_compilations(&mut self, flags: &Flags) {
         let compilations = &mut self.all.compilations;
-        compilations.sort_by_cached_key(|&id, compilation| (compilation.finished.unwrap_or(Time::MAX), id));
+        // Installed code with no time is from a code list, and older than the recording.
+        let end = |code: &Compilation| {
+            code.finished.unwrap_or(if code.is_installed() { Time::MIN } else { Time::MAX })
+        };
+        compilations.sort_by_cached_key(|&id, compilation| (end(compilation), id));
         let highest_level = flags.highest_level();
         for (position, compilation) in compilations.values_mut().enumerate() {
             let Some(function) = compilation.method else { continue };
@@ -213,22 +231,35 @@ fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> J
     logged
 }
 
-fn is_of_same_process(run: &Run, recorded: &JitFacts, logged: &JitFacts) -> bool {
+fn is_of_same_process(run: &Run, recorded: &JitFacts, logged: &OrderedMap<u32, Compilation>) -> bool {
     let own_name = |function| jvm_names::split(run.symbols.name(function)).1;
     let agreements = recorded.compilations.iter().filter_map(|(id, compilation)| {
-        Some(own_name(compilation.method?) == own_name(logged.compilations.get(id)?.method?))
+        Some(own_name(compilation.method?) == own_name(logged.get(id)?.method?))
     });
     agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i64>() >= 0
 }
 
-/// Maps the log's and the inlining events' spellings of hidden classes to the one in the samples.
-fn aliases(run: &Run, process: &Process, contexts: &Contexts) -> Map<FunctionId, FunctionId> {
+/// Maps other sources' spellings of hidden classes, and printed methods, to those in the samples.
+fn aliases(
+    run: &Run,
+    process: &Process,
+    contexts: &Contexts,
+    with_text: bool,
+) -> Map<FunctionId, FunctionId> {
     let key = |function| -> Option<(_, Option<TextId>)> {
         let name = run.symbols.name(function);
         name.contains(['/', '+', '$'])
             .then(|| (jvm_names::join_key(name), run.symbols.function(function).descriptor))
     };
-    let recorded = process.jit.compilations.values().filter_map(|compilation| compilation.method);
+    let compiled = |timed: bool| {
+        process
+            .jit
+            .compilations
+            .values()
+            .filter(move |code| code.finished.is_some() == timed)
+            .filter_map(|code| code.method)
+    };
+    let (recorded, listed) = (compiled(true), compiled(false));
     let own: OrderedSet<_> = (contexts.all.iter().map(|context| context.frame.function))
         .chain(recorded)
         .chain(process.jit.calls.iter().map(|call| call.caller))
@@ -238,7 +269,13 @@ fn aliases(run: &Run, process: &Process, contexts: &Contexts) -> Map<FunctionId,
         by_key.entry(key).or_insert(function);
     }
     let logged = process.log.iter().flat_map(|log| log.facts.methods.keys().copied());
-    let others: OrderedSet<_> = logged.chain(process.jit.calls.iter().map(|call| call.callee)).collect();
+    let others: OrderedSet<_> =
+        logged.chain(listed).chain(process.jit.calls.iter().map(|call| call.callee)).collect();
     let alias = |&function| Some((function, *by_key.entry(key(function)?).or_insert(function)));
-    others.iter().filter(|function| !own.contains(*function)).filter_map(alias).collect()
+    let mut aliases: Map<_, _> =
+        others.iter().filter(|function| !own.contains(*function)).filter_map(alias).collect();
+    if with_text {
+        aliases.extend(printed::aliases(run, &process.jit, own.into_iter()));
+    }
+    aliases
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::printed::Verdict;
 use super::story::Story;
 use super::{JitReport, Joined, Site, TierCounts, execution_metric};
 use crate::analysis::top::{MetricInfo, top};
@@ -47,6 +48,11 @@ struct Tally {
     invocations: Option<u64>,
     some_invocations_unseen: bool,
     some_compiles_unseen: bool,
+    /// Some figures are from printed text.
+    estimated: bool,
+    /// Whether a C2 compile is known to have been installed.
+    surely_c2: bool,
+    verdict: Option<Verdict>,
     decision: Option<(SiteRank, bool, Option<TextId>)>,
     tiers: TierCounts,
     bytes: Option<u32>,
@@ -61,27 +67,38 @@ impl Tally {
 
     fn report(&self, run: &Run, function: FunctionId) -> JitReport {
         let mut report = JitReport::new(run.symbols.name(function));
-        report.descriptor = run.symbols.descriptor(function).map(String::from);
+        report.descriptor = run
+            .symbols
+            .descriptor(function)
+            .filter(|descriptor| !jvm_names::is_size(descriptor))
+            .map(String::from);
         let exact_unless = |unseen| if unseen { Basis::LowerBound } else { Basis::Measured };
         if self.invocations.is_some() {
             report.total_invocations = self.invocations;
             report.basis.total_invocations = exact_unless(self.some_invocations_unseen);
         }
         // Missing events are no proof of zero.
-        if !self.some_compiles_unseen || self.installed != [0; 2] || self.failed != [0; 2] {
-            let basis = exact_unless(self.some_compiles_unseen);
+        if !self.some_compiles_unseen || self.estimated || self.installed != [0; 2] || self.failed != [0; 2] {
+            let basis =
+                if self.estimated { Basis::Estimated } else { exact_unless(self.some_compiles_unseen) };
             [report.c1_compilation_count, report.c2_compilation_count] = self.installed.map(Some);
             [report.c1_failure_count, report.c2_failure_count] = self.failed.map(Some);
             report.highest_tier_achieved = Some(self.highest_level);
             let of = &mut report.basis;
             [of.c1_compilation_count, of.c2_compilation_count, of.c1_failure_count, of.c2_failure_count] =
                 [basis; 4];
-            of.highest_tier_achieved = if self.installed[1] > 0 { Basis::Measured } else { basis };
+            of.highest_tier_achieved = if self.surely_c2 { Basis::Measured } else { basis };
         }
         if let Some((_, inlined, reason)) = self.decision {
             (report.is_inlined, report.basis.is_inlined) = (Some(inlined), Basis::Measured);
             report.inlining_reason = reason.map(|reason| run.symbols.text(reason).into());
             report.basis.inlining_reason = reason.map_or(Basis::Unavailable, |_| Basis::Measured);
+        } else if let Some(Verdict { inlined, reason, .. }) = self.verdict {
+            (report.is_inlined, report.basis.is_inlined) = (Some(inlined), Basis::Estimated);
+            report.inlining_reason =
+                Some(run.symbols.text(reason).into()).filter(|reason: &String| !reason.is_empty());
+            report.basis.inlining_reason =
+                report.inlining_reason.as_ref().map_or(Basis::Unavailable, |_| Basis::Estimated);
         }
         report
     }
@@ -128,11 +145,16 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
         match compilation.outcome {
             Outcome::Installed => {
                 tally.installed[compiler] += 1;
+                tally.surely_c2 |= compilation.is_c2() && !compilation.announced;
                 tally.highest_level = tally.highest_level.max(compilation.level.unwrap_or(0));
             }
             Outcome::Failed => tally.failed[compiler] += 1,
             Outcome::Pending | Outcome::Stale => {}
         }
+    }
+    for (&callee, &verdict) in &facts.verdicts {
+        present.insert(callee, ());
+        tallies.entry(callee).or_default().verdict = Some(verdict);
     }
     let rank = |samples, decision: &CallDecision| {
         (samples, facts.compilation_of(decision).is_c2(), decision.compile)
@@ -161,6 +183,7 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
         }
         tally.some_invocations_unseen |= known.invocations_exact.is_none();
         tally.some_compiles_unseen |= !facts.complete;
+        tally.estimated |= facts.has_text && !facts.unjoined.contains(&function);
         tally.bytes = tally.bytes.or(joined.bytes_of(function).map(|(bytes, _)| bytes));
     }
 }

@@ -4,6 +4,7 @@ mod contexts;
 mod facts;
 mod flags;
 pub mod methods;
+mod printed;
 pub mod reasons;
 mod report;
 pub mod story;

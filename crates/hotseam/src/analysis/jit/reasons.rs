@@ -8,6 +8,25 @@ pub fn is_refusal_by_size(reason: &str) -> bool {
         || reason == "inlining too deep"
 }
 
+/// Whether a printed decision is C2's, and whether it inlined. `None` for words that are not known, and may be garbled.
+pub fn printed_verdict(reason: &str) -> Option<(bool, bool)> {
+    const BY_C1: [&str; 5] = [
+        "callee is too large",
+        "callee uses too much stack",
+        "inlining prohibited by policy",
+        "no static binding",
+        "not inlineable",
+    ];
+    match reason {
+        // JDK 8's C1 gives no reason for a yes.
+        "" | "inline" | "intrinsic" => Some((false, true)),
+        "inline (hot)" | "accessor" | "many throws" | "(intrinsic)" | "(intrinsic, virtual)" => {
+            Some((true, true))
+        }
+        _ => inlining(reason).map(|_| (!BY_C1.contains(&reason), reason.starts_with("force inline"))),
+    }
+}
+
 pub fn inlining(reason: &str) -> Option<&'static str> {
     Some(match reason.strip_prefix("failed to inline: ").unwrap_or(reason) {
         "inline" | "receiver is statically known" => "small enough for C1",

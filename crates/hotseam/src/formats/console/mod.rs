@@ -1,17 +1,14 @@
-//! A console log, in which engines' lines stand among any other output.
+//! A console log, in which engines' and compilers' lines stand among any other output.
 
 mod generated_code;
 mod monitor;
 mod parfor_log;
+mod printed_compiles;
 mod statistics;
 
-use std::io::{BufRead, BufReader, Read};
-
+use super::lines::for_each_line;
 use super::{Problem, Source};
 use crate::model::Run;
-
-/// The rest of a longer line is read as further lines.
-const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// Picks one kind of output out of the lines.
 trait Listener {
@@ -22,40 +19,21 @@ trait Listener {
 
 /// Its lines can be anywhere, so there is no telling from the start of a file. An empty run means that none were found.
 pub fn read(source: Source) -> Result<Run, Problem> {
-    let mut listeners: [Box<dyn Listener>; 4] = [
+    let mut listeners: [Box<dyn Listener>; 5] = [
+        Box::<printed_compiles::PrintedCompiles>::default(),
         Box::<statistics::Statistics>::default(),
         Box::<monitor::Monitor>::default(),
         Box::<parfor_log::ParforLog>::default(),
         Box::<generated_code::GeneratedCode>::default(),
     ];
-    let (mut run, mut reader, mut bytes) =
-        (Run::default(), BufReader::with_capacity(1 << 16, source), Vec::new());
-    let (mut garbled, mut first_garbled) = (0, 0);
-    for number in 1u64.. {
-        bytes.clear();
-        match (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes) {
-            Ok(0) => break,
-            Ok(_) => {}
-            Err(error) => {
-                run.warn(format!("line {number}: {error}; the lines before it were read"));
-                break;
-            }
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let line =
-            if text.contains('\x1b') { anstream::adapter::strip_str(&text).to_string().into() } else { text };
-        if listeners.iter_mut().fold(false, |failed, listener| listener.hear(line.trim()).is_none() | failed)
-        {
-            (garbled, first_garbled) = (garbled + 1, if garbled == 0 { number } else { first_garbled });
-        }
-    }
+    let losses = for_each_line(source, |line| {
+        let failed =
+            listeners.iter_mut().fold(false, |failed, listener| listener.hear(line).is_none() | failed);
+        (!failed).then_some(())
+    });
+    let mut run = Run::default();
     listeners.into_iter().for_each(|listener| listener.finish(&mut run));
-    run.count_loss(
-        garbled,
-        &format!(
-            "lines that were skipped because they are cut or garbled, the first being line {first_garbled}"
-        ),
-    );
+    losses.report(&mut run);
     Ok(run)
 }
 

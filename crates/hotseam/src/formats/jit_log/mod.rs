@@ -7,6 +7,7 @@ mod task;
 mod work;
 
 use memchr::memmem;
+pub use tag::unescape_units;
 
 use super::{Problem, Source, pipeline};
 use crate::model::{Needs, Process, Run};

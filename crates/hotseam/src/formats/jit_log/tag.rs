@@ -104,13 +104,20 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Undoes XML's entities, and the `\u00f6` in which HotSpot writes UTF-16 units.
+/// Undoes XML's entities too.
 pub fn unescape(bytes: &[u8]) -> Cow<'_, str> {
     let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if memchr::memchr2(b'&', b'\\', bytes).is_none() {
         return text;
     }
-    let text = quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text));
+    unescape_units(&quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text))).into_owned().into()
+}
+
+/// Undoes the `\u00f6` in which HotSpot writes UTF-16 units.
+pub fn unescape_units(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
     let mut parts = text.split("\\u");
     let mut units: Vec<u16> = parts.next().unwrap_or_default().encode_utf16().collect();
     for part in parts {

@@ -41,6 +41,7 @@ fn figure(value: Option<impl Into<u64>>, basis: Basis) -> String {
     match value.map(|value| grouped(value.into() as f64)) {
         None => "?".into(),
         Some(value) if basis == Basis::LowerBound => format!("≥{value}"),
+        Some(value) if basis == Basis::Estimated => format!("~{value}"),
         Some(value) => value,
     }
 }
@@ -109,7 +110,7 @@ pub fn write_table(page: &mut Page, rows: &[MethodRow]) {
         ]);
     }
     table.write(page);
-    page.paragraph(DIM, "", "C1 and C2 count compiles. ≥ is \"at least\", ? is unknown.");
+    page.paragraph(DIM, "", "C1 and C2 count compiles. ≥ is \"at least\", ~ an estimate, ? is unknown.");
 }
 
 fn write_story(page: &mut Page, row: &MethodRow, story: &Story) {
