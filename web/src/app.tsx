@@ -2,6 +2,7 @@
 
 import { type JSX, render } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { ChangesView } from "./changes";
 import { costliest, costsOf } from "./costs";
 import { block, type Data } from "./data";
 import { Generated, Workers } from "./engines";
@@ -25,10 +26,11 @@ interface Tab {
   show: (props: ViewProps) => JSX.Element;
 }
 
-function tabsOf({ measures, finished, workers, codegen, graph_svg: svg }: Data): Tab[] {
+function tabsOf({ changes, measures, finished, workers, codegen, graph_svg: svg }: Data): Tab[] {
   const table = (view: View, label: string): Tab => ({ id: view, label, filtered: true, show: (props) => <Table key={view} view={view} {...props} /> });
   const flame: Tab = { id: "flame", label: "Flame graph", filtered: true, show: (props) => <Flame {...props} /> };
   const tabs: Tab[] = [{ id: "findings", label: "Findings", show: (props) => <Findings {...props} /> }];
+  if (changes) tabs.unshift({ id: "changes", label: "Changes", show: ({ change }) => <ChangesView changes={changes} change={change} /> });
   if (measures.length > 0) tabs.push(flame, table("top-down", "Top-down"), table("bottom-up", "Bottom-up"), table("flat", "Flat"));
   if (finished?.some(({ rows }) => rows.some(({ values }) => values.some(Boolean)))) tabs.push({ id: "statistics", label: "Statistics", show: () => <Statistics tables={finished} /> });
   if (workers.loops.length > 0) tabs.push({ id: "workers", label: "Workers", show: (props) => <Workers {...props} /> });

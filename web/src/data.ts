@@ -121,7 +121,31 @@ export interface FinishedTable {
   rows: { depth: number; name: string; values: (number | null)[] }[];
 }
 
+export interface ChangedFrame {
+  name: string;
+  depth: number;
+  start: number;
+  cost: number;
+  shares: [number, number];
+}
+
+export interface Changes {
+  metric: { name: string; unit: string };
+  total: { before: number; after: number; ratio: number };
+  rows: {
+    name: string;
+    descriptor: string | null;
+    exclusive: { after: number; before_share: number; after_share: number; share_change: number; share_change_interval: [number, number] | null };
+    significant: boolean | null;
+  }[];
+  jit_changes: { name: string; text: string }[];
+  findings_gained: Finding[];
+  findings_lost: Finding[];
+  frames: ChangedFrame[];
+}
+
 export interface Data {
+  changes: Changes | null;
   report: {
     findings: Finding[];
     summary: {

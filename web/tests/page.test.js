@@ -22,9 +22,9 @@ const json = (...words) => JSON.parse(hotseam(...words, "--json"));
 let pages = 0;
 
 /** Fails afterwards if the page logged an error or asked for anything. */
-async function withPage(words, use) {
+async function withPage(words, use, command = "report") {
   const file = join(scratch, `${pages++}.html`);
-  hotseam("report", ...words, "--html", file);
+  hotseam(command, ...words, "--html", file);
   const page = await browser.newPage({ viewport: LAPTOP });
   const faults = [];
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -202,3 +202,13 @@ test("no variable, property or argument of the program is in the page", () => {
     assert.ok(data.includes("jvm_version") && !data.includes("hush-"));
   });
 });
+
+test("a comparison opens on its changes, with a flame graph that zooms", () => withPage([fixture("jvm/jdk25-toobig-fixed.jfr.xz"), fixture("jvm/jdk25-toobig.jfr.xz")], async (page) => {
+  assert.match(await page.textContent(".sheet"), /Gained: inline-refused in TooBigToInline\.big/);
+  const frame = (name) => page.locator(`.changed-frames i[title^="TooBigToInline.${name}:"]`).first();
+  const redness = (name) => frame(name).evaluate((box) => getComputedStyle(box).backgroundColor.match(/[\d.]+/g)).then(([red, , blue]) => red - blue);
+  assert.ok((await redness("batchPlanted")) > 0 && (await redness("batchFixed")) < 0);
+  await frame("batchPlanted").click();
+  assert.equal(await frame("batchFixed").count(), 0);
+  assert.equal((await everyTab(page))[0], "Changes");
+}, "diff"));

@@ -79,16 +79,19 @@ pub struct Flame {
     pub frames_left_out: usize,
 }
 
+#[derive(Serialize)]
 pub struct FlameFrame {
     pub name: String,
     pub depth: usize,
     pub start: f64,
     pub cost: f64,
     pub way: Way,
+    /// In a differential graph: its inclusive share before and after.
+    pub shares: Option<[f64; 2]>,
 }
 
-const LEAST_SHARE: f64 = 0.0004;
-const MOST_DEPTH: usize = 600;
+pub const LEAST_SHARE: f64 = 0.0004;
+pub const MOST_DEPTH: usize = 600;
 
 /// Calls of one procedure from several lines are one frame. The costliest comes first.
 pub fn flame(scopes: &Scopes, symbols: &Symbols, inclusive: usize, ways: &[Way]) -> Flame {
@@ -127,7 +130,14 @@ pub fn flame(scopes: &Scopes, symbols: &Symbols, inclusive: usize, ways: &[Way])
                 continue;
             };
             let name = jvm_names::without_hidden_suffix(&scopes.at(largest).name(symbols)).into_owned();
-            flame.frames.push(FlameFrame { name, depth, start, cost, way: ways[largest as usize] });
+            flame.frames.push(FlameFrame {
+                name,
+                depth,
+                start,
+                cost,
+                way: ways[largest as usize],
+                shares: None,
+            });
             pending.push((members, depth + 1, start));
             start += cost;
         }

@@ -1,7 +1,9 @@
 //! Answers, as pure functions of the model.
 
 mod amount;
+pub mod check;
 pub mod codegen;
+pub mod diff;
 pub mod filter;
 pub mod findings;
 pub mod flame;
@@ -10,6 +12,7 @@ pub mod jit;
 mod outermost;
 pub mod page;
 mod pattern;
+pub mod proof;
 pub mod report;
 mod statistics;
 pub mod summary;

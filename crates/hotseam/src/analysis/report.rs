@@ -25,12 +25,17 @@ pub struct Report {
     pub unknowns: Vec<Unknown>,
 }
 
+/// Every finding, also those under the threshold, costliest first.
+pub fn findings_of(run: &Run, processes: &[Joined]) -> Vec<Finding> {
+    findings(run, processes, &workers(run, processes), &codegen(run, processes))
+}
+
 /// With `all`, findings under the threshold are kept. Methods that fit a `hidden` pattern are left out.
 pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     let processes: Vec<Joined> = jit::join(run);
     let shown = not_hidden(run, hidden);
     let (mut findings, mut hot_methods) = rayon::join(
-        || findings(run, &processes, &workers(run, &processes), &codegen(run, &processes)),
+        || findings_of(run, &processes),
         || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
     );
     findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));

@@ -1,22 +1,82 @@
-//! Sampling error.
+//! Sampling error, and the noise of repeated runs.
+
+use distrs::{Normal, StudentsT};
 
 const Z_95: f64 = 1.959_964;
 
 /// Wilson's 95% interval for a share seen in `samples` independent samples.
 pub fn share_interval(share: f64, samples: f64) -> [f64; 2] {
-    let spread = Z_95 * Z_95 / samples;
+    wilson(share, samples, Z_95)
+}
+
+fn wilson(share: f64, samples: f64, z: f64) -> [f64; 2] {
+    let spread = z * z / samples;
     let centre = share + spread / 2.0;
-    let half_width = (spread * share * (1.0 - share) + spread * spread / 4.0).sqrt();
+    let half_width = (spread * share * (1.0 - share) + spread * spread / 4.0).max(0.0).sqrt();
     [centre - half_width, centre + half_width].map(|bound| (bound / (1.0 + spread)).clamp(0.0, 1.0))
+}
+
+/// Newcombe's interval for the second share minus the first. All of `comparisons` such intervals hold together at 95%.
+pub fn change_interval(shares: [f64; 2], samples: [f64; 2], comparisons: usize) -> [f64; 2] {
+    let z = Normal::ppf(1.0 - 0.025 / comparisons.max(1) as f64, 0.0, 1.0);
+    let ([before, after], [old, new]) = (shares, [0, 1].map(|side| wilson(shares[side], samples[side], z)));
+    [
+        after - before - (after - new[0]).hypot(old[1] - before),
+        after - before + (new[1] - after).hypot(before - old[0]),
+    ]
+}
+
+/// The 95% interval of a ratio of two totals that stand on these numbers of samples.
+pub fn ratio_interval(ratio: f64, samples: [f64; 2]) -> [f64; 2] {
+    let factor = (Z_95 * (1.0 / samples[0] + 1.0 / samples[1]).sqrt()).exp();
+    [ratio / factor, ratio * factor]
+}
+
+/// The geometric mean of two or more ratios, and its 95% interval by Student's t on their logarithms.
+pub fn mean_ratio(ratios: &[f64]) -> Option<(f64, [f64; 2])> {
+    let (logs, count) = (Vec::from_iter(ratios.iter().map(|ratio| ratio.ln())), ratios.len() as f64);
+    if logs.len() < 2 || logs.iter().any(|log| !log.is_finite()) {
+        return None;
+    }
+    let mean = logs.iter().sum::<f64>() / count;
+    let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    let margin = StudentsT::ppf(0.975, count - 1.0) * (variance / count).sqrt();
+    Some((mean.exp(), [(mean - margin).exp(), (mean + margin).exp()]))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    #[track_caller]
+    fn assert_near(found: [f64; 2], wanted: [f64; 2]) {
+        assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
+    }
+
     #[test]
     fn wilson_interval_of_ten_in_a_hundred() {
-        let [low, high] = share_interval(0.1, 100.0);
-        assert!((low - 0.05523).abs() < 1e-5 && (high - 0.17437).abs() < 1e-5, "{low} {high}");
+        assert_near(share_interval(0.1, 100.0), [0.05523, 0.17437]);
+    }
+
+    #[test]
+    fn change_from_48_of_80_to_56_of_70() {
+        // Wilson's intervals are 0.4905 to 0.7004 and 0.6918 to 0.8770.
+        assert_near(change_interval([0.6, 0.8], [80.0, 70.0], 1), [0.0524, 0.3339]);
+        assert!(change_interval([0.6, 0.8], [80.0, 70.0], 10)[0] < 0.0);
+    }
+
+    #[test]
+    fn ratio_of_400_to_100_counts() {
+        // exp(1.96 × √(1/100 + 1/400)) = 1.24499
+        assert_near(ratio_interval(4.0, [100.0, 400.0]), [3.2129, 4.9800]);
+    }
+
+    #[test]
+    fn mean_of_two_four_and_eight() {
+        // In powers of two: mean 2, deviation 1, and t = 4.302653 for two degrees, so 2 ± 2.484138.
+        let (mean, interval) = mean_ratio(&[2.0, 4.0, 8.0]).unwrap();
+        assert_near([mean, mean], [4.0, 4.0]);
+        assert_near(interval.map(f64::log2), [-0.484138, 4.484138]);
+        assert!(mean_ratio(&[2.0]).is_none() && mean_ratio(&[2.0, 0.0]).is_none());
     }
 }

@@ -6,7 +6,7 @@ use crate::analysis::filter::Filter;
 use crate::analysis::views::Hiding;
 use crate::model::Time;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Filters (a pattern is a name, a glob or a part of a name)")]
 pub struct Filters {
     /// Only these threads

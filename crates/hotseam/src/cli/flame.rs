@@ -29,7 +29,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     args.inputs.refuse_to_replace(&args.out)?;
     let mut run = args.inputs.open(Needs::JOIN)?;
     // Hiding and stored values move scopes away from the samples, which have the tiers.
-    let is_plain = run.stored.is_none() && args.inputs.filters.hidden().next().is_none();
+    let is_plain = run.stored.is_none() && args.inputs.reading.filters.hidden().next().is_none();
     let placement = is_plain.then(|| views::from_samples(&mut run, false).1);
     let table = args.metrics.table(&mut run, &args.inputs, Needs::JOIN)?;
     output::warn_of(&run.warnings());

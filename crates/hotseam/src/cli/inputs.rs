@@ -19,7 +19,14 @@ pub struct Inputs {
     /// Recordings, JIT logs, engine output, traces, HPCToolkit databases or run folders; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
 
+/// How inputs are read, whichever they are.
+#[derive(Clone, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Reading {
     /// Class folders and jars, as for `java`, for method sizes and source files
     #[arg(long, visible_alias = "class-path", value_name = "PATH")]
     classpath: Vec<String>,
@@ -31,8 +38,8 @@ pub struct Inputs {
 impl Inputs {
     pub fn open(&self, needs: Needs) -> anyhow::Result<Run> {
         let class_path: Vec<_> =
-            self.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect();
-        let filter = self.filters.filter();
+            self.reading.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect();
+        let filter = self.reading.filters.filter();
         let needs = Needs {
             timeline: needs.timeline || filter.by_time(),
             threads: needs.threads || filter.by_thread(),
@@ -45,7 +52,8 @@ impl Inputs {
 
     /// The patterns of the rows to leave out, for the commands that move no cost.
     pub fn hidden(&self) -> Vec<&str> {
-        self.filters
+        self.reading
+            .filters
             .hidden()
             .filter(|&(_, hiding)| hiding != Hiding::Descendants)
             .map(|(text, _)| text)

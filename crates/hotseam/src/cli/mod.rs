@@ -1,8 +1,10 @@
 //! The command line: one file a command.
 
 mod attach;
+mod check;
 mod codegen;
 mod demo;
+mod diff;
 mod export;
 mod filters;
 mod flame;
@@ -12,6 +14,7 @@ mod jit;
 mod open;
 mod output;
 mod page;
+mod prove;
 mod recorded;
 mod report;
 mod run;
@@ -48,6 +51,9 @@ enum Command {
     Graph(graph::Args),
     Flame(flame::Args),
     Open(open::Args),
+    Diff(diff::Args),
+    Check(check::Args),
+    Prove(prove::Args),
     Export(export::Args),
 }
 
@@ -57,6 +63,9 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(args) => done(demo::execute(args)),
         Command::Run(args) => run::execute(args),
+        Command::Check(args) => check::execute(args),
+        Command::Diff(args) => done(diff::execute(args)),
+        Command::Prove(args) => done(prove::execute(args)),
         Command::Attach(args) => done(attach::execute(args)),
         Command::Report(args) => done(report::execute(args)),
         Command::Top(args) => done(top::execute(args)),

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::output;
-use crate::analysis::page::page;
+use crate::analysis::diff::Diff;
+use crate::analysis::page::{Page, page};
 use crate::analysis::report::Report;
 use crate::formats::source_files;
 use crate::model::Run;
@@ -24,7 +25,15 @@ pub fn write(
             output::tell("warning", &format!("{} has no source file of the profiled code", folder.display()));
         }
     }
-    output::write_to(path, |out| html::write(&page, out))?;
+    save(&page, path)
+}
+
+pub fn write_with_changes(run: &mut Run, report: &Report, diff: &Diff, path: &Path) -> anyhow::Result<()> {
+    save(&Page { changes: Some(diff.into()), ..page(run, report) }, path)
+}
+
+fn save(page: &Page, path: &Path) -> anyhow::Result<()> {
+    output::write_to(path, |out| html::write(page, out))?;
     output::tell("page", &path.display().to_string());
     Ok(())
 }

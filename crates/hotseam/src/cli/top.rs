@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let Args { limit, spread, output, inputs, metrics, .. } = &args;
-    let edits_tree = inputs.filters.hidden().next().is_some();
+    let edits_tree = inputs.reading.filters.hidden().next().is_some();
     let needs = Needs { threads: *spread, frame_detail: edits_tree, ..Needs::default() };
     let mut run = inputs.open(needs)?;
 

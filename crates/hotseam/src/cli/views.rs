@@ -52,7 +52,7 @@ pub struct Table {
 impl Metrics {
     pub fn table(&self, run: &mut Run, inputs: &Inputs, needs: Needs) -> anyhow::Result<Table> {
         let mut scopes = views::scopes_of(run, needs.threads);
-        for (text, hiding) in inputs.filters.hidden() {
+        for (text, hiding) in inputs.reading.filters.hidden() {
             let chosen = views::matching_scopes(&scopes, &run.symbols, text);
             if !chosen.contains(&true) {
                 run.warn(format!("nothing is named like \"{text}\", so nothing was hidden for it"));

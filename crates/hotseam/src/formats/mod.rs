@@ -4,6 +4,7 @@ pub mod class_file;
 mod code_list;
 mod console;
 mod error;
+pub mod figure;
 pub mod folded;
 pub mod hpctoolkit;
 mod jfr;

@@ -86,4 +86,10 @@ pub mod measures {
     pub const PARK: &str = "park";
     pub const ALLOC: &str = "alloc";
     pub const LOCK: &str = "lock";
+    pub const SAMPLES: &str = "samples";
+
+    /// Whether the first is the number of samples behind the second: `cycles samples` of `cycles`, or pprof's `samples`.
+    pub fn counts_samples_of(count: &str, measure: &str) -> bool {
+        count == SAMPLES || count.strip_suffix(" samples") == Some(measure)
+    }
 }

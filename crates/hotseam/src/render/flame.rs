@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use quick_xml::escape::escape;
 
 use super::text::{amount, names, printable};
-use crate::analysis::flame::{Flame, Way};
+use crate::analysis::flame::{Flame, FlameFrame, Way};
 use crate::analysis::wording::{counted, percent};
 
 const WIDTH: f64 = 1200.0;
@@ -38,6 +38,44 @@ fn label(name: &str, letters: usize) -> String {
     }
 }
 
+/// Red for a share that rose and blue for one that fell. The square root lets small changes show.
+fn change_colour([before, after]: [f64; 2]) -> String {
+    let strength = ((after - before).abs() / 0.2).min(1.0).sqrt();
+    let full = if after > before { [240.0, 110.0, 80.0] } else { [86.0, 164.0, 224.0] };
+    let [red, green, blue] = full.map(|channel: f64| (232.0 + (channel - 232.0) * strength).round() as u8);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// Each colour with its meaning.
+fn legend(flame: &Flame) -> Vec<(String, &'static str)> {
+    if flame.frames.iter().any(|frame| frame.shares.is_some()) {
+        let steps = [
+            (0.2, "+20 points"),
+            (0.05, "+5 points"),
+            (0.0, "no change"),
+            (-0.05, "-5 points"),
+            (-0.2, "-20 points"),
+        ];
+        return steps.map(|(change, label)| (change_colour([0.0, change]), label)).into();
+    }
+    let seen: Vec<_> =
+        Way::ALL.into_iter().filter(|&way| flame.frames.iter().any(|frame| frame.way == way)).collect();
+    seen.iter().filter(|_| seen != [Way::Unknown]).map(|&way| (look(way).0.into(), look(way).1)).collect()
+}
+
+/// A frame's colour, and what its tip says after the name.
+fn appearance(flame: &Flame, frame: &FlameFrame, has_legend: bool) -> (String, String) {
+    if let Some(shares @ [before, after]) = frame.shares {
+        return (change_colour(shares), format!("from {} to {}", percent(before), percent(after)));
+    }
+    let (colour, way) = look(frame.way);
+    let way = if has_legend { format!(", {way}") } else { String::new() };
+    (
+        colour.into(),
+        format!("{} ({}){way}", amount(frame.cost, flame.unit), percent(frame.cost / flame.total)),
+    )
+}
+
 pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
     let rows = flame.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(0);
     let (height, scale) = (HEADER + rows as f64 * ROW + MARGIN, (WIDTH - 2.0 * MARGIN) / flame.total);
@@ -50,19 +88,19 @@ pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
     } else {
         String::new()
     };
-    let title = format!("{}: {}{left_out}", printable(&flame.measure), amount(flame.total, flame.unit));
+    let whole = match flame.frames.iter().any(|frame| frame.shares.is_some()) {
+        true => "the change in share; a width is the mean of before and after".into(),
+        false => amount(flame.total, flame.unit),
+    };
+    let title = format!("{}: {whole}{left_out}", printable(&flame.measure));
     writeln!(
         out,
         r#"<rect width="100%" height="100%" fill="white"/><text x="{MARGIN}" y="22" font-size="14">{}</text>"#,
         escape(&title)
     )?;
-    let has_ways = flame.frames.iter().any(|frame| frame.way != Way::Unknown);
-    for (index, way) in Way::ALL
-        .into_iter()
-        .filter(|&way| has_ways && flame.frames.iter().any(|frame| frame.way == way))
-        .enumerate()
-    {
-        let (x, (colour, label)) = (MARGIN + index as f64 * 120.0, look(way));
+    let legend = legend(flame);
+    for (index, (colour, label)) in legend.iter().enumerate() {
+        let x = MARGIN + index as f64 * 120.0;
         writeln!(
             out,
             r#"<rect x="{x}" y="34" width="12" height="12" fill="{colour}"/><text x="{}" y="44">{label}</text>"#,
@@ -72,13 +110,8 @@ pub fn write(flame: &Flame, out: &mut dyn Write) -> io::Result<()> {
     for frame in &flame.frames {
         let (x, y, width) =
             (MARGIN + frame.start * scale, HEADER + frame.depth as f64 * ROW, frame.cost * scale);
-        let (name, (colour, way)) = (printable(&frame.name), look(frame.way));
-        let way = if has_ways { format!(", {way}") } else { String::new() };
-        let tip = format!(
-            "{name}: {} ({}){way}",
-            amount(frame.cost, flame.unit),
-            percent(frame.cost / flame.total)
-        );
+        let (name, (colour, told)) = (printable(&frame.name), appearance(flame, frame, !legend.is_empty()));
+        let tip = format!("{name}: {told}");
         write!(
             out,
             r#"<g><title>{}</title><rect x="{x:.1}" y="{y}" width="{:.1}" height="{}" fill="{colour}"/>"#,

@@ -5,4 +5,5 @@ pub mod flame;
 pub mod graph;
 pub mod html;
 pub mod json;
+pub mod markdown;
 pub mod text;

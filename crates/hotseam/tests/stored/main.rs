@@ -4,6 +4,7 @@
 mod common;
 
 mod architecture;
+mod comparisons;
 mod damage;
 mod engines;
 mod facade;
@@ -12,6 +13,7 @@ mod hpctoolkit;
 mod jfr;
 mod jit;
 mod pictures;
+mod printed;
 mod terminal;
 mod view_properties;
 mod views;

@@ -1,10 +1,12 @@
 //! What the page is given. Rust decides what a row is; the page only adds up samples for a thread or a window.
 
+mod changes;
 mod codes;
 mod measures;
 
 use serde::Serialize;
 
+use self::changes::Changes;
 use self::codes::Code;
 use self::measures::{FinishedTables, Measure};
 use super::codegen::{Codegen, codegen};
@@ -25,6 +27,7 @@ const MOST_LOOPS: usize = 60;
 #[derive(Serialize)]
 pub struct Page<'a> {
     pub report: &'a Report,
+    pub changes: Option<Changes<'a>>,
     pub warnings: Vec<String>,
     pub codes: Vec<Code>,
     /// For each scope in pre-order: its number of descendants, its code, and how it ran.
@@ -95,6 +98,7 @@ pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
     let pauses = run.processes.iter().flat_map(|process| &process.gc_pauses);
     Page {
         report,
+        changes: None,
         warnings: run.warnings(),
         codes,
         scopes: [

@@ -1,9 +1,12 @@
 //! Answers for a terminal.
 
+mod check;
 mod codegen;
+mod diff;
 mod jit;
 pub(super) mod names;
 mod page;
+mod proof;
 mod report;
 mod table;
 mod top;

@@ -1,0 +1,80 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::diff::compare;
+use super::inputs::Inputs;
+use super::output::{self, Output};
+use super::tree::share;
+use crate::analysis::check::{Limits, Status, check};
+use crate::model::Needs;
+use crate::render::markdown;
+
+/// A gate for CI: exits with 3 if a limit is exceeded, and with 1 if the input cannot tell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-run --markdown"
+)]
+pub struct Args {
+    /// Fail on a finding that is clearly above this share [default: 5%, but not on one that the baseline has too]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    max_share: Option<f64>,
+    /// Pass findings of this kind, or in methods of this pattern
+    #[arg(long, value_name = "KIND|PATTERN")]
+    allow: Vec<String>,
+    /// Fail unless the methods of this name run compiled
+    #[arg(long, value_name = "METHOD")]
+    compiled: Vec<String>,
+    /// Fail unless the methods of this name are inlined at their costliest call site
+    #[arg(long, value_name = "METHOD")]
+    inlined: Vec<String>,
+    /// An earlier run to compare with; give it once for each of its files
+    #[arg(long, value_name = "INPUT")]
+    baseline: Vec<PathBuf>,
+    /// Fail if a procedure's own share clearly rose by more than this
+    #[arg(long, value_name = "SHARE", value_parser = share, default_value = "5%", requires = "baseline")]
+    max_increase: f64,
+    /// Fail if the total clearly rose by more than this; for runs of the same work
+    #[arg(long, value_name = "SHARE", value_parser = share, requires = "baseline")]
+    max_total_increase: Option<f64>,
+    /// The measure to compare with the baseline [default: its main one]
+    #[arg(long, short, requires = "baseline")]
+    metric: Option<String>,
+    /// Print the result as Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    let (run, from_baseline, warnings) = if args.baseline.is_empty() {
+        (args.inputs.open(Needs::JOIN)?, None, Vec::new())
+    } else {
+        let baseline = Inputs { paths: args.baseline, reading: args.inputs.reading.clone() };
+        let (diff, [before, after]) = compare([&baseline, &args.inputs], args.metric, Needs::JOIN)?;
+        (after, Some(diff), before.warnings())
+    };
+    let limits = Limits {
+        max_share: args.max_share,
+        allowed: &args.allow,
+        hidden: &args.inputs.hidden(),
+        compiled: &args.compiled,
+        inlined: &args.inlined,
+        max_increase: args.max_increase,
+        max_total_increase: args.max_total_increase,
+    };
+    let (check, warnings) =
+        (check(&run, &limits, from_baseline.as_ref()), [warnings, run.warnings()].concat());
+    if args.markdown {
+        output::write_to(Path::new("-"), |out| markdown::write(&check, &warnings, out))?;
+    } else {
+        args.output.print(&check, &warnings)?;
+    }
+    Ok(ExitCode::from(match check.status {
+        Status::Passed => 0,
+        Status::Unknown => 1,
+        Status::Failed => 3,
+    }))
+}

@@ -1,0 +1,81 @@
+// What changed since an earlier run, with the differential flame graph.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { ChangedFrame, Changes, Finding } from "./data";
+import { amount, amountWithUnit, percent, shortName } from "./format";
+import type { Change } from "./state";
+import { MethodLink } from "./widgets";
+
+const ROW = 19;
+const LEAST_WIDTH = 0.002;
+/** Sums of shares differ in their last digits. */
+const SLACK = 1e-9;
+const LEGEND = [0.2, 0.05, 0, -0.05, -0.2];
+
+const points = (share: number): string => `${share < 0 ? "" : "+"}${(100 * share).toFixed(1)}`;
+
+/** As in the SVG: red rose, blue fell, and 20 points is the full colour. */
+function colour(change: number): string {
+  const strength = Math.sqrt(Math.min(1, Math.abs(change) / 0.2));
+  return `color-mix(in srgb, ${change > 0 ? "#f06e50" : "#56a4e0"} ${percent(strength)}, #e8e8e8)`;
+}
+
+function Flame({ frames }: { frames: ChangedFrame[] }): JSX.Element {
+  const [zoomed, setZoomed] = useState<ChangedFrame>();
+  const { start, cost, depth } = zoomed ?? { start: 0, cost: 1, depth: 0 };
+  const shown = frames.filter((frame) =>
+    frame.depth >= depth && frame.cost >= LEAST_WIDTH * cost && frame.start > start - SLACK && frame.start + frame.cost < start + cost + SLACK);
+  const rows = shown.reduce((most, frame) => Math.max(most, frame.depth - depth + 1), 0);
+  const box = (frame: ChangedFrame): JSX.Element => {
+    const [before, after] = frame.shares;
+    const place = { top: `${(frame.depth - depth) * ROW}px`, left: `${(100 * (frame.start - start)) / cost}%`, width: `${(100 * frame.cost) / cost}%` };
+    return (
+      <i title={`${frame.name}: from ${percent(before)} to ${percent(after)}`} style={{ ...place, background: colour(after - before) }} onClick={() => setZoomed(frame)}>
+        {shortName(frame.name)}
+      </i>
+    );
+  };
+  return (
+    <div class="card">
+      <p class="setting">
+        <span class="legend">{LEGEND.map((change) => <span><i style={{ background: colour(change) }} />{change ? `${points(change)} points` : "no change"}</span>)}</span>
+        <button disabled={!zoomed} onClick={() => setZoomed(undefined)}>Reset zoom</button>
+      </p>
+      <div class="changed-frames"><div style={{ height: `${rows * ROW}px` }}>{shown.map(box)}</div></div>
+      <p class="dim">A frame's width is the mean of its two shares, so code that is new or gone shows too. Click to zoom.</p>
+    </div>
+  );
+}
+
+export function ChangesView({ changes, change }: { changes: Changes; change: Change }): JSX.Element {
+  const { metric, total, rows, jit_changes: jit } = changes;
+  const told = (label: string) => ({ kind, method, share }: Finding): JSX.Element =>
+    <p><b class={label === "Gained" ? "subject" : ""}>{label}:</b> {kind}{method && ` in ${shortName(method)}`}, {percent(share ?? 0)}</p>;
+  const notes = [...changes.findings_gained.map(told("Gained")), ...changes.findings_lost.map(told("Lost"))];
+  return (
+    <div class="sheet">
+      <h2>{metric.name}: from {amount(total.before, metric.unit)} to {amountWithUnit(total.after, metric.unit)} ({total.ratio.toFixed(2)}×)</h2>
+      <div class="card">
+        {notes.length > 0 ? notes : <p>No finding was gained or lost.</p>}
+        {jit.map(({ name, text }) => <p><span title={name}>{shortName(name)}</span>: {text}</p>)}
+      </div>
+      <Flame frames={changes.frames} />
+      <div class="card">
+        <table>
+          <tr><th>Exclusive share</th><th>Before</th><th>After</th><th>Points</th><th>95% interval</th></tr>
+          {rows.map(({ name, descriptor, exclusive: own, significant }) => (
+            <tr class={significant === false ? "dim" : ""}>
+              <td class="name">{own.after > 0 ? <MethodLink name={name} id={name + (descriptor ?? "")} change={change} /> : shortName(name)}</td>
+              <td>{percent(own.before_share)}</td>
+              <td>{percent(own.after_share)}</td>
+              <td>{significant ? <b>{points(own.share_change)} *</b> : points(own.share_change)}</td>
+              <td>{own.share_change_interval?.map(points).join(" to ") ?? "unknown"}</td>
+            </tr>
+          ))}
+        </table>
+        <p class="dim">* marks a significant change. The other tabs show the second run.</p>
+      </div>
+    </div>
+  );
+}
