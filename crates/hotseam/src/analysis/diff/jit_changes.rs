@@ -10,7 +10,8 @@ use crate::model::jit::C2_LEVEL;
 use crate::model::{Basis, OrderedMap};
 
 /// The JIT treats cold code differently in every run.
-const LEAST_SHARE: f64 = 0.02;
+const LEAST_EXCLUSIVE_SHARE: f64 = 0.02;
+const LEAST_INCLUSIVE_SHARE: f64 = 0.1;
 const FEWEST_SAMPLES: f64 = 10.0;
 
 #[derive(Serialize)]
@@ -36,8 +37,10 @@ fn rows_of(side: &Side) -> (OrderedMap<Key, MethodRow>, f64) {
 
 pub fn jit_changes(sides: &[Side; 2]) -> Vec<JitChange> {
     let [(before, old_total), (after, new_total)] = sides.each_ref().map(rows_of);
-    let matters =
-        |row: &MethodRow, total: f64| row.inclusive.is_none_or(|samples| samples.0 >= LEAST_SHARE * total);
+    let matters = |row: &MethodRow, total: f64| {
+        row.exclusive_share >= Some(LEAST_EXCLUSIVE_SHARE)
+            || row.inclusive.is_none_or(|samples| samples.0 >= LEAST_INCLUSIVE_SHARE * total)
+    };
     let mut changes = Vec::new();
     for ((name, descriptor), new) in &after {
         let old = before.get(&(name.clone(), descriptor.clone()));
