@@ -1,7 +1,78 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::filters::duration_ns;
+use super::output::{self, Output};
+use super::recorded;
+use crate::record::attach::{self, Options, RunningJvm};
+use crate::render::json;
+use crate::render::text::printable;
+
 /// Record a running JVM, then report
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Examples:\n  hotseam attach\n  hotseam attach 4711 --duration 1m --classpath app.jar"
+)]
+pub struct Args {
+    /// The JVM's process id. Without it, the running JVMs are listed
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pid: Option<u32>,
 
-pub fn execute(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("attach is not built yet")
+    /// How long to record, such as 10s or 2m. Ctrl-C ends it early
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = positive_duration, requires = "pid")]
+    duration: Duration,
+
+    /// A new or empty folder for the run [default: hotseam-runs/<date-time>]
+    #[arg(short, long, value_name = "DIR", requires = "pid")]
+    out: Option<PathBuf>,
+
+    /// Class folders and jars, as for `java`, for method sizes
+    #[arg(long, visible_alias = "class-path", value_name = "PATH", requires = "pid")]
+    classpath: Vec<String>,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<()> {
+    let Args { pid, duration, out, classpath, output } = args;
+    let Some(pid) = pid else { return list(&output) };
+    let announce =
+        || output::tell("recording", &format!("process {pid} for {duration:?}; Ctrl-C ends it early"));
+    let mut recorded = attach::record(&Options { pid, duration, out, class_path: classpath }, announce)?;
+    let reported = recorded::print_report_on(&mut recorded, &output);
+    output::tell("run folder", &recorded.folder.display().to_string());
+    reported.map(drop)
+}
+
+fn list(output: &Output) -> anyhow::Result<()> {
+    #[derive(Serialize)]
+    struct Answer {
+        jvms: Vec<RunningJvm>,
+    }
+
+    let (jvms, warnings) = attach::running_jvms()?;
+    output::write_to("-".as_ref(), |out| {
+        if output.json {
+            return json::write(out, &Answer { jvms }, &warnings);
+        }
+        if jvms.is_empty() {
+            return writeln!(out, "No running JVM was found.");
+        }
+        writeln!(out, "{:>7}  program", "pid")?;
+        jvms.iter().try_for_each(|jvm| {
+            writeln!(out, "{:>7}  {}", jvm.pid, printable(jvm.program.as_deref().unwrap_or("?")))
+        })
+    })?;
+    output::warn_of(&warnings);
+    Ok(())
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    match duration_ns(text)? {
+        0 => Err("expected a time above zero".into()),
+        nanoseconds => Ok(Duration::from_nanos(nanoseconds.unsigned_abs())),
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::output::Output;
 use super::{inputs, output, page};
 use crate::analysis::report::{Report, report};
 use crate::formats::{class_file, method_sizes};
@@ -16,12 +17,27 @@ const METHOD_SIZES_FILE: &str = "method-sizes.json";
 
 /// Shows the report on stderr, and leaves it and the page in the folder.
 pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<Report> {
+    report_and_show(recorded, |report, warnings| {
+        write!(anstream::stderr(), "\n{}\n", output::layout(report, io::stderr()))?;
+        output::warn_of(warnings);
+        Ok(())
+    })
+}
+
+/// The same on stdout, for when no program has a claim to it.
+pub fn print_report_on(recorded: &mut Recorded, output: &Output) -> anyhow::Result<Report> {
+    report_and_show(recorded, |report, warnings| output.print(report, warnings))
+}
+
+fn report_and_show(
+    recorded: &mut Recorded,
+    show: impl FnOnce(&Report, &[String]) -> anyhow::Result<()>,
+) -> anyhow::Result<Report> {
     let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::JOIN)?;
     keep_method_sizes(recorded, &mut run)?;
     let (report, warnings) = (report(&run, false, &[]), run.warnings());
     output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
-    write!(anstream::stderr(), "\n{}\n", output::layout(&report, io::stderr()))?;
-    output::warn_of(&warnings);
+    show(&report, &warnings)?;
     page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE))?;
     Ok(report)
 }

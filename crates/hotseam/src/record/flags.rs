@@ -13,7 +13,7 @@ use super::{Options, banner};
 /// Every JVM reads it, however it was started.
 pub const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 /// JFR's default of 64 cuts the roots off a third of javac's stacks.
-const STACK_DEPTH: u32 = 512;
+pub const STACK_DEPTH: u32 = 512;
 
 /// The value of `JAVA_TOOL_OPTIONS`. The last of two options wins, so the user's follow ours.
 pub fn tool_options(options: &Options, program: &Program, folder: &RunFolder) -> Result<OsString> {

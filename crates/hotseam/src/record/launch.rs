@@ -33,6 +33,8 @@ pub struct Launch {
     /// From variables, argument files and the command line, weakest first.
     pub jvm_options: Vec<String>,
     pub class_path: Vec<PathBuf>,
+    /// The main class, module, jar or source file; known only for `java`.
+    pub main: Option<String>,
 }
 
 impl Launch {
@@ -49,7 +51,11 @@ impl Launch {
             environment.iter().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(str::to_owned)
         };
         let link = |name: &str| fs::read_link(process.join(name)).ok();
-        Some(Self::parse(link("exe")?, link("cwd")?, arguments, variable))
+        let executable = link("exe")?;
+        // The kernel marks a file that was replaced, as by an upgrade of the JDK.
+        let replaced =
+            executable.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from);
+        Some(Self::parse(replaced.unwrap_or(executable), link("cwd")?, arguments, variable))
     }
 
     pub fn parse(
@@ -61,17 +67,20 @@ impl Launch {
         let options_in = |name| option_text::split(&variable(name).unwrap_or_default());
         let is_java = executable.ends_with("java");
         let mut jvm_options = options_in(flags::TOOL_OPTIONS);
-        let mut jar = None;
+        let mut main = None;
         if is_java {
             let words = options_in(banner::LAUNCHER_OPTIONS).into_iter().chain(arguments);
-            jar = read_launcher_words(words.flat_map(|word| expand(word, &working_folder)), &mut jvm_options);
+            main =
+                read_launcher_words(words.flat_map(|word| expand(word, &working_folder)), &mut jvm_options);
         } else {
             jvm_options
                 .extend(arguments.iter().filter_map(|word| word.strip_prefix("-J")).map(str::to_owned));
         }
         jvm_options.extend(options_in(OVERRIDING_OPTIONS));
 
-        let mut launch = Self { executable, working_folder, jvm_options, class_path: Vec::new() };
+        let jar = main.as_ref().filter(|main| main.is_jar).map(|main| main.name.clone());
+        let main = main.map(|main| main.name);
+        let mut launch = Self { executable, working_folder, jvm_options, class_path: Vec::new(), main };
         if is_java {
             launch.class_path = launch.find_class_path(jar, variable("CLASSPATH"));
         }
@@ -92,18 +101,23 @@ impl Launch {
     }
 }
 
-/// Takes options up to the main class, module or jar, and returns the jar.
-fn read_launcher_words(mut words: impl Iterator<Item = String>, options: &mut Vec<String>) -> Option<String> {
-    let mut runs_jar = false;
+struct Main {
+    name: String,
+    is_jar: bool,
+}
+
+/// Takes options up to the main class, module or jar.
+fn read_launcher_words(mut words: impl Iterator<Item = String>, options: &mut Vec<String>) -> Option<Main> {
+    let mut is_jar = false;
     while let Some(word) = words.next() {
         if let Some((_, name)) = OPTIONS_WITH_VALUE.iter().find(|(spelling, _)| *spelling == word) {
             options.push(format!("{name}={}", words.next()?));
         } else if word == "-jar" {
-            runs_jar = true;
+            is_jar = true;
         } else if word.starts_with('-') && !word.starts_with("--module=") {
             options.push(word);
         } else {
-            return runs_jar.then_some(word);
+            return Some(Main { name: word.trim_start_matches("--module=").to_owned(), is_jar });
         }
     }
     None
@@ -131,6 +145,20 @@ mod tests {
         let variable = |name: &str| inherited.filter(|_| name == "CLASSPATH").map(str::to_owned);
         let launch = Launch::parse("/jdk/bin/java".into(), root.clone(), option_text::split(line), variable);
         launch.class_path.iter().map(|path| path.strip_prefix(&root).unwrap().display().to_string()).collect()
+    }
+
+    #[test]
+    fn the_main_program_is_never_an_argument_or_an_options_value() {
+        for (line, main) in [
+            ("-Dkey=secret -cp lib pkg.Main secret", "pkg.Main"),
+            ("-jar -Xmx1g app.jar secret", "app.jar"),
+            ("-p lib -m app/Main secret", "app/Main"),
+            ("--module=app/Main secret", "app/Main"),
+        ] {
+            let launch =
+                Launch::parse("/jdk/bin/java".into(), "/".into(), option_text::split(line), |_| None);
+            assert_eq!(launch.main.as_deref(), Some(main));
+        }
     }
 
     #[test]

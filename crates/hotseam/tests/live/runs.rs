@@ -1,4 +1,4 @@
-//! Starts `hotseam run` and reads what it left. Run folders stay in `target/tmp/runs` for a look afterwards.
+//! Starts `hotseam run` or `attach` and reads what it left. Run folders stay in `target/tmp/runs` for a look afterwards.
 
 use std::fs;
 use std::os::unix::process::CommandExt;
@@ -23,12 +23,17 @@ pub struct Case {
 
 impl Case {
     pub fn new(name: &str) -> Self {
+        Self::of("run", name)
+    }
+
+    /// For any command that writes a run folder.
+    pub fn of(subcommand: &str, name: &str) -> Self {
         let turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runs").join(name);
         let _ = fs::remove_dir_all(&scratch);
         fs::create_dir_all(&scratch).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_hotseam"));
-        command.args(["run", "--out", "run"]).current_dir(&scratch).process_group(0);
+        command.args([subcommand, "--out", "run"]).current_dir(&scratch).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for name in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"] {
             command.env_remove(name);

@@ -1,1 +1,128 @@
 //! Records a running JVM through `jcmd`.
+
+mod exchange;
+mod guard;
+mod harvest;
+mod jcmd;
+mod list;
+mod process;
+mod recording;
+mod user;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use anyhow::{Context, Result};
+
+pub use list::{RunningJvm, running_jvms};
+
+use super::folder::RunFolder;
+use super::signals::CaughtSignals;
+use super::{Recorded, class_path, settings, write_manifest};
+use crate::model::manifest::{MANIFEST_VERSION, Manifest, ProcessEntry};
+use harvest::Harvest;
+use jcmd::Jcmd;
+use process::Process;
+use recording::{Ending, Recording};
+
+const POLL: Duration = Duration::from_millis(25);
+
+/// Which JVM to record, and how.
+pub struct Options {
+    pub pid: u32,
+    pub duration: Duration,
+    /// A new or empty folder; by default `hotseam-runs/<date-time>`.
+    pub out: Option<PathBuf>,
+    /// Lists as for `java`. The JVM's own is not used: its files may have changed since it loaded them.
+    pub class_path: Vec<String>,
+}
+
+/// Records until the time is up, the JVM ends or a signal comes. A failure leaves no folder.
+pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
+    process::ensure_visible()?;
+    let (target, launch) = guard::find_attachable(options.pid)?;
+    let jcmd = Jcmd::find(&target, launch.as_ref())?;
+    let shares_jfr = recording::any_is_running(&jcmd)?;
+
+    let mut signals = CaughtSignals::start().context("cannot catch signals")?;
+    let folder = RunFolder::create(options.out.as_deref())?;
+    let mut harvest = match record_into(&folder, &jcmd, options.duration, &mut signals, on_start) {
+        Ok(harvest) => harvest,
+        Err(error) => {
+            folder.discard();
+            return Err(error);
+        }
+    };
+    harvest.warn(
+        "was already running: the inlining decisions and the history of code compiled before the attach are unknown",
+    );
+    if shares_jfr {
+        harvest.warn(
+            "was making another recording. JFR merges their settings, so the run folder also holds \
+             the events of that one, which may include environment variables",
+        );
+    }
+    let Harvest { files, mut warnings, .. } = harvest;
+    let class_path = resolve_class_path(&options.class_path, &mut warnings);
+    let manifest = Manifest {
+        format_version: MANIFEST_VERSION,
+        processes: vec![ProcessEntry { pid: Some(options.pid), class_path, files }],
+        warnings,
+        ..Manifest::default()
+    };
+    write_manifest(folder.path(), &manifest)?;
+    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status: 0 })
+}
+
+fn record_into<'a>(
+    folder: &'a RunFolder,
+    jcmd: &Jcmd,
+    duration: Duration,
+    signals: &mut CaughtSignals,
+    on_start: impl FnOnce(),
+) -> Result<Harvest<'a>> {
+    settings::write(&folder.settings(), &super::Options::default())?;
+    let mut recording = Recording::start(jcmd, &fs::read(folder.settings())?, duration)?;
+    let start = Instant::now();
+    let mut harvest = Harvest::begin(folder.path(), jcmd);
+    on_start();
+    let interrupted = wait(jcmd.target, duration.saturating_sub(start.elapsed()), signals);
+    match recording.stop()? {
+        Ending::Stopped if interrupted => {
+            harvest.warn("was recorded for less time than asked: hotseam was interrupted")
+        }
+        Ending::Stopped => {}
+        Ending::AlreadyStopped => {
+            harvest.warn("had already stopped the recording when hotseam came to do so")
+        }
+        Ending::JvmEnded => harvest.warn("ended during the recording"),
+    }
+    harvest.save_recording(recording.contents())?;
+    Ok(harvest)
+}
+
+/// Says whether a signal cut the wait short.
+fn wait(target: &Process, duration: Duration, signals: &mut CaughtSignals) -> bool {
+    let start = Instant::now();
+    while start.elapsed() < duration && !target.has_ended() {
+        // Each of the caught signals would have ended hotseam.
+        if !signals.pending().is_empty() {
+            return true;
+        }
+        thread::sleep(POLL);
+    }
+    false
+}
+
+fn resolve_class_path(lists: &[String], warnings: &mut Vec<String>) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for entry in lists.iter().flat_map(|list| list.split(':')) {
+        let found = class_path::resolve(Some(entry), None, Path::new("."));
+        if found.is_empty() {
+            warnings.push(format!("--classpath: nothing was found at {entry}"));
+        }
+        paths.extend(found);
+    }
+    paths
+}

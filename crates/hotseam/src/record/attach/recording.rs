@@ -1,0 +1,104 @@
+//! One JFR recording of ours in a running JVM. It is always called by its name, so no other is touched.
+
+use std::fs::File;
+use std::io::Write;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::POLL;
+use super::exchange::SharedFile;
+use super::jcmd::{Jcmd, gist};
+
+/// If hotseam is killed, JFR itself stops the recording this long after it was due to end.
+const SAFETY_MARGIN: Duration = Duration::from_secs(30);
+/// Stopping includes writing the whole recording.
+const PATIENCE_TO_STOP: Duration = Duration::from_secs(120);
+/// A JVM that is shutting down no longer answers, but still saves the recording.
+const PATIENCE_TO_EXIT: Duration = Duration::from_secs(10);
+
+/// Whether the JVM is making a recording already. Fails if it cannot make one.
+pub fn any_is_running(jcmd: &Jcmd) -> Result<bool> {
+    let answer = jcmd.ask("JFR.check")?;
+    ensure!(
+        answer.contains("No available recordings") || answer.contains("name="),
+        "process {} has no JFR, or has it switched off: it needs JDK 8u262 or later with the jdk.jfr module. \
+         The JVM said: {}",
+        jcmd.target.pid,
+        gist(&answer)
+    );
+    Ok(answer.contains("(running)"))
+}
+
+pub enum Ending {
+    Stopped,
+    /// By a person, or by its time limit while hotseam was held up.
+    AlreadyStopped,
+    JvmEnded,
+}
+
+pub struct Recording<'a> {
+    jcmd: &'a Jcmd<'a>,
+    file: SharedFile,
+}
+
+impl<'a> Recording<'a> {
+    pub fn start(jcmd: &'a Jcmd<'a>, settings: &[u8], duration: Duration) -> Result<Self> {
+        let settings_file = SharedFile::create(jcmd.target, ".jfc")?;
+        settings_file.contents().write_all(settings).context("cannot hand the JFR settings to the JVM")?;
+        let mut recording = Self { jcmd, file: SharedFile::create(jcmd.target, ".jfr")? };
+        let command = format!(
+            "JFR.start name={} settings={} filename={} duration={}s dumponexit=true",
+            recording.name(),
+            settings_file.path_for_jvm(),
+            recording.file.path_for_jvm(),
+            (duration + SAFETY_MARGIN).as_secs()
+        );
+        match jcmd.ask(&command) {
+            Ok(answer) if answer.contains("Started recording") => Ok(recording),
+            Ok(answer) => bail!("process {} could not start a recording: {}", jcmd.target.pid, gist(&answer)),
+            // The command may have arrived all the same.
+            Err(error) => match recording.stop() {
+                Ok(_) => Err(error),
+                Err(not_stopped) => bail!("{error:#}; {not_stopped:#}"),
+            },
+        }
+    }
+
+    pub fn stop(&mut self) -> Result<Ending> {
+        let Err(cause) = self.ask_to_stop() else { return Ok(Ending::Stopped) };
+        let name = self.name();
+        if self.jcmd.ask("JFR.check").is_ok_and(|answer| !answer.contains(&name)) {
+            return Ok(Ending::AlreadyStopped);
+        }
+        let start = Instant::now();
+        while start.elapsed() < PATIENCE_TO_EXIT {
+            if self.jcmd.target.has_ended() {
+                return Ok(Ending::JvmEnded);
+            }
+            thread::sleep(POLL);
+        }
+        self.file.leave_behind();
+        bail!(
+            "the recording {name} could not be stopped ({cause:#}). The JVM will stop it at its time limit, \
+             and write it to {}",
+            self.file.path_for_jvm()
+        )
+    }
+
+    /// Empty until the recording has ended.
+    pub fn contents(&self) -> &File {
+        self.file.contents()
+    }
+
+    fn ask_to_stop(&self) -> Result<()> {
+        let answer = self.jcmd.ask_within(PATIENCE_TO_STOP, &format!("JFR.stop name={}", self.name()))?;
+        ensure!(answer.contains("Stopped recording"), gist(&answer));
+        Ok(())
+    }
+
+    fn name(&self) -> String {
+        self.file.stem()
+    }
+}
