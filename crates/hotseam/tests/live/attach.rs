@@ -43,7 +43,8 @@ impl Target {
     }
 
     /// Returns once C2 has compiled `method`, however long a busy machine takes.
-    fn warm(jdk: &Jdk, program: &str, method: &str) -> Self {
+    fn warm(jdk: &Jdk, method: &str) -> Self {
+        let (program, _) = method.split_once('.').unwrap();
         let target = Self::java(jdk, &format!("{program} planted 900"));
         wait_until("the program is warm", || {
             let code = target.jcmd(jdk, "Compiler.codelist");
@@ -60,13 +61,6 @@ impl Target {
         let output =
             Command::new(jdk.tool("jcmd")).arg(self.pid()).args(command.split(' ')).output().unwrap();
         String::from_utf8_lossy(&output.stdout).into_owned()
-    }
-
-    #[track_caller]
-    fn assert_left_as_found(&mut self, jdk: &Jdk) {
-        let recordings = self.jcmd(jdk, "JFR.check");
-        assert!(recordings.contains("No available recordings"), "JDK {}: {recordings}", jdk.version);
-        self.assert_alive();
     }
 
     #[track_caller]
@@ -143,33 +137,43 @@ fn assert_refused(case: Case, target: &mut Target, message: &str) {
     target.assert_alive();
 }
 
-#[test]
-fn a_huge_method_comes_first() {
-    for jdk in jdks::only(WITH_CODE_LIST) {
-        let turn = case(jdk, "huge with sizes");
-        let mut target = Target::warm(jdk, "HugeMethod", "HugeMethod.batchPlanted");
-        let words = [&target.pid(), "--duration", "4s", "--json"];
-        let sized = turn.args(&words).args(&["--classpath", programs::classes()]).run();
-        let first = &report(&sized)["findings"][0];
-        assert_eq!((&first["kind"], &first["method"]), (&json!("huge-method"), &json!("HugeMethod.huge")));
-        assert_eq!(common::json("report", &[&sized.folder])["findings"][0], *first);
+/// Records a warm program, and checks that it runs on with no recording left.
+fn record_warm(jdk: &Jdk, name: &str, hot_method: &str, words: &[&str]) -> Run {
+    let turn = case(jdk, name);
+    let mut target = Target::warm(jdk, hot_method);
+    let run = turn.args(&[&target.pid(), "--duration", "4s", "--json"]).args(words).run();
+    let recordings = target.jcmd(jdk, "JFR.check");
+    assert!(recordings.contains("No available recordings"), "JDK {}: {recordings}", jdk.version);
+    target.assert_alive();
+    run
+}
 
-        let plain = case(jdk, "huge").args(&words).run();
-        let first = &report(&plain)["findings"][0];
+#[test]
+fn a_huge_method_is_named_as_such_with_a_class_path() {
+    for jdk in jdks::only(WITH_CODE_LIST) {
+        let run = record_warm(jdk, "sizes", "HugeMethod.batchPlanted", &["--classpath", programs::classes()]);
+        let first = &report(&run)["findings"][0];
+        assert_eq!((&first["kind"], &first["method"]), (&json!("huge-method"), &json!("HugeMethod.huge")));
+        assert_eq!(common::json("report", &[&run.folder])["findings"][0], *first);
+    }
+}
+
+#[test]
+fn a_huge_method_comes_first_without_a_class_path() {
+    for jdk in jdks::only(WITH_CODE_LIST) {
+        let run = record_warm(jdk, "no sizes", "HugeMethod.batchPlanted", &[]);
+        let first = &report(&run)["findings"][0];
         assert_eq!(first["method"], "HugeMethod.huge");
         // JDK 25 samples the bytecode index of interpreted code, which gives the size away.
         assert!(first["kind"] == "not-compiled" || jdk.version >= 25 && first["kind"] == "huge-method");
-        assert!(plain.files("method-sizes").is_empty());
-        target.assert_left_as_found(jdk);
+        assert!(run.files("method-sizes").is_empty());
     }
 }
 
 #[test]
 fn a_healthy_program_is_in_tier_4_and_has_no_finding() {
     for jdk in jdks::only(WITH_CODE_LIST) {
-        let turn = case(jdk, "healthy");
-        let mut target = Target::warm(jdk, "Healthy", "Healthy.heavy");
-        let run = turn.args(&[&target.pid(), "--duration", "4s", "--json"]).run();
+        let run = record_warm(jdk, "healthy", "Healthy.heavy", &[]);
         assert_eq!(report(&run)["findings"], json!([]));
         let methods = &common::json("jit", &[&run.folder])["methods"];
         assert_eq!(find(methods, "target_method", "Healthy.heavy")["highest_tier_achieved"], 4);
@@ -177,7 +181,7 @@ fn a_healthy_program_is_in_tier_4_and_has_no_finding() {
         assert!(run.warned("compiled before the attach") && run.warned("keeps 64 frames"));
         assert!(!run.warned("another recording"));
         assert_eq!(run.folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
-        target.assert_left_as_found(jdk);
+        assert_eq!(run.warned("discards its compiled code"), jdk.version <= 21);
     }
 }
 
@@ -192,12 +196,13 @@ fn jdk_8_is_recorded_without_a_code_list() {
             let listed = Command::new(jdk.tool("jcmd")).arg("-l").output().unwrap().stdout;
             String::from_utf8_lossy(&listed).contains(&format!("{} HugeMethod", target.pid()))
         });
-        let run = turn.args(&[&target.pid(), "--duration", "2s", "--classpath", "missing.jar"]).run();
+        let run = turn.args(&[&target.pid(), "--duration", "3s", "--classpath", "missing.jar"]).run();
         assert_eq!(run.status, Some(0));
         assert!(run.stdout.contains("HugeMethod.huge"));
         assert!(run.warned("JDK 11 or later") && run.files("code-list").is_empty());
         assert!(run.warned("nothing was found at missing.jar"));
-        target.assert_left_as_found(jdk);
+        assert!(target.jcmd(jdk, "JFR.check").contains("No available recordings"));
+        target.assert_alive();
     }
 }
 
@@ -290,7 +295,8 @@ fn what_is_not_a_living_jvm_is_left_alone() {
 
 #[test]
 fn a_jvm_that_cannot_be_recorded_says_why() {
-    let Some(jdk) = jdks::only(&[17]).pop() else { return };
+    // Later JDKs load the jdk.jfr module on demand, whatever --limit-modules says.
+    let Some(jdk) = jdks::only(&[11]).pop() else { return };
     for (line, message) in [
         ("-XX:+DisableAttachMechanism -XX:-UsePerfData Echo", "runs with -XX:+DisableAttachMechanism"),
         ("-Xrs -XX:+DisableAttachMechanism Echo", "would die of jcmd's signal"),

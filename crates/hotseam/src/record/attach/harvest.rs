@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 
 use super::exchange::JvmFolder;
-use super::jcmd::{Jcmd, gist};
+use super::jcmd::{Jcmd, UNKNOWN_COMMAND, gist};
 use crate::model::manifest::{FileEntry, Role};
 use crate::record::flags::STACK_DEPTH;
 
@@ -59,7 +59,7 @@ impl<'a> Harvest<'a> {
 
     fn save_code_list(&mut self, jcmd: &Jcmd) -> Result<()> {
         let answer = jcmd.ask("Compiler.codelist")?;
-        ensure!(!answer.contains("Unknown diagnostic command"), "that takes JDK 11 or later");
+        ensure!(!answer.contains(UNKNOWN_COMMAND), "that takes JDK 11 or later");
         // Under -Xint the list is empty, and rightly so.
         ensure!(answer.contains(" [0x") || answer.trim().lines().count() <= 1, gist(&answer));
         self.save("code-list.txt", Role::CodeList, answer.as_bytes())

@@ -16,6 +16,8 @@ use crate::record::launch::{Launch, OPTION_VARIABLES};
 /// `jcmd` waits for ever on a JVM that accepts a command and never reaches a safepoint.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+pub const UNKNOWN_COMMAND: &str = "Unknown diagnostic command";
+
 pub struct Jcmd<'a> {
     path: PathBuf,
     pub target: &'a Process,
@@ -52,7 +54,7 @@ impl<'a> Jcmd<'a> {
             self.run(command, patience).with_context(|| format!("cannot run {}", self.path.display()))?;
         let name = command.split(' ').next().unwrap_or(command);
         match status {
-            Some(status) if status.success() => Ok(answer),
+            Some(status) if status.success() || answer.contains(UNKNOWN_COMMAND) => Ok(answer),
             _ if self.target.has_ended() => bail!("process {pid} has ended"),
             _ if answer.contains("does not support the attach mechanism") => {
                 bail!(guard::attach_is_disabled(pid))
@@ -62,6 +64,13 @@ impl<'a> Jcmd<'a> {
             }
             None => bail!("process {pid} did not answer {name} within {patience:?}"),
         }
+    }
+
+    /// 8, 11, 17 and so on.
+    pub fn jdk_version(&self) -> Option<u32> {
+        let answer = self.ask("VM.version").ok()?;
+        let version = answer.lines().find_map(|line| line.strip_prefix("JDK "))?;
+        version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 
     fn run(&self, command: &str, patience: Duration) -> io::Result<(Option<ExitStatus>, String)> {

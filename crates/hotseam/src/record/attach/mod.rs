@@ -27,6 +27,8 @@ use process::Process;
 use recording::{Ending, Recording};
 
 const POLL: Duration = Duration::from_millis(25);
+/// Up to here, the first use of JFR was seen to deoptimise every method.
+const LAST_JDK_TO_DISCARD_CODE: u32 = 21;
 
 /// Which JVM to record, and how.
 pub struct Options {
@@ -44,6 +46,8 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
     let (target, launch) = guard::find_attachable(options.pid)?;
     let jcmd = Jcmd::find(&target, launch.as_ref())?;
     let shares_jfr = recording::any_is_running(&jcmd)?;
+    let may_discard_code =
+        !shares_jfr && jcmd.jdk_version().is_some_and(|jdk| jdk <= LAST_JDK_TO_DISCARD_CODE);
 
     let mut signals = CaughtSignals::start().context("cannot catch signals")?;
     let folder = RunFolder::create(options.out.as_deref())?;
@@ -57,6 +61,12 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
     harvest.warn(
         "was already running: the inlining decisions and the history of code compiled before the attach are unknown",
     );
+    if may_discard_code {
+        harvest.warn(
+            "runs a JDK that discards its compiled code when JFR is first used: \
+             if this recording opens with warm-up, attach again",
+        );
+    }
     if shares_jfr {
         harvest.warn(
             "was making another recording. JFR merges their settings, so the run folder also holds \
