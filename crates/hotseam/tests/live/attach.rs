@@ -106,7 +106,15 @@ fn case(jdk: &Jdk, name: &str) -> Case {
 }
 
 /// Starts a recording that would outlast the test, and acts once it runs.
-fn while_recording(case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
+fn while_recording(mut case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
+    // A shell starts background jobs, such as a test run, with SIGINT ignored.
+    let heed_interrupts = || {
+        // SAFETY: `signal` takes no pointers.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { case.command.pre_exec(heed_interrupts) };
     case.args(&[pid, "--duration", "10m", "--json"]).run_while(|hotseam| {
         let mut line = String::new();
         BufReader::new(hotseam.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
