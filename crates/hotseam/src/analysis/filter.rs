@@ -67,6 +67,8 @@ impl Filter {
             for series in process.series.values_mut() {
                 series.samples.retain(|sample| series.timed && own[sample.thread as usize]);
             }
+            process.threads.values_mut().zip(own).for_each(|(thread, chosen)| thread.left_out = !chosen);
+            process.narrowed = true;
         }
         let dropped = run.stored.as_mut().map(|stored| sum_threads(stored, rest)).unwrap_or_default();
         if let Some(first) = dropped.first() {
@@ -97,7 +99,16 @@ impl Filter {
                 .series
                 .values_mut()
                 .for_each(|series| series.samples.retain(|sample| window.contains(&sample.time)));
-            process.gc_pauses.retain(|pause| window.contains(&pause.start));
+            process.window = Some((window.start, window.end));
+            process.gc_pauses.retain_mut(|pause| {
+                let end = (pause.start + pause.duration_ns).min(window.end);
+                pause.start = pause.start.max(window.start);
+                pause.duration_ns = end - pause.start;
+                pause.duration_ns > 0
+            });
+            process.heap.used_before.retain(|(time, _)| window.contains(time));
+            process.heap.used_after.retain(|(time, _)| window.contains(time));
+            process.heap.collection_requests.retain(|(time, _)| window.contains(time));
         }
         Ok(())
     }
@@ -148,6 +159,7 @@ fn focus(run: &mut Run, text: &str) -> Result<(), Unanswerable> {
     for series in run.processes.iter_mut().flat_map(|process| process.series.values_mut()) {
         series.samples.retain(|sample| passes[sample.node.index()]);
     }
+    run.processes.iter_mut().for_each(|process| process.narrowed = true);
     if let Some(stored) = run.stored.take() {
         let matches = matching_scopes(&stored, &run.symbols, text);
         found |= matches.contains(&true);

@@ -2,8 +2,8 @@
 
 use super::jit::CompileLog;
 use super::{
-    Frame, Function, FunctionId, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId, Thread,
-    TracedCall,
+    Frame, Function, FunctionId, GcPause, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId,
+    Thread, TracedCall,
 };
 
 /// Where each id of the absorbed run went.
@@ -83,8 +83,7 @@ impl Process {
         self.jvm.command = self.jvm.command.take().or(other.jvm.command);
         self.program = self.program.take().or(other.program);
         self.spans.extend(other.spans);
-        self.gc_pauses.extend(other.gc_pauses);
-
+        self.cpu_loads.extend(other.cpu_loads);
         self.generated_classes.extend(other.generated_classes);
 
         let position = |(&key, thread): (_, &Thread)| {
@@ -98,6 +97,7 @@ impl Process {
             let thread = &mut self.threads[position as usize];
             (thread.started, thread.ended) =
                 (thread.started.or(incoming.started), thread.ended.or(incoming.ended));
+            thread.idle.extend(&incoming.idle);
             thread.parent = thread.parent.or(incoming.parent.map(|parent| threads[parent as usize]));
             thread.started_in =
                 thread.started_in.or(incoming.started_in.map(|node| translation.nodes[node.index()]));
@@ -125,6 +125,18 @@ impl Process {
 
         let function = |id: FunctionId| translation.functions[id.index()];
         let text = |id: TextId| translation.texts[id.index()];
+        let node = |id: NodeId| translation.nodes[id.index()];
+        let translate_pause = |pause: &GcPause| GcPause { cause: pause.cause.map(text), ..*pause };
+        self.gc_pauses.extend(other.gc_pauses.iter().map(translate_pause));
+        self.heap.max_bytes = self.heap.max_bytes.or(other.heap.max_bytes);
+        self.heap.used_before.extend(other.heap.used_before);
+        self.heap.used_after.extend(other.heap.used_after);
+        let requests = other.heap.collection_requests.into_iter();
+        self.heap.collection_requests.extend(requests.map(|(time, stack)| (time, node(stack))));
+        for ((metric, stack, class), cost) in other.cost_by_class {
+            let key = (translation.metrics[metric.index()], node(stack), text(class));
+            *self.cost_by_class.entry(key).or_default() += cost;
+        }
         self.jit.absorb(other.jit, function, text);
         if let Some(incoming) = other.log {
             let log = self.log.get_or_insert_with(CompileLog::default);

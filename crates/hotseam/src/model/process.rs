@@ -1,7 +1,7 @@
 //! One process of a run: its own clock, threads, samples and JIT facts.
 
 use super::jit::{CompileLog, JitFacts};
-use super::{FunctionId, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Time};
+use super::{FunctionId, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, TextId, Time};
 
 /// What tells one process from another.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -39,6 +39,10 @@ pub struct Thread {
     /// The thread that started it, as a position in [`Process::threads`], and that thread's stack.
     pub parent: Option<u32>,
     pub started_in: Option<NodeId>,
+    /// From when to when it slept, or waited for work or a signal.
+    pub idle: Vec<(Time, Time)>,
+    /// Whether a filter dropped its samples.
+    pub left_out: bool,
 }
 
 /// One call of a method that JDK 25 was asked to trace.
@@ -88,10 +92,32 @@ impl Series {
     }
 }
 
+/// The pauses of one collection, added up.
 #[derive(Debug, Clone, Copy)]
 pub struct GcPause {
     pub start: Time,
     pub duration_ns: i64,
+    /// In HotSpot's words, such as `System.gc()`.
+    pub cause: Option<TextId>,
+    pub of_old_generation: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Heap {
+    pub max_bytes: Option<u64>,
+    /// Bytes in use as each collection began, and as it ended.
+    pub used_before: Vec<(Time, u64)>,
+    pub used_after: Vec<(Time, u64)>,
+    /// The calls of `System.gc()`.
+    pub collection_requests: Vec<(Time, NodeId)>,
+}
+
+/// Shares of all the machine's cores, since the reading before.
+#[derive(Debug, Clone, Copy)]
+pub struct CpuLoad {
+    pub time: Time,
+    pub own: f64,
+    pub machine: f64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -109,6 +135,14 @@ pub struct Process {
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
     pub gc_pauses: Vec<GcPause>,
+    pub heap: Heap,
+    pub cpu_loads: Vec<CpuLoad>,
+    /// The cost of each stack by the class that it allocated or locked. Filters leave it whole.
+    pub cost_by_class: OrderedMap<(MetricId, NodeId, TextId), f64>,
+    /// The time that a filter kept.
+    pub window: Option<(Time, Time)>,
+    /// Whether a filter kept only the samples of some threads or some code.
+    pub narrowed: bool,
     pub traced_calls: Vec<TracedCall>,
     /// Classes that an engine generated, by name and loader.
     pub generated_classes: OrderedSet<(String, u32)>,
@@ -122,5 +156,15 @@ impl Process {
     /// From the first recorded moment to the last.
     pub fn span(&self) -> Option<(Time, Time)> {
         self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The part of a stretch of time that is in the window, if any.
+    pub fn in_window(&self, (start, end): (Time, Time)) -> Option<(Time, Time)> {
+        let (from, to) = self.window.unwrap_or((start, end));
+        Some((start.max(from), end.min(to))).filter(|(start, end)| start < end)
+    }
+
+    pub fn add_cpu_load(&mut self, time: Time, own: f64, machine: f64) {
+        self.cpu_loads.push(CpuLoad { time, own, machine });
     }
 }

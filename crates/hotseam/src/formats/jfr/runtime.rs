@@ -1,4 +1,4 @@
-//! The events that describe the JVM: its compilers and its collector.
+//! The events that describe the JVM: its compilers, its collector and its load.
 
 use std::num::NonZeroU32;
 
@@ -8,7 +8,7 @@ use crate::model::jit::{CallDecision, Compilation, MethodFacts, Outcome, Trap};
 use crate::model::{FunctionId, GcPause, Map, TextId, jvm_names};
 
 /// Reads one event; `None` if it lacks a field that gives it meaning.
-pub type Handler = for<'c> fn(&mut RuntimeReader<'c>, &mut Resolver, &Record<'c>) -> Option<()>;
+pub type Handler = for<'c> fn(&mut RuntimeReader<'c>, &mut Resolver<'c>, &Record<'c>) -> Option<()>;
 
 const HANDLERS: &[(&str, Handler)] = &[
     ("jdk.Compilation", compilation),
@@ -20,6 +20,10 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("jdk.CodeCacheConfiguration", code_cache_configuration),
     ("jdk.MethodTiming", method_timing),
     ("jdk.GarbageCollection", garbage_collection),
+    ("jdk.GCHeapSummary", heap_summary),
+    ("jdk.GCHeapConfiguration", heap_configuration),
+    ("jdk.SystemGC", collection_request),
+    ("jdk.CPULoad", cpu_load),
 ];
 
 pub fn handler_for(name: &str) -> Option<Handler> {
@@ -127,9 +131,52 @@ fn method_timing(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record)
 }
 
 fn garbage_collection(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
-    resolver
-        .process
-        .gc_pauses
-        .push(GcPause { start: event.start(), duration_ns: event.duration_ns("sumOfPauses")? });
+    let collects_old = |name: &str| ["Old", "Full", "MarkSweep"].iter().any(|part| name.contains(part));
+    let pause = GcPause {
+        start: event.start(),
+        duration_ns: event.duration_ns("sumOfPauses")?,
+        cause: intern(resolver, event, "cause"),
+        of_old_generation: event.text("name").is_some_and(|name| collects_old(&name)),
+    };
+    resolver.process.gc_pauses.push(pause);
+    Some(())
+}
+
+fn heap_summary(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
+    let (heap, used) = (&mut resolver.process.heap, event.long("heapUsed")?.try_into().ok()?);
+    match event.text("when").as_deref() {
+        Some("Before GC") => heap.used_before.push((event.start(), used)),
+        Some("After GC") => heap.used_after.push((event.start(), used)),
+        _ => {}
+    }
+    Some(())
+}
+
+fn heap_configuration(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
+    resolver.process.heap.max_bytes = event.long("maxSize").filter(|&size| size > 0).map(|size| size as u64);
+    Some(())
+}
+
+fn collection_request<'c>(
+    _: &mut RuntimeReader,
+    resolver: &mut Resolver<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
+    let (stack, _) = resolver.stack_in(event);
+    resolver.process.heap.collection_requests.push((event.start(), stack));
+    Some(())
+}
+
+fn cpu_load(_: &mut RuntimeReader, resolver: &mut Resolver, event: &Record) -> Option<()> {
+    let share = |field| {
+        let value = f32::from_be_bytes(event.raw(field)?.try_into().ok()?);
+        (0.0..=1.0).contains(&value).then_some(f64::from(value))
+    };
+    // A JVM that cannot read the load writes values out of range, which is no damage.
+    if let (Some(user), Some(system), Some(machine)) =
+        (share("jvmUser"), share("jvmSystem"), share("machineTotal"))
+    {
+        resolver.process.add_cpu_load(event.start(), user + system, machine);
+    }
     Some(())
 }

@@ -2,7 +2,8 @@
 
 use super::chunk::Record;
 use super::resolver::{Resolver, StackState};
-use crate::model::{Map, Metric, Sample, Unit, measures};
+use super::threads;
+use crate::model::{Map, Metric, NodeId, OrderedMap, Sample, TextId, Unit, jvm_names, measures};
 
 /// In the order in which one becomes the default metric.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +73,8 @@ pub struct SampleReader {
     /// Whether sleeping threads were sampled as well.
     pub wall_clock: bool,
     pub periods: Map<Measure, i64>,
+    class_names: Map<u64, Option<TextId>>,
+    cost_by_class: OrderedMap<(Measure, NodeId, TextId), f64>,
     truncated: u64,
     without_stack: u64,
 }
@@ -99,6 +102,12 @@ impl SampleReader {
         if self.timeline {
             let field = if event.field("sampledThread").is_some() { "sampledThread" } else { "eventThread" };
             (sample.thread, sample.time) = (resolver.thread_in(event, field), event.start());
+            if let Some(class) = self.class_in(resolver, measure, event) {
+                *self.cost_by_class.entry((measure, node, class)).or_default() += sample.value;
+            }
+            if measure == Measure::Park {
+                threads::idle(resolver, event);
+            }
         }
         let state = if measure == Measure::Cpu { event.text("state") } else { None };
         match state.as_deref() {
@@ -108,6 +117,21 @@ impl SampleReader {
                 self.stateful.push(sample);
             }
         }
+    }
+
+    /// The class that was allocated or locked.
+    fn class_in(&mut self, resolver: &mut Resolver, measure: Measure, event: &Record) -> Option<TextId> {
+        let fields: &[&str] = match measure {
+            Measure::Alloc => &["objectClass"],
+            Measure::Lock => &["monitorClass", "parkedClass"],
+            _ => return None,
+        };
+        let (field, (_, key)) = fields.iter().find_map(|field| Some((field, event.key(field)?)))?;
+        *self.class_names.entry(key).or_insert_with(|| {
+            let mut name = String::new();
+            jvm_names::push_class(&mut name, &event.record(field)?.text("name")?);
+            Some(resolver.run.symbols.intern(&name))
+        })
     }
 
     fn value_of(&self, measure: Measure, event: &Record) -> Option<i64> {
@@ -149,6 +173,10 @@ impl SampleReader {
             if !self.timeline {
                 series.compact();
             }
+        }
+        for ((measure, stack, class), cost) in self.cost_by_class {
+            let metric = resolver.run.intern_metric(measure.metric());
+            resolver.process.cost_by_class.insert((metric, stack, class), cost);
         }
         let truncated = "samples whose stack was cut at the depth limit, so outer methods lack inclusive cost \
             (raise it with -XX:FlightRecorderOptions=stackdepth=512)";

@@ -9,6 +9,8 @@ pub type Handler = for<'c> fn(&mut Resolver<'c>, &Record<'c>) -> Option<()>;
 const HANDLERS: &[(&str, Handler)] = &[
     ("jdk.ThreadStart", thread_start),
     ("jdk.ThreadEnd", thread_end),
+    ("jdk.JavaMonitorWait", idle),
+    ("jdk.ThreadSleep", idle),
     ("jdk.MethodTrace", method_trace),
     ("jdk.ClassDefine", class_define),
 ];
@@ -28,6 +30,12 @@ fn thread_start<'c>(resolver: &mut Resolver<'c>, event: &Record<'c>) -> Option<(
 fn thread_end(resolver: &mut Resolver, event: &Record) -> Option<()> {
     let thread = resolver.thread_in(event, "thread");
     resolver.process.threads[thread as usize].ended = Some(event.start());
+    Some(())
+}
+
+pub fn idle(resolver: &mut Resolver, event: &Record) -> Option<()> {
+    let (start, thread) = (event.start(), resolver.thread_in(event, "eventThread"));
+    resolver.process.threads[thread as usize].idle.push((start, start + event.duration_ns("duration")?));
     Some(())
 }
 
