@@ -7,7 +7,7 @@ use crate::runs::Case;
 
 const SECONDS: u32 = 4;
 const RECENT: &[u32] = &[17, 25];
-const JIT_KINDS: [&str; 6] =
+pub const JIT_KINDS: [&str; 6] =
     ["huge-method", "not-compiled", "code-cache-full", "inline-refused", "megamorphic-call", "deopt-churn"];
 /// Without these, HotSpot makes room or stops compiling just short of a full cache.
 const FILL_THE_CACHE: &str = "-Xbatch -XX:IncreaseFirstTierCompileThresholdAt=99 -XX:-UseCodeCacheFlushing";
@@ -15,14 +15,14 @@ const PLUGIN_CACHE: &str =
     "-XX:+SegmentedCodeCache -XX:ReservedCodeCacheSize=14m -XX:NonNMethodCodeHeapSize=6m";
 
 /// `line` is JVM options, a program and its variant.
-fn findings(jdk: &Jdk, case: &str, line: &str) -> Vec<Value> {
+pub fn findings(jdk: &Jdk, case: &str, line: &str) -> Vec<Value> {
     let run = Case::on(jdk, case).java(jdk, &format!("{line} {SECONDS}")).run();
     assert_eq!(run.status, Some(0));
     run.json("report.json")["findings"].as_array().unwrap().clone()
 }
 
 #[track_caller]
-fn assert_first(jdk: &Jdk, case: &str, line: &str, kind: &str, method: &str) -> Value {
+pub fn assert_first(jdk: &Jdk, case: &str, line: &str, kind: &str, method: &str) -> Value {
     let findings = findings(jdk, case, line);
     let first = findings.first().filter(|first| first["kind"] == kind && first["method"] == method).cloned();
     let Some(first) = first else {

@@ -1,13 +1,16 @@
-//! A finding within one process, before its share is known.
+//! A finding before its share is known.
 
-use super::{Evidence, Fix, Kind, Location};
+use super::{Evidence, Finding, Fix, Kind, Location, THRESHOLD, Whole};
 use crate::analysis::jit::Joined;
-use crate::model::{Basis, FunctionId, jvm_names};
+use crate::model::{Basis, FunctionId, Run, jvm_names};
 
+#[derive(Clone)]
 pub struct Candidate {
     pub kind: Kind,
-    pub method: FunctionId,
-    pub samples: f64,
+    pub method: Option<FunctionId>,
+    /// The numerator of its share, in the unit of `whole`: samples or nanoseconds.
+    pub cost: f64,
+    pub whole: Whole,
     pub title: String,
     pub location: Location,
     pub evidence: Vec<Evidence>,
@@ -16,10 +19,15 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(kind: Kind, method: FunctionId, samples: f64, title: impl Into<String>) -> Self {
+        Self { method: Some(method), ..Self::part_of(Whole::Samples, kind, samples, title) }
+    }
+
+    pub fn part_of(whole: Whole, kind: Kind, cost: f64, title: impl Into<String>) -> Self {
         Self {
             kind,
-            method,
-            samples,
+            method: None,
+            cost,
+            whole,
             title: title.into(),
             location: Location::default(),
             evidence: Vec::new(),
@@ -58,8 +66,33 @@ impl Candidate {
 
     /// Points at the first known line of the finding's method.
     pub fn at_method(self, joined: &Joined) -> Self {
-        let method = self.method;
+        let Some(method) = self.method else { return self };
         let sampled = || joined.contexts.first_lines.get(&method).copied();
         self.at(joined, method, joined.line_at(method, 0).or_else(sampled))
+    }
+
+    /// The finding, as if it were of one process and its share exact.
+    pub fn with_share(self, run: &Run, share: f64) -> Finding {
+        Finding {
+            kind: self.kind,
+            function: self.method,
+            method: self.method.map(|method| run.symbols.name(method).into()),
+            descriptor: self.method.and_then(|method| run.symbols.descriptor(method)).map(String::from),
+            title: self.title,
+            location: self.location,
+            processes: 1,
+            share: share.min(1.0),
+            share_of: self.whole,
+            share_interval: None,
+            samples: None,
+            above_threshold: share > THRESHOLD,
+            evidence: self.evidence,
+            fix: self.fix,
+        }
+    }
+
+    pub fn out_of(self, run: &Run, total: f64) -> Finding {
+        let share = self.cost / total;
+        self.with_share(run, share)
     }
 }

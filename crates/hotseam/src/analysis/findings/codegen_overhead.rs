@@ -1,31 +1,28 @@
 //! Time spent generating and compiling code.
 
-use super::{Finding, Kind, Whole};
+use super::{Candidate, Finding, Kind, Whole};
 use crate::analysis::codegen::Codegen;
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::Run;
 
 pub fn find(run: &Run, codegen: &Codegen) -> Option<Finding> {
     const TITLE: &str = "Generating code takes a large part of the run";
-    let mut finding = match codegen.compile_seconds.zip(run.elapsed_ns()) {
+    let (mut finding, total) = match codegen.compile_seconds.zip(run.elapsed_ns()) {
         Some((seconds, elapsed)) => {
             let text = format!(
                 "The engine spent {}, summed over threads, in a run of {}.",
                 duration(seconds * 1e9),
                 duration(elapsed)
             );
-            Finding::of_time(Kind::CodegenOverhead, TITLE, seconds * 1e9 / elapsed, Whole::ElapsedTime).fact(
-                "compile_seconds",
-                seconds,
-                text,
-            )
+            let found = Candidate::part_of(Whole::ElapsedTime, Kind::CodegenOverhead, seconds * 1e9, TITLE);
+            (found.fact("compile_seconds", seconds, text), elapsed)
         }
         None => {
             let samples = codegen.generator_samples?;
             let text =
                 format!("The generator and Janino were on the stack in {}.", counted(samples.0, "sample"));
-            Finding::of_time(Kind::CodegenOverhead, TITLE, samples.0 / codegen.samples.0, Whole::ThreadTime)
-                .fact("generator_samples", samples, text)
+            let found = Candidate::part_of(Whole::ThreadTime, Kind::CodegenOverhead, samples.0, TITLE);
+            (found.fact("generator_samples", samples, text), codegen.samples.0)
         }
     };
     if let Some(seconds) = codegen.operator_seconds {
@@ -53,5 +50,5 @@ pub fn find(run: &Run, codegen: &Codegen) -> Option<Finding> {
     finding.fix.advice = "Compare a run without code generation. Keep changing literals and sizes out of expressions, so that classes are reused; \
         a longer run pays the cost off."
         .into();
-    Some(finding)
+    Some(finding.out_of(run, total))
 }

@@ -1,27 +1,30 @@
-//! Causes of slowness, ranked by the samples that they touch. One file a kind.
+//! Causes of slowness, ranked by how much of the run they touch. One file a kind.
 
 mod call_sites;
 mod candidate;
 mod code_cache_full;
 mod codegen_overhead;
 mod deopt_churn;
+mod gc_pressure;
 mod heat;
 mod huge_method;
 mod inline_refused;
+mod lock_contention;
 mod megamorphic_call;
 mod not_compiled;
+mod sites;
 mod worker_skew;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::candidate::Candidate;
+pub use self::candidate::Candidate;
 use self::heat::Heat;
 use super::Amount;
 use super::codegen::Codegen;
 use super::jit::Joined;
 use super::statistics::share_interval;
-use super::workers::Workers;
+use super::workers::{Stretches, Workers};
 use crate::model::{Basis, FunctionId, OrderedMap, Run, jvm_names};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
@@ -37,9 +40,33 @@ pub enum Kind {
     DeoptChurn,
     WorkerSkew,
     CodegenOverhead,
+    GcPressure,
+    LockContention,
 }
 
 impl Kind {
+    pub const ALL: [Self; 10] = [
+        Self::HugeMethod,
+        Self::NotCompiled,
+        Self::CodeCacheFull,
+        Self::InlineRefused,
+        Self::MegamorphicCall,
+        Self::DeoptChurn,
+        Self::WorkerSkew,
+        Self::CodegenOverhead,
+        Self::GcPressure,
+        Self::LockContention,
+    ];
+
+    /// Whether each process is judged by itself. An engine's loops and statistics belong to the whole run.
+    pub fn is_per_process(self) -> bool {
+        !matches!(self, Self::WorkerSkew | Self::CodegenOverhead)
+    }
+
+    fn stops_threads(self) -> bool {
+        matches!(self, Self::GcPressure | Self::LockContention)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::HugeMethod => "huge-method",
@@ -50,6 +77,8 @@ impl Kind {
             Self::DeoptChurn => "deopt-churn",
             Self::WorkerSkew => "worker-skew",
             Self::CodegenOverhead => "codegen-overhead",
+            Self::GcPressure => "gc-pressure",
+            Self::LockContention => "lock-contention",
         }
     }
 }
@@ -112,60 +141,73 @@ pub enum Whole {
     ThreadTime,
 }
 
-impl Finding {
-    /// A finding whose cost is time that was measured, not sampled, so it has no interval.
-    fn of_time(kind: Kind, title: impl Into<String>, share: f64, share_of: Whole) -> Self {
+/// What one process adds to the findings of a run: numerators and denominators, which both add up over processes.
+pub struct Judgement {
+    pub candidates: Vec<Candidate>,
+    pub samples: f64,
+    /// What one of its samples counts for beside other processes'.
+    pub sample_weight: f64,
+    pub elapsed_ns: f64,
+    pub thread_ns: f64,
+}
+
+impl Judgement {
+    pub fn of(joined: &Joined) -> Self {
+        let process = joined.process;
+        let is_left_out = process.narrowed && process.threads.values().all(|thread| thread.left_out);
+        let recorded = process.spans.iter().filter(|_| !is_left_out);
+        let recorded = Stretches::of(recorded.filter_map(|&span| process.in_window(span)));
+        let locks = lock_contention::Waits::of(joined, &recorded);
+        let mut candidates = jit_candidates(joined);
+        candidates.extend(gc_pressure::find(joined, recorded.length()));
+        candidates.extend(locks.describe(joined));
         Self {
-            kind,
-            function: None,
-            method: None,
-            descriptor: None,
-            title: title.into(),
-            location: Location::default(),
-            processes: 1,
-            share: share.min(1.0),
-            share_of,
-            share_interval: None,
-            samples: None,
-            above_threshold: share > THRESHOLD,
-            evidence: Vec::new(),
-            fix: Fix::default(),
+            candidates,
+            samples: joined.contexts.total,
+            sample_weight: joined.weight,
+            elapsed_ns: recorded.length(),
+            thread_ns: locks.thread_ns,
         }
     }
 
-    fn about(self, run: &Run, function: Option<FunctionId>) -> Self {
-        let descriptor = function.and_then(|function| run.symbols.descriptor(function)).map(String::from);
-        Self {
-            function,
-            method: function.map(|function| run.symbols.name(function).into()),
-            descriptor,
-            ..self
-        }
+    fn numerator(&self, candidate: &Candidate) -> f64 {
+        candidate.cost * if candidate.whole == Whole::Samples { self.sample_weight } else { 1.0 }
     }
 
-    fn fact(
-        mut self,
-        fact: &'static str,
-        value: impl Into<serde_json::Value>,
-        text: impl Into<String>,
-    ) -> Self {
-        self.evidence.push(Evidence { fact, value: value.into(), text: text.into() });
-        self
+    fn denominator(&self, whole: Whole) -> f64 {
+        match whole {
+            Whole::Samples => self.samples * self.sample_weight,
+            Whole::ElapsedTime => self.elapsed_ns,
+            Whole::ThreadTime => self.thread_ns,
+        }
     }
 }
 
 /// Every finding, also those under the threshold, costliest first.
 pub fn findings(run: &Run, processes: &[Joined], workers: &Workers, codegen: &Codegen) -> Vec<Finding> {
-    let mut findings = jit_findings(processes);
+    let judgements: Vec<_> = processes.par_iter().map(Judgement::of).collect();
+    let mut findings = added_up(run, &judgements);
     findings.extend(worker_skew::find(run, &workers.loops));
     findings.extend(codegen_overhead::find(run, codegen));
     findings.retain(|finding| finding.share > 0.0);
-    findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
+    rank(&mut findings);
     findings
 }
 
+/// Paused and blocked threads give no samples, so a share of the samples is a share of the remaining time only.
+fn rank(findings: &mut [Finding]) {
+    let not_lost_to = |kind| {
+        let shown = findings.iter().filter(|finding| finding.kind == kind && finding.above_threshold);
+        (1.0 - shown.map(|finding| finding.share).sum::<f64>()).max(f64::EPSILON)
+    };
+    let running: f64 = Kind::ALL.into_iter().filter(|kind| kind.stops_threads()).map(not_lost_to).product();
+    let cost =
+        |finding: &Finding| finding.share * if finding.share_of == Whole::Samples { running } else { 1.0 };
+    findings.sort_by(|a, b| cost(b).total_cmp(&cost(a)).then_with(|| a.method.cmp(&b.method)));
+}
+
 /// One cause gives one finding: each rule takes the methods that it explains from those after it.
-fn candidates(joined: &Joined) -> Vec<Candidate> {
+fn jit_candidates(joined: &Joined) -> Vec<Candidate> {
     let mut heat = Heat::of(joined);
     let mut found = not_compiled::interpreter_only(joined, &mut heat);
     found.extend(huge_method::find(joined, &mut heat));
@@ -178,44 +220,50 @@ fn candidates(joined: &Joined) -> Vec<Candidate> {
 }
 
 /// The candidates of all processes, added up by kind and method.
-fn jit_findings(processes: &[Joined]) -> Vec<Finding> {
-    let sample_count: f64 = processes.iter().map(|joined| joined.contexts.total).sum();
-    let weighted_total: f64 = processes.iter().map(|joined| joined.contexts.total * joined.weight).sum();
-    let per_process: Vec<_> = processes.par_iter().map(candidates).collect();
-
+fn added_up(run: &Run, judgements: &[Judgement]) -> Vec<Finding> {
     let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
-    for (index, candidate) in
-        per_process.iter().enumerate().flat_map(|(index, found)| found.iter().map(move |one| (index, one)))
-    {
-        let symbols = &processes[index].run.symbols;
-        let method = jvm_names::without_hidden_suffix(symbols.name(candidate.method));
-        groups
-            .entry((candidate.kind, method, symbols.descriptor(candidate.method)))
-            .or_default()
-            .push((index, candidate));
+    for (index, judgement) in judgements.iter().enumerate() {
+        for candidate in &judgement.candidates {
+            let method = candidate.method.map(|method| {
+                (jvm_names::without_hidden_suffix(run.symbols.name(method)), run.symbols.descriptor(method))
+            });
+            groups.entry((candidate.kind, method)).or_default().push((index, candidate));
+        }
     }
+    let sample_count: f64 = judgements.iter().map(|judgement| judgement.samples).sum();
     let merge = |group: &Vec<(usize, &Candidate)>| {
-        let weighted =
-            |&(index, candidate): &(usize, &Candidate)| candidate.samples * processes[index].weight;
-        let &(index, costliest) = group.iter().min_by(|a, b| weighted(b).total_cmp(&weighted(a)))?;
-        let share = (group.iter().map(weighted).sum::<f64>() / weighted_total).min(1.0);
-        let interval = share_interval(share, sample_count);
-        Some(Finding {
-            kind: costliest.kind,
-            function: Some(costliest.method),
-            method: Some(processes[index].name(costliest.method).into()),
-            descriptor: processes[index].run.symbols.descriptor(costliest.method).map(String::from),
-            title: costliest.title.clone(),
-            location: costliest.location.clone(),
-            processes: group.chunk_by(|a, b| a.0 == b.0).count(),
-            share,
-            share_of: Whole::Samples,
-            share_interval: Some(interval),
-            samples: Some(Amount(group.iter().map(|(_, candidate)| candidate.samples).sum())),
-            above_threshold: interval[0] > THRESHOLD,
-            evidence: costliest.evidence.clone(),
-            fix: costliest.fix.clone(),
-        })
+        let numerator = |&(index, candidate): &(usize, &Candidate)| judgements[index].numerator(candidate);
+        let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
+        let total: f64 = judgements.iter().map(|judgement| judgement.denominator(costliest.whole)).sum();
+        let mut finding = costliest.clone().with_share(run, group.iter().map(numerator).sum::<f64>() / total);
+        finding.processes = group.chunk_by(|a, b| a.0 == b.0).count();
+        if costliest.whole == Whole::Samples {
+            let interval = share_interval(finding.share, sample_count);
+            (finding.share_interval, finding.above_threshold) = (Some(interval), interval[0] > THRESHOLD);
+            finding.samples = Some(Amount(group.iter().map(|(_, candidate)| candidate.cost).sum()));
+        }
+        Some(finding)
     };
     groups.values().filter_map(merge).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_rank_by_the_time_in_which_threads_ran() {
+        let order = |blocked| {
+            let finding =
+                |whole, kind, share| Candidate::part_of(whole, kind, share, "").out_of(&Run::default(), 1.0);
+            let mut findings = [
+                finding(Whole::Samples, Kind::InlineRefused, 0.8),
+                finding(Whole::ThreadTime, Kind::LockContention, blocked),
+            ];
+            rank(&mut findings);
+            findings.map(|finding| finding.kind)
+        };
+        assert_eq!(order(0.6), [Kind::LockContention, Kind::InlineRefused]);
+        assert_eq!(order(0.1), [Kind::InlineRefused, Kind::LockContention]);
+    }
 }

@@ -49,7 +49,7 @@ fn held_back(
         counted(samples, "sample")
     );
     Some(Candidate {
-        samples,
+        cost: samples,
         ..stuck(joined, function, tier, own, cause, because).fact("methods", methods, text)
     })
 }

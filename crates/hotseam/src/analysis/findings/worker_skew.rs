@@ -1,6 +1,6 @@
 //! Workers that stand idle within a loop or a stage while another still works.
 
-use super::{Finding, Kind, Whole};
+use super::{Candidate, Finding, Kind, Whole};
 use crate::analysis::wording::{counted, duration, percent};
 use crate::analysis::workers::LoopReport;
 use crate::model::engine::{LoopKind, LoopSource};
@@ -10,9 +10,11 @@ use crate::model::{OrderedMap, Run};
 const LEAST_IDLE_SHARE: f64 = 0.2;
 /// A pool's idle time is estimated from samples, and a lost sample can look like it.
 const LEAST_IDLE_SHARE_OF_POOL: f64 = 0.35;
+/// Even tasks that queue for one lock end one after another, and are then idle for as long as they were blocked.
+const MOST_BLOCKED_PER_IDLE: f64 = 0.5;
 
 pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
-    let Some(elapsed_ms) = run.elapsed_ns().map(|elapsed| elapsed / 1e6) else { return Vec::new() };
+    let Some(elapsed) = run.elapsed_ns() else { return Vec::new() };
     // What perfect balance would save. An inner loop holds up only one of the workers around it.
     let lost_ms = |one: &LoopReport| {
         let nest = std::iter::successors(Some(one), |inner| inner.parent.map(|parent| &loops[parent]));
@@ -21,7 +23,8 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
     let mut by_name: OrderedMap<&str, Vec<&LoopReport>> = OrderedMap::default();
     let skewed = loops.iter().filter(|one| {
         let least = if one.kind == LoopKind::Pool { LEAST_IDLE_SHARE_OF_POOL } else { LEAST_IDLE_SHARE };
-        one.idle_share.is_some_and(|share| share >= least)
+        let queues_for_locks = one.idle_ms.is_some_and(|idle| one.blocked_ms > MOST_BLOCKED_PER_IDLE * idle);
+        one.idle_share.is_some_and(|share| share >= least) && !queues_for_locks
     });
     skewed.for_each(|one| by_name.entry(&one.name).or_default().push(one));
     let describe = |runs: Vec<&LoopReport>| {
@@ -37,13 +40,12 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
             straggler.method.as_ref().map(|method| format!(", mostly in {method}")),
         ];
         let in_runs = if runs.len() > 1 { format!(" over {} runs", runs.len()) } else { String::new() };
-        let mut finding = Finding::of_time(
-            Kind::WorkerSkew,
-            format!("The workers of {} wait for one of them", worst.name),
-            lost / elapsed_ms,
+        let mut finding = Candidate::part_of(
             Whole::ElapsedTime,
+            Kind::WorkerSkew,
+            lost * 1e6,
+            format!("The workers of {} wait for one of them", worst.name),
         )
-        .about(run, straggler.function)
         .fact("loop", &*worst.name, format!("Even work would save about {}{in_runs}.", duration(lost * 1e6)))
         .fact("idle_share", worst.idle_share, idle)
         .fact(
@@ -76,7 +78,7 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
             LoopKind::Parfor => "Use smaller tasks: set taskpartitioner=FACTORING or NAIVE in the parfor, with opt=CONSTRAINED.",
         }
         .into();
-        Some(finding)
+        Some(Candidate { method: straggler.function, ..finding }.out_of(run, elapsed))
     };
     by_name.into_values().filter_map(describe).collect()
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::replay::{Replay, replay};
-use super::{all_loops, clipped, window};
+use super::{Stretches, all_loops, blocked_by_thread, clipped, window};
 use crate::analysis::jit::Joined;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Stats, Task, Worker};
 use crate::model::{Basis, FunctionId, OrderedMap, Run, Time};
@@ -50,6 +50,9 @@ pub struct LoopReport {
     /// Worker time spent waiting for another worker, and its share of the workers' time.
     pub idle_ms: Option<f64>,
     pub idle_share: Option<f64>,
+    /// The workers' recorded waits for locks.
+    #[serde(skip)]
+    pub blocked_ms: f64,
     pub straggler: Option<Straggler>,
     #[serde(flatten)]
     pub figures: Figures,
@@ -98,16 +101,17 @@ fn length(intervals: impl Iterator<Item = (Time, Time)>) -> f64 {
 }
 
 pub fn workers(run: &Run, processes: &[Joined]) -> Workers {
+    let blocked: Vec<_> = processes.iter().map(blocked_by_thread).collect();
     Workers {
         loops: all_loops(run, processes)
             .iter()
             .enumerate()
-            .map(|(id, one)| describe(id, one, processes))
+            .map(|(id, one)| describe(id, one, processes, &blocked))
             .collect(),
     }
 }
 
-fn describe(id: usize, one: &ParallelLoop, processes: &[Joined]) -> LoopReport {
+fn describe(id: usize, one: &ParallelLoop, processes: &[Joined], blocked: &[Vec<Stretches>]) -> LoopReport {
     let (span, joined) = (window(&one.workers), one.process.map(|index| &processes[index]));
     let workers: Vec<_> = one.workers.iter().map(|worker| describe_worker(one, worker, span)).collect();
     let idle_ms = workers.iter().map(|worker| worker.idle_ms).sum::<Option<f64>>().filter(|_| span.is_some());
@@ -129,6 +133,11 @@ fn describe(id: usize, one: &ParallelLoop, processes: &[Joined]) -> LoopReport {
     let busy_basis =
         one.workers.first().filter(|_| span.is_some()).map_or(Basis::Unavailable, |worker| worker.busy_basis);
     figures.basis.extend(["elapsed_ms", "idle_ms", "idle_share"].map(|key| (key, busy_basis)));
+    let windows = if one.kind == LoopKind::Pool { &one.batches[..] } else { span.as_slice() };
+    let blocked_ns = |worker: &Worker| {
+        let own = blocked.get(one.process?)?.get(worker.thread? as usize)?;
+        Some(windows.iter().map(|&window| own.within(window)).sum::<f64>())
+    };
     LoopReport {
         id,
         parent: one.parent,
@@ -141,6 +150,7 @@ fn describe(id: usize, one: &ParallelLoop, processes: &[Joined]) -> LoopReport {
         idle_share: idle_ms
             .map(|idle| idle / (in_play * workers.len() as f64))
             .filter(|share| share.is_finite()),
+        blocked_ms: one.workers.iter().filter_map(blocked_ns).sum::<f64>() / 1e6,
         straggler: slowest.map(|(_, worker)| straggler(worker, joined)),
         figures,
         workers,

@@ -5,13 +5,15 @@ mod parfor_threads;
 mod pools;
 mod replay;
 mod stages;
+mod stretches;
 
 pub use describe::{LoopReport, Workers, workers};
 use hotseam_trace::parfor::{Stat, Value};
+pub use stretches::Stretches;
 
 use super::jit::Joined;
 use crate::model::engine::{LoopSource, ParallelLoop, Worker};
-use crate::model::{Basis, Run, Time};
+use crate::model::{Basis, Run, Sample, Time, measures};
 
 /// Every loop of the run, parents first. One that several inputs describe is given once.
 fn all_loops(run: &Run, processes: &[Joined]) -> Vec<ParallelLoop> {
@@ -129,6 +131,22 @@ fn clipped(intervals: &[(Time, Time)], (from, to): (Time, Time)) -> impl Iterato
         .iter()
         .take_while(move |&&(start, _)| start < to)
         .map(move |&(start, end)| (start.max(from), end.min(to)))
+}
+
+/// Each wait for a lock, with its length as its value.
+fn lock_waits<'r>(joined: &Joined<'r>) -> &'r [Sample] {
+    let series =
+        joined.run.metric_named(measures::LOCK).and_then(|metric| joined.process.series.get(&metric));
+    series.filter(|series| series.timed).map_or(&[], |series| &series.samples)
+}
+
+/// When each of a process's threads was blocked on a lock.
+fn blocked_by_thread(joined: &Joined) -> Vec<Stretches> {
+    let mut waits = vec![Vec::new(); joined.process.threads.len()];
+    for wait in lock_waits(joined) {
+        waits[wait.thread as usize].push((wait.time, wait.time + wait.value as Time));
+    }
+    waits.into_iter().map(Stretches::of).collect()
 }
 
 /// Adds what the JVM did while a loop ran.

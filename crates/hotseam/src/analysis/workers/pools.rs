@@ -5,7 +5,7 @@
 
 use hotseam_trace::parfor::{Stat, Value};
 
-use super::{add_jvm_activity, clipped, parfor_threads};
+use super::{Stretches, add_jvm_activity, clipped, lock_waits, parfor_threads};
 use crate::analysis::jit::{Joined, Tier};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::{Basis, MILLISECOND, Map, OrderedMap, Time, measures};
@@ -51,6 +51,15 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
         own.extend([wait.time, end]);
         parks.entry(wait.thread).or_default().push((wait.time, end));
     }
+    // A worker that is blocked on a lock, or stopped for a collection, gives no samples but has work.
+    let mut blocked: Map<u32, Vec<(Time, Time)>> = Map::default();
+    for wait in lock_waits(joined) {
+        let Some(own) = times.get_mut(&wait.thread) else { continue };
+        let end = wait.time + wait.value as Time;
+        own.extend([wait.time, end]);
+        blocked.entry(wait.thread).or_default().push((wait.time, end));
+    }
+    let pauses = Stretches::of_gc_pauses(joined.process);
 
     let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
     for (thread, index) in joined.process.threads.values().zip(0..) {
@@ -59,10 +68,12 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
                 || has_spark_log && thread.name.starts_with("Executor task launch")
         };
         let Some(times) = times.remove(&index).filter(|_| !is_told_better()) else { continue };
+        let blocked = Stretches::of(blocked.remove(&index).unwrap_or_default());
+        let held_up = |gap| blocked.within(gap).max(pauses.within(gap)) as Time;
         let worker = Worker {
             name: thread.name.clone(),
             thread: Some(index),
-            busy: intervals(times, parks.remove(&index).unwrap_or_default(), period),
+            busy: intervals(times, parks.remove(&index).unwrap_or_default(), period, held_up),
             busy_basis: Basis::Estimated,
             ..Worker::default()
         };
@@ -93,7 +104,12 @@ pub fn find(joined: &Joined, has_spark_log: bool) -> Vec<ParallelLoop> {
         .collect()
 }
 
-fn intervals(mut times: Vec<Time>, mut parks: Vec<(Time, Time)>, period: Time) -> Vec<(Time, Time)> {
+fn intervals(
+    mut times: Vec<Time>,
+    mut parks: Vec<(Time, Time)>,
+    period: Time,
+    held_up: impl Fn((Time, Time)) -> Time,
+) -> Vec<(Time, Time)> {
     times.sort_unstable();
     parks.sort_unstable();
     // A busy machine loses long runs of samples, but no parks. Without any, the recording may just not have them.
@@ -102,7 +118,7 @@ fn intervals(mut times: Vec<Time>, mut parks: Vec<(Time, Time)>, period: Time) -
         !parks.is_empty() && begun.last().is_none_or(|&(_, end)| end <= from)
     };
     times
-        .chunk_by(|&a, &b| b - a <= BRIDGED_PERIODS * period || stayed_awake(a, b))
+        .chunk_by(|&a, &b| b - a - held_up((a, b)) <= BRIDGED_PERIODS * period || stayed_awake(a, b))
         .map(|stretch| (stretch[0], stretch[stretch.len() - 1] + period))
         .collect()
 }
@@ -146,7 +162,16 @@ mod tests {
     #[test]
     fn a_long_gap_is_idle_unless_the_parks_say_otherwise() {
         let times = vec![0, 10, 200, 500, 700];
-        assert_eq!(intervals(times.clone(), vec![], 10), [(0, 20), (200, 210), (500, 510), (700, 710)]);
-        assert_eq!(intervals(times, vec![(200, 500)], 10), [(0, 210), (500, 710)]);
+        assert_eq!(
+            intervals(times.clone(), vec![], 10, |_| 0),
+            [(0, 20), (200, 210), (500, 510), (700, 710)]
+        );
+        assert_eq!(intervals(times, vec![(200, 500)], 10, |_| 0), [(0, 210), (500, 710)]);
+    }
+
+    #[test]
+    fn a_gap_in_which_the_worker_was_held_up_is_not_idle() {
+        let held_up = |gap| if gap == (10, 200) { 180 } else { 0 };
+        assert_eq!(intervals(vec![0, 10, 200, 500], vec![], 10, held_up), [(0, 210), (500, 510)]);
     }
 }
