@@ -141,3 +141,121 @@ fn the_demo_shows_its_planted_problems() {
     assert_eq!(find(&report["findings"], "kind", "megamorphic-call")["samples"], 319);
     assert_eq!(report["warnings"], serde_json::json!([]));
 }
+
+#[track_caller]
+fn assert_near(value: &Value, expected: f64) {
+    let is_near = value.as_f64().is_some_and(|value| (value / expected - 1.0).abs() < 1e-3);
+    assert!(is_near, "{value} is not {expected}");
+}
+
+#[track_caller]
+fn only_finding(words: &str, inputs: &[PathBuf], kind: &str) -> Value {
+    let findings = json(words, inputs)["findings"].take();
+    assert!(list(&findings).len() == 1 && findings[0]["kind"] == kind, "{words}: {findings:#}");
+    findings[0].clone()
+}
+
+/// The figures are sums over the events that `jfr print --json` shows, and the length in each file's header.
+mod pressure {
+    use super::*;
+
+    /// `Garbage planted` with `-XX:+UseSerialGC -Xmx56m`.
+    const GARBAGE: &str = "jvm/jdk17-garbage.jfr.xz";
+    const GARBAGE_SECONDS: f64 = 3.488039;
+    const PAUSED_SECONDS: f64 = 2.565946;
+    /// `SharedLock planted` on two cores, beside other busy processes.
+    const LOCK: &str = "jvm/jdk17-lock.jfr.xz";
+    const LOCK_SECONDS: f64 = 5.453709;
+    const BLOCKED_SECONDS: f64 = 7.824158;
+    /// The lives of the four workers and `main`, less their parks.
+    const THREAD_SECONDS: f64 = 13.341158;
+
+    fn fact<'f>(finding: &'f Value, name: &str) -> &'f Value {
+        &find(&finding["evidence"], "fact", name)["value"]
+    }
+
+    #[test]
+    fn a_full_heap_gets_its_site_and_a_larger_heap() {
+        let finding = only_finding("report", &[fixture(GARBAGE)], "gc-pressure");
+        assert_near(&finding["share"], PAUSED_SECONDS / GARBAGE_SECONDS);
+        assert_eq!(
+            (&finding["method"], &finding["location"]["line"]),
+            (&"Garbage.reading".into(), &32.into())
+        );
+        assert_eq!(fact(&finding, "class"), "java.lang.Long");
+        assert_near(fact(&finding, "live_share"), 38_488_808.0 / f64::from(56 << 20));
+        assert_eq!(finding["fix"]["jvm_flags"], serde_json::json!(["-Xmx112m"]));
+    }
+
+    #[test]
+    fn a_contended_lock_is_not_also_skew() {
+        let finding = only_finding("report --all", &[fixture(LOCK)], "lock-contention");
+        assert_near(&finding["share"], BLOCKED_SECONDS / THREAD_SECONDS);
+        assert_eq!(
+            (&finding["method"], &finding["location"]["line"]),
+            (&"SharedLock.underMonitor".into(), &32.into())
+        );
+        assert_eq!(fact(&finding, "class"), "SharedLock$Ledger");
+    }
+
+    #[test]
+    fn filters_narrow_the_denominator_too() {
+        let second = only_finding("report --from 1s --to 2s", &[fixture(GARBAGE)], "gc-pressure");
+        assert_near(&second["share"], 0.780706);
+        let middle = only_finding("report --from 2s --to 4s", &[fixture(LOCK)], "lock-contention");
+        assert_near(fact(&middle, "blocked_seconds"), 2.391599);
+        // Five threads have at most 10 s in this window, less than over the whole recording.
+        assert!(middle["share"].as_f64().unwrap() > 2.391599 / 10.0);
+        let both = [fixture(GARBAGE), fixture(LOCK)];
+        let worker = only_finding("report --thread pool-1-thread-2", &both, "lock-contention");
+        assert_near(&worker["share"], 3.251917 / 4.479249);
+    }
+
+    #[test]
+    fn a_share_is_of_all_processes() {
+        let findings = &json("report", &[fixture(GARBAGE), fixture(LOCK)])["findings"];
+        let share = |kind| &find(findings, "kind", kind)["share"];
+        assert_near(share("gc-pressure"), PAUSED_SECONDS / (GARBAGE_SECONDS + LOCK_SECONDS));
+        assert_near(share("lock-contention"), BLOCKED_SECONDS / (THREAD_SECONDS + GARBAGE_SECONDS));
+    }
+
+    #[test]
+    fn the_summary_says_when_the_machine_was_slow() {
+        let summary = &json("report", &[fixture(LOCK)])["summary"];
+        assert_eq!(summary["machine_was_slow"], true);
+        // The machine was at 100% in all four readings.
+        assert_near(
+            &summary["processes"][0]["machine"]["other_load"],
+            1.0 - (0.189 + 0.179 + 0.317 + 0.333) / 4.0,
+        );
+        assert!(text("report", &[fixture(LOCK)]).contains("The machine was slow"));
+        let one_reading = [fixture("jvm/jdk25-toobig-fixed.jfr.xz")];
+        assert_eq!(json("report", &one_reading)["summary"].get("machine_was_slow"), Some(&Value::Null));
+        assert!(!text("report", &one_reading).contains("The machine was slow"));
+    }
+
+    #[test]
+    fn of_the_corpus_only_recordings_with_long_pauses_have_either() {
+        let Some(data) = corpus("") else { return };
+        let mut files = files_in(&data.join("public/jfr"), ".jfr.gz");
+        files.extend(
+            ["jvm", "engines/jfr", "public/jfr"]
+                .iter()
+                .flat_map(|folder| files_in(&data.join(folder), ".jfr")),
+        );
+        // Its format is too old to read.
+        files.retain(|file| !file.ends_with("jmc-8u60.jfr"));
+        let mut found = Vec::new();
+        for file in &files {
+            let report = json("report", &[file]);
+            let kinds = list(&report["findings"]).iter().filter_map(|finding| finding["kind"].as_str());
+            for kind in kinds.filter(|kind| ["gc-pressure", "lock-contention"].contains(kind)) {
+                found.push(format!("{kind} {}", file.file_stem().unwrap().display()));
+            }
+        }
+        assert_eq!(
+            found,
+            ["gc-pressure cryostat-profiling_sample", "gc-pressure jafar-tck-test", "gc-pressure jmc-jdk15"]
+        );
+    }
+}

@@ -62,7 +62,7 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     let interval = finding
         .share_interval
         .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
-    let processes = if process_count > 1 && finding.share_of == Whole::Samples {
+    let processes = if process_count > 1 && finding.kind.is_per_process() {
         format!(", in {} of {process_count} processes", finding.processes)
     } else {
         String::new()
@@ -125,6 +125,14 @@ fn write_summary(page: &mut Page, summary: &Summary) {
             "- ",
             &format!("{} with fewer samples.", counted((processes.len() - MOST_PROCESSES) as f64, "process")),
         );
+    }
+    let slowed = processes.iter().filter_map(|process| process.machine.as_ref()).filter(|load| load.was_slow);
+    if let Some(load) = slowed.clone().next() {
+        let scope = match processes.len() {
+            1 => String::new(),
+            all => format!(" for {} of {all} processes", slowed.count()),
+        };
+        page.paragraph(ALERT, "- ", &format!("The machine was slow{scope}: {}", load.explanation()));
     }
     if summary.samples.0 > 0.0 {
         let share = |samples: f64| percent(samples / summary.samples.0);

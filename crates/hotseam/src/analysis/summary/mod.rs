@@ -1,7 +1,10 @@
 //! The run at a glance, and what its input could not tell.
 
+mod machine;
+
 use serde::Serialize;
 
+use self::machine::MachineLoad;
 use super::Amount;
 use super::jit::{Joined, Tier, TierCounts};
 use super::wording::grouped;
@@ -16,6 +19,8 @@ pub struct Summary {
     /// Interpreted and C1 samples of methods that went on to faster code.
     pub warm_up_samples: Amount,
     pub recorder_samples: Amount,
+    /// Whether it was for any process.
+    pub machine_was_slow: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -30,6 +35,7 @@ pub struct ProcessSummary {
     pub has_jit_log: bool,
     pub gc_pause_seconds: Option<f64>,
     pub busiest_thread: Option<ThreadArrival>,
+    pub machine: Option<MachineLoad>,
 }
 
 /// How many samples a thread gave, beside how many it would have if it had run Java code throughout.
@@ -98,8 +104,10 @@ pub fn summary(processes: &[Joined]) -> Summary {
     let estimated = |joined: &Joined| {
         joined.contexts.all.iter().any(|context| context.frame.execution == Execution::Compiled)
     };
+    let loads = machine::loads(&Vec::from_iter(processes.iter().map(|joined| joined.process)));
     Summary {
-        processes: processes.iter().map(process_summary).collect(),
+        machine_was_slow: loads.iter().flatten().map(|load| load.was_slow).max(),
+        processes: processes.iter().zip(loads).map(|(joined, load)| process_summary(joined, load)).collect(),
         samples: Amount(tiers.total()),
         samples_by_tier: tiers,
         samples_by_tier_basis: if processes.iter().any(estimated) {
@@ -112,7 +120,7 @@ pub fn summary(processes: &[Joined]) -> Summary {
     }
 }
 
-fn process_summary(joined: &Joined) -> ProcessSummary {
+fn process_summary(joined: &Joined, machine: Option<MachineLoad>) -> ProcessSummary {
     let process = joined.process;
     let pauses = process.gc_pauses.iter().map(|pause| pause.duration_ns as f64 / 1e9);
     ProcessSummary {
@@ -131,6 +139,7 @@ fn process_summary(joined: &Joined) -> ProcessSummary {
         has_jit_log: joined.facts.has_log,
         gc_pause_seconds: pauses.reduce(|sum, pause| sum + pause),
         busiest_thread: busiest_thread(joined),
+        machine,
     }
 }
 
