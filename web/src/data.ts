@@ -151,6 +151,7 @@ export interface Data {
     summary: {
       processes: { jvm_version: string | null; program: string | null }[];
       samples_by_tier: ByTier | null;
+      machine_was_slow: boolean | null;
     };
     unknowns: { what: string; how_to_record: string }[];
   };

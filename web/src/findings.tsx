@@ -58,6 +58,7 @@ export function Findings({ costs, change }: ViewProps): JSX.Element {
       <h2>Findings</h2>
       {report.findings.map((finding) => <Card finding={finding} change={change} />)}
       {report.findings.length === 0 && <p class="card">No cause that hotseam knows takes a notable share of this run.</p>}
+      {report.summary.machine_was_slow && <p class="card">Other processes kept the machine busy, so part of this run's slowness is not the program's.</p>}
       {hottest.length > 0 && <h2>Where the time went</h2>}
       {hottest.length > 0 && (
         <div class="card">

@@ -48,7 +48,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
   const zoomed = useMemo(() => frameAt(state.zoom, root, costs, inverted), [root, state.zoom]);
   const boxes = useMemo(() => layout(zoomed, viewport.width, costs, inverted), [zoomed, viewport.width]);
   const ways = useMemo(() => ALL_WAYS.filter((way) => boxes.some(({ frame }) => frame.parent && frame.way === way)), [boxes]);
-  const isPlain = scopes.data.methods.length === 0;
+  const isPlain = ways.every((way) => way === "unknown" || way === "native");
   const found = useMemo(() => {
     const members = state.search ? scopes.matching(state.search) : [];
     return scopes.sumOutermost(members, costs.inclusive);

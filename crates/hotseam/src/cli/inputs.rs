@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Recordings, JIT logs, engine output, traces, HPCToolkit databases or run folders; `-` is standard input
+    /// Run folders, recordings, JIT logs, engine output, traces or other profiles; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]

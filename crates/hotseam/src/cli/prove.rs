@@ -63,6 +63,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let mut recorded = record::record(&Options {
         command: args.command.clone(),
         out: args.out.clone(),
+        unattended: true,
         ..Options::default()
     })?;
     let took = start.elapsed();

@@ -39,17 +39,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let needs = Needs { threads: *spread, frame_detail: edits_tree, ..Needs::default() };
     let mut run = inputs.open(needs)?;
 
-    // Plain samples need no tree of scopes, which would take longer to build than the file takes to read.
-    let is_plain = run.stored.is_none()
-        && !edits_tree
-        && !spread
-        && !args.list_metrics
-        && metrics.columns.is_empty()
-        && metrics.derive.is_empty();
-    let sampled =
-        metrics.metric.as_ref().map_or(run.metrics_by_rank().first().copied(), |name| run.metric_named(name));
-    if is_plain && sampled.is_some() {
-        return output.print(&top(&run, sampled, *limit), &run.warnings());
+    if let Some(metric) = metrics.of_plain_samples(&run, inputs).filter(|_| !spread && !args.list_metrics) {
+        return output.print(&top(&run, Some(metric), *limit), &run.warnings());
     }
     let table = metrics.table(&mut run, inputs, needs)?;
     if args.list_metrics {

@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::inputs::Inputs;
 use crate::analysis::Unanswerable;
 use crate::analysis::views::{self, View, columns};
-use crate::model::{MetricType, Needs, Run, Scopes};
+use crate::model::{MetricId, MetricType, Needs, Run, Scopes};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Metrics")]
@@ -50,6 +50,18 @@ pub struct Table {
 }
 
 impl Metrics {
+    /// The metric, if its samples answer the question as they are. A tree of scopes takes longer to build than a file takes to read.
+    pub fn of_plain_samples(&self, run: &Run, inputs: &Inputs) -> Option<MetricId> {
+        let is_plain = run.stored.is_none()
+            && inputs.reading.filters.hidden().next().is_none()
+            && self.columns.is_empty()
+            && self.derive.is_empty();
+        self.metric
+            .as_ref()
+            .map_or(run.metrics_by_rank().first().copied(), |name| run.metric_named(name))
+            .filter(|_| is_plain)
+    }
+
     pub fn table(&self, run: &mut Run, inputs: &Inputs, needs: Needs) -> anyhow::Result<Table> {
         let mut scopes = views::scopes_of(run, needs.threads);
         for (text, hiding) in inputs.reading.filters.hidden() {

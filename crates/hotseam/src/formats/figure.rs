@@ -2,6 +2,8 @@
 
 use regex_lite::Regex;
 
+use super::numbers;
+
 /// The number in the pattern's first group, or in its whole match. The last match counts, since it follows warm-up.
 pub fn find(pattern: &Regex, output: &str) -> Result<f64, String> {
     let plain = anstream::adapter::strip_str(output).to_string();
@@ -11,16 +13,8 @@ pub fn find(pattern: &Regex, output: &str) -> Result<f64, String> {
         .ok_or("its output has no line that fits --measure")?
         .as_str()
         .trim();
-    let (commas, points) = (text.matches(',').count(), text.matches('.').count());
-    let with_point = match (text.rsplit_once(','), commas, points) {
-        (Some((whole, rest)), 1, 0) if rest.len() == 3 && whole.len() <= 3 && whole != "0" => {
-            return Err(format!("\"{text}\" is ambiguous: its comma may group digits or start decimals"));
-        }
-        (Some((_, rest)), 1, _) if !rest.contains('.') => text.replace('.', "").replace(',', "."),
-        (_, _, 2..) => text.replace('.', ""),
-        _ => text.replace(',', ""),
-    };
-    let number = with_point.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    let number =
+        numbers::parse(text).map_err(|ambiguous| ambiguous.explain(text))?.filter(|&number| number > 0.0);
     number.ok_or_else(|| format!("--measure found \"{text}\", which is not a number above 0"))
 }
 

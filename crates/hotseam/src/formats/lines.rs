@@ -1,52 +1,121 @@
 //! Text a line at a time, without line ends, colour codes and blank lines.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::borrow::Cow;
 
-use super::Source;
+use super::pieces::Pieces;
+use super::{Problem, Source, pipeline};
 use crate::model::Run;
 
-/// The rest of a longer line is read as further lines.
-const MAX_LINE_BYTES: u64 = 16 << 20;
-
-/// What a reader of lines could not use.
+/// What became of the lines of a text, or of a piece of it.
 #[derive(Default)]
-pub struct Losses {
-    garbled: u64,
-    first_garbled: u64,
-    failure: Option<(u64, io::Error)>,
+pub struct Tally {
+    lines: u64,
+    pub skipped: u64,
+    first_skipped: u64,
+    failure: Option<std::io::Error>,
 }
 
-impl Losses {
-    pub fn report(self, run: &mut Run) {
-        if let Some((number, error)) = self.failure {
-            run.warn(format!("line {number}: {error}; the lines before it were read"));
+impl Tally {
+    fn continue_with(&mut self, next: Self) {
+        if self.skipped == 0 {
+            self.first_skipped = self.lines + next.first_skipped;
         }
-        let first = self.first_garbled;
+        self.lines += next.lines;
+        self.skipped += next.skipped;
+    }
+
+    pub fn report(self, run: &mut Run) {
+        if let Some(error) = self.failure {
+            run.warn(format!("line {}: {error}; the lines before it were read", self.lines.max(1)));
+        }
+        let first = self.first_skipped;
         run.count_loss(
-            self.garbled,
+            self.skipped,
             &format!("lines that were skipped because they are cut or garbled, the first being line {first}"),
         );
     }
 }
 
-/// `hear` gets each line trimmed, and returns `None` for one that it cannot read.
-pub fn for_each_line(source: Source, mut hear: impl FnMut(&str) -> Option<()>) -> Losses {
-    let (mut reader, mut bytes, mut losses) =
-        (BufReader::with_capacity(1 << 16, source), Vec::new(), Losses::default());
-    for number in 1u64.. {
-        bytes.clear();
-        match (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes) {
-            Ok(0) => break,
-            Ok(_) => {}
-            Err(error) => return Losses { failure: Some((number, error)), ..losses },
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let line =
-            if text.contains('\x1b') { anstream::adapter::strip_str(&text).to_string().into() } else { text };
-        if !line.trim().is_empty() && hear(line.trim()).is_none() {
-            losses.first_garbled = if losses.garbled == 0 { number } else { losses.first_garbled };
-            losses.garbled += 1;
+pub fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if memchr::memchr(0x1b, bytes).is_some() {
+        anstream::adapter::strip_str(&text).to_string().into()
+    } else {
+        text
+    }
+}
+
+/// What a reader makes of one line.
+pub enum Heard {
+    Read,
+    Skipped,
+    /// The whole input is refused, for this cause.
+    Refused(String),
+}
+
+impl From<Option<()>> for Heard {
+    fn from(read: Option<()>) -> Self {
+        read.map_or(Self::Skipped, |()| Self::Read)
+    }
+}
+
+/// A line's number in its piece, and why the input is refused.
+pub type Refusal = (u64, String);
+
+/// `hear` gets each line trimmed.
+#[inline]
+pub fn hear_all<'t>(text: &'t str, mut hear: impl FnMut(&'t str) -> Heard) -> Result<Tally, Refusal> {
+    let (mut tally, mut start) = (Tally::default(), 0);
+    for end in
+        memchr::memchr_iter(b'\n', text.as_bytes()).chain((!text.ends_with('\n')).then_some(text.len()))
+    {
+        let line = text[std::mem::replace(&mut start, end + 1)..end].trim_ascii();
+        tally.lines += 1;
+        match if line.is_empty() { Heard::Read } else { hear(line) } {
+            Heard::Read => {}
+            Heard::Skipped if tally.skipped == 0 => (tally.skipped, tally.first_skipped) = (1, tally.lines),
+            Heard::Skipped => tally.skipped += 1,
+            Heard::Refused(cause) => return Err((tally.lines, cause)),
         }
     }
-    losses
+    Ok(tally)
+}
+
+pub fn last_line_start(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr(b'\n', bytes).map(|end| end + 1)
+}
+
+/// `hear` returns `None` for a line that it cannot read.
+pub fn for_each_line(source: Source, mut hear: impl FnMut(&str) -> Option<()>) -> Tally {
+    let (mut pieces, mut buffer, mut tally) = (Pieces::new(source), Vec::new(), Tally::default());
+    while pieces.next(&mut buffer, last_line_start).is_some() {
+        tally.continue_with(hear_all(&plain_text(&buffer), |line| hear(line).into()).unwrap_or_default());
+        buffer.clear();
+    }
+    Tally { failure: pieces.failure, ..tally }
+}
+
+/// Parses pieces on every core, and merges them in order.
+pub fn in_parallel<Parsed: Send>(
+    source: Source,
+    last_start: fn(&[u8]) -> Option<usize>,
+    parse: impl Fn(&str) -> Result<(Parsed, Tally), Refusal> + Sync,
+    mut merge: impl FnMut(Parsed) + Send,
+) -> Result<Tally, Problem> {
+    let (mut pieces, mut tally, refusal) =
+        (Pieces::new(source), Tally::default(), std::sync::OnceLock::new());
+    pipeline::for_each_piece(
+        |buffer| if refusal.get().is_some() { None } else { pieces.next(buffer, last_start) },
+        |bytes, ()| parse(&plain_text(bytes)),
+        |piece| match piece {
+            Ok((parsed, lines)) => {
+                merge(parsed);
+                tally.continue_with(lines);
+            }
+            Err((line, cause)) => drop(refusal.set(format!("line {}: {cause}", tally.lines + line))),
+        },
+    );
+    refusal
+        .into_inner()
+        .map_or(Ok(Tally { failure: pieces.failure, ..tally }), |cause| Err(Problem::Whole(cause)))
 }

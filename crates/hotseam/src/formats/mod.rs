@@ -1,8 +1,10 @@
 //! Bytes to the model and back: one module a format, and the table that lists them.
 
+mod chrome;
 pub mod class_file;
 mod code_list;
 mod console;
+mod demangle;
 mod error;
 pub mod figure;
 pub mod folded;
@@ -12,12 +14,18 @@ mod jit_log;
 mod lines;
 mod lz4_blocks;
 pub mod method_sizes;
+mod numbers;
 mod open;
+mod perf;
+mod pieces;
 mod pipeline;
+pub mod pprof;
 mod run_folder;
 mod source;
 pub mod source_files;
 mod spark_events;
+pub mod speedscope;
+pub mod stacks;
 mod trace;
 
 pub use error::Error;
@@ -29,6 +37,7 @@ use crate::model::manifest::MANIFEST_FILE;
 use crate::model::{Needs, Run};
 
 struct Format {
+    /// Empty for a format that is known only so as to say how to convert it.
     name: &'static str,
     /// Whether the start of a file is of this format, sound or not.
     recognises: fn(&[u8]) -> bool,
@@ -42,6 +51,9 @@ const BINARY_FORMATS: &[Format] = &[
         recognises: hpctoolkit::recognises_v4,
         read: hpctoolkit::refuse_lone_v4_file,
     },
+    Format { name: "", recognises: pprof::recognises_legacy, read: pprof::refuse_legacy },
+    Format { name: "", recognises: perf::recognises_recording, read: perf::refuse_recording },
+    Format { name: "pprof", recognises: pprof::recognises, read: pprof::read },
 ];
 
 const TEXT_FORMATS: &[Format] = &[
@@ -50,6 +62,9 @@ const TEXT_FORMATS: &[Format] = &[
     Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
     Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
     Format { name: "jcmd's code list", recognises: code_list::recognises, read: code_list::read },
+    Format { name: "Chrome trace events", recognises: chrome::recognises, read: chrome::read },
+    Format { name: "perf script", recognises: perf::recognises, read: perf::read },
+    Format { name: "folded stacks", recognises: folded::recognises, read: folded::read },
 ];
 
 /// Whether reading the folder that holds a file would read the file too.
@@ -65,6 +80,13 @@ pub fn is_profile(file: &std::path::Path) -> bool {
 }
 
 fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
+    // Most readers keep what came before an error, but a decompression bomb is refused whole.
+    let growth = source.growth.clone();
+    let outcome = read_by_content(source, needs);
+    growth.check().and(outcome)
+}
+
+fn read_by_content(source: Source, needs: Needs) -> Result<Run, Problem> {
     let find = |formats: &'static [Format], source: &Source| {
         formats.iter().find(|format| (format.recognises)(source.head()))
     };
@@ -82,7 +104,7 @@ fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
     }
     let is_text = !text.head().iter().take(1024).any(|&byte| byte == 0);
     is_text.then(|| console::read(text)).transpose()?.filter(|run| !run.is_empty()).ok_or_else(|| {
-        let names: Vec<_> = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name).collect();
+        let names: Vec<_> = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name).filter(|name| !name.is_empty()).collect();
         Problem::Foreign(format!(
             "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark)",
             names.join(", ")

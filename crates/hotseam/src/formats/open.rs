@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::source::{Counted, check_growth};
 use super::{Error, Problem, Source, class_file, hpctoolkit, read_source, run_folder};
 use crate::model::{Needs, Process, Run};
 
@@ -36,7 +37,18 @@ impl<'a> Opener<'a> {
     }
 
     pub(super) fn source(&self, path: &Path) -> Result<Source<'a>, Problem> {
-        Source::unpack(Counted { stream: File::open(path)?, progress: self.progress })
+        self.unpack(File::open(path)?)
+    }
+
+    fn unpack<'s>(&self, stream: impl Read + Send + 's) -> Result<Source<'s>, Problem>
+    where
+        'a: 's,
+    {
+        let progress = self.progress;
+        Source::unpack(Counted(stream, move |read| {
+            progress(read);
+            Ok(())
+        }))
     }
 
     pub(super) fn file(&self, path: &Path) -> Result<Run, Error> {
@@ -48,7 +60,7 @@ impl<'a> Opener<'a> {
         let read = |source: Source| {
             if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) }
         };
-        named(Source::unpack(Counted { stream, progress: self.progress }).and_then(read), name)
+        named(self.unpack(stream).and_then(read), name)
     }
 
     fn archive(&self, source: Source) -> Result<Run, Problem> {
@@ -63,7 +75,12 @@ impl<'a> Opener<'a> {
             .collect();
         gather(names.iter().map(|name| {
             let member = archive.by_name(name).map_err(|error| io::Error::from(error).into());
-            named(member.and_then(Source::unpack).and_then(|source| read_source(source, self.needs)), name)
+            let unpack = |member: zip::read::ZipFile<'_, _>| -> Result<_, Problem> {
+                let size = member.size();
+                check_growth(member.compressed_size(), size)?;
+                read_source(Source::unpack(member.take(size))?, self.needs)
+            };
+            named(member.and_then(unpack), name)
         }))
     }
 
@@ -166,15 +183,4 @@ fn same_process(known: &[Process], part: &Process) -> Option<usize> {
         .filter(|(_, process)| fits(process))
         .min_by_key(|(_, process)| distance(process))
         .map(|(index, _)| index)
-}
-
-struct Counted<'a, R> {
-    stream: R,
-    progress: &'a (dyn Fn(u64) + Sync),
-}
-
-impl<R: Read> Read for Counted<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.read(buffer).inspect(|&read| (self.progress)(read as u64))
-    }
 }

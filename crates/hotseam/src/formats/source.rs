@@ -1,6 +1,8 @@
 //! An input's bytes, unpacked, with a look at their start.
 
 use std::io::{self, BufReader, Cursor, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -10,6 +12,9 @@ use super::lz4_blocks::{self, Lz4Blocks};
 /// Enough to find a format's first lines below other output.
 const HEAD_BYTES: u64 = 64 * 1024;
 const MAX_WHOLE_BYTES: u64 = 2 << 30;
+/// Profiles pack to between a fifth and a hundredth. Small files may do better.
+const MAX_PACKING_RATIO: u64 = 500;
+const ALWAYS_UNPACKED_BYTES: u64 = 64 << 20;
 const MAX_PACKING_LAYERS: usize = 3;
 
 type Stream<'a> = Box<dyn Read + Send + 'a>;
@@ -19,6 +24,39 @@ pub struct Source<'a> {
     /// An error met while reading the head, raised once the head is used up.
     failure: Option<io::Error>,
     rest: Stream<'a>,
+    pub growth: Arc<Growth>,
+}
+
+/// How much an input has grown by unpacking.
+#[derive(Default)]
+pub struct Growth {
+    packed: AtomicU64,
+    unpacked: AtomicU64,
+}
+
+impl Growth {
+    pub fn check(&self) -> Result<(), Problem> {
+        check_growth(self.packed.load(Relaxed), self.unpacked.load(Relaxed))
+    }
+}
+
+pub fn check_growth(packed: u64, unpacked: u64) -> Result<(), Problem> {
+    if unpacked <= packed.saturating_mul(MAX_PACKING_RATIO).max(ALWAYS_UNPACKED_BYTES) {
+        return Ok(());
+    }
+    Err(Problem::Whole(format!(
+        "it unpacks to over {MAX_PACKING_RATIO} times its size, which is the limit; if it is sound, unpack it first"
+    )))
+}
+
+/// Tells a function how many bytes each read gave.
+pub struct Counted<R, F>(pub R, pub F);
+
+impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Counted<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.0.read(buffer)?;
+        self.1(read as u64).map(|()| read)
+    }
 }
 
 impl<'a> Source<'a> {
@@ -26,15 +64,26 @@ impl<'a> Source<'a> {
         let mut head = Vec::new();
         match (&mut stream).take(HEAD_BYTES).read_to_end(&mut head) {
             Err(error) if head.is_empty() => Err(error.into()),
-            outcome => Ok(Self { head: Cursor::new(head), failure: outcome.err(), rest: stream }),
+            outcome => Ok(Self {
+                head: Cursor::new(head),
+                failure: outcome.err(),
+                rest: stream,
+                growth: Arc::default(),
+            }),
         }
     }
 
     /// Looks through gzip, xz, zstd and lz4.
     pub fn unpack(stream: impl Read + Send + 'a) -> Result<Self, Problem> {
-        let mut source = Self::peek(Box::new(stream))?;
+        let growth = Arc::<Growth>::default();
+        let counter = growth.clone();
+        let count_packed = move |read| {
+            counter.packed.fetch_add(read, Relaxed);
+            Ok(())
+        };
+        let mut source = Self::peek(Box::new(Counted(stream, count_packed)))?;
         for _ in 0..=MAX_PACKING_LAYERS {
-            source = Self::peek(match source.head() {
+            let unpacked: Stream = match source.head() {
                 [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(source)),
                 [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
                     Box::new(lzma_rust2::XzReader::new(BufReader::new(source), true))
@@ -49,8 +98,14 @@ impl<'a> Source<'a> {
                 [0x82, b'S', b'N', b'A', b'P', b'P', b'Y', ..] | [b'Z', b'V', 0 | 1, ..] => {
                     return Err(Problem::Whole("Spark's snappy and lzf codecs are not read; set spark.eventLog.compression.codec to zstd or lz4".into()));
                 }
-                _ => return Ok(source),
-            })?;
+                _ => return Ok(Self { growth, ..source }),
+            };
+            let (counter, mut total) = (growth.clone(), 0);
+            source = Self::peek(Box::new(Counted(unpacked, move |read| {
+                total += read;
+                counter.unpacked.fetch_max(total, Relaxed);
+                counter.check().map_err(io::Error::other)
+            })))?;
         }
         Err(Problem::Whole(format!("packed more than {MAX_PACKING_LAYERS} times over")))
     }

@@ -16,11 +16,17 @@ struct Translation {
 
 impl Run {
     /// Adds `other`. `place` picks the process that each of its processes continues, if any.
-    pub fn absorb(&mut self, other: Run, mut place: impl FnMut(&[Process], &Process) -> Option<usize>) {
-        if self.is_blank() {
-            *self = other;
-            return;
-        }
+    pub fn absorb(&mut self, other: Run, place: impl FnMut(&[Process], &Process) -> Option<usize>) {
+        if self.is_blank() { *self = other } else { self.add(other, place) }
+    }
+
+    /// After a renaming.
+    pub fn join_equal_metrics(&mut self) {
+        let apart = std::mem::take(self);
+        self.add(apart, |_, _| None);
+    }
+
+    fn add(&mut self, other: Run, mut place: impl FnMut(&[Process], &Process) -> Option<usize>) {
         let translation = self.translate(&other);
         for process in other.processes {
             let index = place(&self.processes, &process).unwrap_or_else(|| {

@@ -150,7 +150,8 @@ pub struct Process {
 
 impl Process {
     pub fn is_jvm(&self) -> bool {
-        !self.spans.is_empty() || self.log.is_some()
+        self.program.is_none()
+            && (!self.spans.is_empty() || self.log.is_some() || !self.jit.printed.is_empty())
     }
 
     /// From the first recorded moment to the last.

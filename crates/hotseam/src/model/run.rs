@@ -45,7 +45,11 @@ impl Run {
         self.metrics.iter().position(|metric| metric.name == name).map(MetricId::at)
     }
 
-    pub fn intern_metric(&mut self, metric: Metric) -> MetricId {
+    pub fn intern_metric(&mut self, mut metric: Metric) -> MetricId {
+        // JFR's `cpu` counts samples and pprof's is a time.
+        if self.metric_named(&metric.name).is_some_and(|known| self.metric(known).unit != metric.unit) {
+            metric.name = format!("{} ({})", metric.name, metric.unit.name());
+        }
         self.metric_named(&metric.name).unwrap_or_else(|| {
             self.metrics.push(metric);
             MetricId::at(self.metrics.len() - 1)

@@ -78,6 +78,12 @@ impl Symbols {
         self.intern_function(Function { name, descriptor: None, module, placeholder: false })
     }
 
+    /// For the formats that have names alone, and so cannot mark a placeholder that hotseam wrote.
+    pub fn named(&mut self, name: &str, module: Option<&str>) -> FunctionId {
+        let is_placeholder = matches!(name, "<truncated>" | "<no stack>" | "<unknown method>");
+        if is_placeholder { self.placeholder(name) } else { self.native_function(name, module) }
+    }
+
     pub fn placeholder(&mut self, name: &str) -> FunctionId {
         let name = self.intern(name);
         self.intern_function(Function { name, descriptor: None, module: None, placeholder: true })

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{banner, class_path, flags, option_text};
 
-const OVERRIDING_OPTIONS: &str = "_JAVA_OPTIONS";
+/// The one variable whose options outrank a JVM's command line.
+pub const OVERRIDING_OPTIONS: &str = "_JAVA_OPTIONS";
 pub const OPTION_VARIABLES: [&str; 3] = [flags::TOOL_OPTIONS, banner::LAUNCHER_OPTIONS, OVERRIDING_OPTIONS];
 
 /// The launcher's options whose value is the next argument, and the spelling that joins the two.

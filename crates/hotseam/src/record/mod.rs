@@ -21,7 +21,7 @@ mod watch;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
@@ -50,6 +50,8 @@ pub struct Options {
     /// A JFR method filter: each call of these methods is recorded.
     pub trace: Option<String>,
     pub engine: Option<Engine>,
+    /// The command gets no input, and its output goes to stderr.
+    pub unattended: bool,
     /// For every JVM, unless the user sets them otherwise.
     pub default_jvm_flags: Vec<String>,
     /// For every JVM. They outrank the user's `JAVA_TOOL_OPTIONS`, but not a JVM's command line.
@@ -139,6 +141,9 @@ fn start(
         .env(flags::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)
         .env(hotseam_trace::file::FOLDER_VARIABLE, folder.path())
         .envs(banner::launcher_variable(options, &program));
+    if options.unattended {
+        command.stdin(Stdio::null()).stdout(std::io::stderr());
+    }
     let tee =
         options.engine.map(|_| Tee::start(&mut command, &engine::folder_in(folder.path()))).transpose()?;
     Ok((program, Child::spawn(command)?, tee))

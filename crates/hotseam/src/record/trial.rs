@@ -10,12 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 
 use super::Options;
+use super::launch::OVERRIDING_OPTIONS;
 use super::option_text::{quote, split};
 use super::program::Program;
 use super::signals::CaughtSignals;
 
-/// The one variable whose options outrank a JVM's command line.
-const OVERRIDING_OPTIONS: &str = "_JAVA_OPTIONS";
 const POLL: Duration = Duration::from_millis(100);
 
 pub struct Timed {

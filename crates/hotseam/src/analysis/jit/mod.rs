@@ -18,7 +18,7 @@ pub use report::{JitBasis, JitReport};
 pub use tiers::{Tier, TierCounts};
 
 use super::top::sample_weights;
-use crate::model::{FunctionId, MetricId, Process, Run, Series, Time, measures};
+use crate::model::{FunctionId, MetricId, Process, Run, Series, Time, Unit, measures};
 
 /// One process, joined.
 pub struct Joined<'r> {
@@ -34,9 +34,18 @@ pub struct Joined<'r> {
 
 /// The measure of running code, which is what a JIT can make slow.
 pub fn execution_metric(run: &Run) -> Option<MetricId> {
-    [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL]
+    // pprof's `cpu` is a time, whose records are not single samples.
+    let fits = |&metric: &MetricId| {
+        run.metric(metric).unit == Unit::Samples || run.metric(metric).name == measures::CPU_TIME
+    };
+    let named = [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL]
         .into_iter()
-        .find_map(|name| run.metric_named(name))
+        .filter_map(|name| run.metric_named(name));
+    let counted = run
+        .metrics_by_rank()
+        .into_iter()
+        .filter(|&metric| run.metric(metric).name.ends_with(measures::SAMPLES));
+    named.chain(counted).find(fits)
 }
 
 pub fn join(run: &Run) -> Vec<Joined<'_>> {

@@ -51,12 +51,17 @@ pub fn sampled(
             // In the order of the joined samples, which have the tiers.
             let mut in_order: Vec<_> = series.samples.iter().collect();
             in_order.sort_by_key(|sample| sample.time);
-            let mut positions = vec![None; joined.process.threads.len()];
+            let mut positions = vec![None; joined.process.threads.len().max(1)];
             for sample in in_order {
                 let thread = sample.thread as usize;
                 samples.scope.push(placement.leaves[sample.node.index()]);
                 samples.thread.push(*positions[thread].get_or_insert_with(|| {
-                    threads.insert_full(joined.process.threads[thread].name.clone()).0 as u32
+                    let name = joined
+                        .process
+                        .threads
+                        .get_index(thread)
+                        .map_or("<unknown thread>", |(_, thread)| &thread.name);
+                    threads.insert_full(name.into()).0 as u32
                 }));
                 samples.time.push((sample.time - origin).div_euclid(MILLISECOND));
                 samples.value.push(Amount(sample.value));

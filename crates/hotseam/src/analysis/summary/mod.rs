@@ -26,6 +26,7 @@ pub struct Summary {
 #[derive(Serialize)]
 pub struct ProcessSummary {
     pub pid: Option<u32>,
+    pub is_jvm: bool,
     pub jvm_version: Option<String>,
     /// The main class or jar, without its arguments, which may hold secrets.
     pub program: Option<String>,
@@ -125,6 +126,7 @@ fn process_summary(joined: &Joined, machine: Option<MachineLoad>) -> ProcessSumm
     let pauses = process.gc_pauses.iter().map(|pause| pause.duration_ns as f64 / 1e9);
     ProcessSummary {
         pid: process.identity.pid,
+        is_jvm: process.is_jvm(),
         jvm_version: process.jvm.version.clone(),
         program: process
             .jvm
@@ -158,7 +160,12 @@ fn runs_unrecorded_engine(joined: &Joined, package: &str) -> bool {
 pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
     type Gap = (fn(&Joined) -> bool, &'static str, &'static str);
     const RUN: &str = "Record with `hotseam run -- java …`.";
-    let gaps: [Gap; 8] = [
+    let gaps: [Gap; 9] = [
+        (
+            |joined| !joined.facts.unjoined.is_empty(),
+            "Which printed compiles belong to some overloaded methods: the text has sizes, and no descriptors.",
+            "Pass --classpath, so that the sizes can be matched.",
+        ),
         (
             |joined| runs_unrecorded_engine(joined, "org.apache.sysds."),
             "SystemDS's own statistics, and the tasks of its parfor loops.",
@@ -180,12 +187,16 @@ pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
             "Pass the log of the same process.",
         ),
         (
-            |joined| !joined.facts.sees_every_compile(),
+            |joined| !joined.facts.sees_every_compile() && !joined.facts.has_text,
             "Which compiler made the hot code, and how often: the recording leaves out some or all compiles.",
             "Record with `hotseam run -- java …`, or set jdk.Compilation#threshold=0ms.",
         ),
         (
-            |joined| joined.facts.all.calls.is_empty() && joined.flags.interpreter_only().is_none(),
+            |joined| {
+                joined.facts.all.calls.is_empty()
+                    && joined.facts.verdicts.is_empty()
+                    && joined.flags.interpreter_only().is_none()
+            },
             "What was inlined, and why not.",
             RUN,
         ),

@@ -9,12 +9,10 @@ mod work;
 use memchr::memmem;
 pub use tag::unescape_units;
 
+use super::pieces::Pieces;
 use super::{Problem, Source, pipeline};
 use crate::model::{Needs, Process, Run};
 
-const PIECE_BYTES: u64 = 2 << 20;
-/// The largest real task is a few megabytes. A longer stretch is cut where it stands.
-const MAX_PIECE_BYTES: usize = 128 << 20;
 /// Nothing after one of these depends on what came before it.
 const PIECE_STARTS: [&[u8]; 3] = [b"<task ", b"<task_queued ", b"<nmethod "];
 
@@ -32,13 +30,13 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         .iter()
         .flat_map(|process| &process.jvm.version)
         .any(|version| version.starts_with("1.7"));
-    let mut pieces = Pieces { source, carried: Vec::new(), failure: None };
+    let mut pieces = Pieces::new(source);
     let mut run = Run::default();
     let continued = |known: &[Process], piece: &Process| {
         known.len().checked_sub(1).filter(|_| piece.log.as_ref().is_some_and(|log| log.origin.is_none()))
     };
     pipeline::for_each_piece(
-        |buffer| pieces.next(buffer),
+        |buffer| pieces.next(buffer, last_start),
         |bytes, ()| scanner::scan(bytes, is_jdk_7),
         |piece| run.absorb(piece, continued),
     );
@@ -55,33 +53,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     Ok(run)
 }
 
-struct Pieces<'a> {
-    source: Source<'a>,
-    /// The start of the next piece, read along with the last one.
-    carried: Vec<u8>,
-    failure: Option<std::io::Error>,
-}
-
-impl Pieces<'_> {
-    fn next(&mut self, buffer: &mut Vec<u8>) -> Option<()> {
-        buffer.append(&mut self.carried);
-        while self.failure.is_none() && buffer.len() < MAX_PIECE_BYTES {
-            let searched = buffer.len();
-            match self.source.append_to(buffer, PIECE_BYTES) {
-                Ok(PIECE_BYTES) => {}
-                outcome => {
-                    self.failure = outcome.err();
-                    break;
-                }
-            }
-            let mut starts = memchr::memrchr_iter(b'<', &buffer[searched..]).map(|offset| searched + offset);
-            if let Some(cut) =
-                starts.find(|&at| at > 0 && PIECE_STARTS.iter().any(|start| buffer[at..].starts_with(start)))
-            {
-                self.carried.extend(buffer.drain(cut..));
-                break;
-            }
-        }
-        (!buffer.is_empty()).then_some(())
-    }
+fn last_start(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr_iter(b'<', bytes)
+        .find(|&at| PIECE_STARTS.iter().any(|start| bytes[at..].starts_with(start)))
 }

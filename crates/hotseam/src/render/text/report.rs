@@ -1,6 +1,7 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text, jit, names};
 use crate::analysis::findings::{Finding, THRESHOLD, Whole};
+use crate::analysis::jit::Tier;
 use crate::analysis::report::Report;
 use crate::analysis::summary::{ProcessSummary, Summary};
 use crate::analysis::wording::{counted, duration, percent};
@@ -32,6 +33,8 @@ fn write_findings(page: &mut Page, report: &Report) {
     page.heading("Findings");
     if report.findings.is_empty() && report.summary.samples.0 == 0.0 {
         page.paragraph(PLAIN, "", "None can be ranked: the input has no execution samples.");
+    } else if report.findings.is_empty() && report.summary.processes.iter().all(|process| !process.is_jvm) {
+        page.paragraph(PLAIN, "", "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.");
     } else if report.findings.is_empty() {
         let scope = if report.unknowns.is_empty() { "" } else { " as far as this input can tell" };
         page.paragraph(
@@ -134,7 +137,9 @@ fn write_summary(page: &mut Page, summary: &Summary) {
         };
         page.paragraph(ALERT, "- ", &format!("The machine was slow{scope}: {}", load.explanation()));
     }
-    if summary.samples.0 > 0.0 {
+    if summary.samples.0 > summary.samples_by_tier.get(Tier::Unknown)
+        && summary.processes.iter().any(|process| process.is_jvm)
+    {
         let share = |samples: f64| percent(samples / summary.samples.0);
         let estimated = if summary.samples_by_tier_basis == Basis::Estimated { " (estimated)" } else { "" };
         let (warm_up, recorder) = (share(summary.warm_up_samples.0), share(summary.recorder_samples.0));

@@ -1,0 +1,164 @@
+//! Chrome's trace events: begin, end and complete events, as time and calls.
+
+mod events;
+mod spans;
+
+use std::borrow::Cow;
+
+use serde::de::DeserializeSeed;
+
+use self::events::{Event, Trace};
+use self::spans::{Edge, Faults, Span, Timeline};
+use super::demangle::demangle;
+use super::{Problem, Source};
+use crate::model::{
+    Frame, FrameId, Map, Metric, Needs, OrderedMap, Process, Run, Sample, Thread, Unit, measures,
+};
+
+/// Where the JSON begins, below any other output.
+fn start(text: &[u8]) -> Option<usize> {
+    let mut line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
+    line_starts.find(|&at| {
+        let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_start();
+        let next = || text[at..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(1);
+        line.starts_with(b"[") && next() == Some(&b'{') || line.starts_with(b"{") && next() == Some(&b'"')
+    })
+}
+
+pub fn recognises(head: &[u8]) -> bool {
+    start(head).is_some_and(|start| {
+        [&br#""traceEvents""#[..], br#""ph""#]
+            .iter()
+            .any(|key| memchr::memmem::find(&head[start..], key).is_some())
+    })
+}
+
+type ThreadKey<'j> = (Cow<'j, str>, Cow<'j, str>);
+
+#[derive(Default)]
+struct Reader<'j> {
+    run: Run,
+    count: usize,
+    frames: Map<Cow<'j, str>, FrameId>,
+    timelines: OrderedMap<ThreadKey<'j>, Timeline>,
+    thread_names: Map<ThreadKey<'j>, String>,
+    process_names: Map<Cow<'j, str>, String>,
+    has_samples: bool,
+    faults: Faults,
+}
+
+impl<'j> Reader<'j> {
+    fn frame(&mut self, name: Cow<'j, str>) -> FrameId {
+        *self.frames.entry(name).or_insert_with_key(|name| {
+            let function =
+                self.run.symbols.named(&demangle(if name.is_empty() { "(unnamed)" } else { name }), None);
+            self.run.symbols.intern_frame(Frame::of(function))
+        })
+    }
+
+    fn add(&mut self, event: Event<'j>) {
+        self.count += 1;
+        let (thread, name) = ((event.pid.text(), event.tid.text()), event.name());
+        match (&*event.phase, &*name) {
+            ("M", "thread_name") => self.thread_names.extend(event.given_name().map(|name| (thread, name))),
+            ("M", "process_name") => {
+                self.process_names.extend(event.given_name().map(|name| (thread.0, name)))
+            }
+            ("P", _) | (_, "CpuProfile" | "ProfileChunk") => self.has_samples = true,
+            ("B" | "E" | "X", _) => self.add_timed(&event, thread, name).unwrap_or_else(|| {
+                self.faults.add(
+                    "events that were skipped because their time or length is missing or negative",
+                    self.count,
+                );
+            }),
+            _ => {}
+        }
+    }
+
+    fn add_timed(&mut self, event: &Event, thread: ThreadKey<'j>, name: Cow<'j, str>) -> Option<()> {
+        let (number, start, is_named, frame) =
+            (self.count, event.ts.nanoseconds()?, !name.is_empty(), self.frame(name));
+        let timeline = self.timelines.entry(thread).or_default();
+        match &*event.phase {
+            "B" => timeline.edges.push((start, number, Edge::Begin(frame))),
+            "E" => timeline.edges.push((start, number, Edge::End(is_named.then_some(frame)))),
+            _ => {
+                let length = event
+                    .dur
+                    .nanoseconds()
+                    .or_else(|| event.tdur.nanoseconds())
+                    .filter(|length| (0..1 << 58).contains(length))?;
+                timeline.spans.push(Span { number, frame, start, end: start + length });
+            }
+        }
+        Some(())
+    }
+
+    fn finish(self) -> Result<Run, Problem> {
+        let Self { mut run, timelines, thread_names, process_names, mut faults, .. } = self;
+        let mut process = Process { program: Some("trace events".into()), ..Process::default() };
+        let has_processes =
+            timelines.keys().any(|(pid, _)| timelines.first().is_some_and(|((first, _), _)| first != pid));
+        for (thread, (key, timeline)) in (0..).zip(timelines) {
+            let mut name = thread_names.get(&key).cloned().unwrap_or_else(|| format!("thread {}", key.1));
+            if has_processes {
+                name += &format!(" of {} {}", process_names.get(&key.0).map_or("pid", String::as_str), key.0);
+            }
+            process.threads.insert((thread.into(), 0), Thread::named(name));
+            let costs = timeline.nest(&mut run.tree, &mut faults).map_err(Problem::Whole)?;
+            for (rank, name, unit) in
+                [(0, measures::TIME, Unit::Nanoseconds), (1, measures::CALLS, Unit::Calls)]
+            {
+                let series = process
+                    .series
+                    .entry(run.intern_metric(Metric { name: name.into(), unit, rank }))
+                    .or_default();
+                series.timed = true;
+                series.samples.extend(costs.iter().map(|(&node, costs)| Sample {
+                    node,
+                    thread,
+                    time: 0,
+                    value: costs[rank as usize] as f64,
+                }));
+            }
+        }
+        run.processes.push(process);
+        faults.0.into_iter().for_each(|(what, (count, first))| {
+            run.count_loss(count, &format!("{what}, the first being event {first}"))
+        });
+        Ok(run)
+    }
+}
+
+pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
+    let mut bytes = source.read_whole()?;
+    // Blanking other output keeps the line numbers of errors right.
+    let above = start(&bytes).unwrap_or(0);
+    bytes[..above].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    let (mut reader, mut has_samples) = (Reader::default(), false);
+    let mut json = serde_json::Deserializer::from_slice(&bytes);
+    let outcome =
+        Trace { add: &mut |event| reader.add(event), has_samples: &mut has_samples }.deserialize(&mut json);
+    match outcome {
+        Ok(()) => json.end().err().into_iter().for_each(|error| {
+            reader.run.warn(format!("the text after the trace, from line {}, was not read", error.line()))
+        }),
+        Err(error) if reader.count == 0 => {
+            return Err(Problem::Whole(format!("the trace is cut short or damaged: {error}")));
+        }
+        Err(error) if error.is_eof() => reader.run.warn(format!(
+            "the trace is not closed (it is cut, or its program was killed); its {} whole events were read",
+            reader.count
+        )),
+        Err(error)
+            if error.to_string().starts_with("trailing comma")
+                && bytes.trim_ascii_end().split(|&byte| byte == b'\n').count() <= error.line() + 1 => {}
+        Err(error) => {
+            reader.run.warn(format!("{error}; only the {} events before that were read", reader.count))
+        }
+    }
+    if has_samples || reader.has_samples {
+        reader.run.warn("its JavaScript samples are not read, only its begin, end and complete events");
+    }
+    reader.finish()
+}

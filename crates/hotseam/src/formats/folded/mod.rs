@@ -1,0 +1,179 @@
+//! Folded stacks: the frames of a stack, outermost first and joined by `;`, and then its cost.
+
+mod write;
+
+pub use write::write;
+
+use super::demangle::demangle;
+use super::lines::{self, Heard, Refusal, Tally};
+use super::stacks::{MAX_DEPTH, too_deep};
+use super::{Problem, Source, numbers};
+use crate::model::{
+    Execution, Frame, FrameId, Map, Metric, Needs, NodeId, OrderedMap, Process, Run, Sample, Series, Set,
+    Unit, measures,
+};
+
+/// async-profiler's marks, and the flame graph scripts'.
+const SUFFIXES: [(&str, Execution); 5] = [
+    ("_[j]", Execution::Compiled),
+    ("_[i]", Execution::Inlined),
+    ("_[k]", Execution::Kernel),
+    ("_[0]", Execution::Interpreted),
+    ("_[1]", Execution::C1),
+];
+/// The format has no unit. Most stacks of a sampled profile are seen a few times, and weights such as nanoseconds are large.
+const LARGE_FOR_A_COUNT: f64 = 1000.0;
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ") || line.starts_with("//") || line == "#"
+}
+
+fn split_cost(line: &str) -> Option<(&str, &str)> {
+    let (stack, cost) = line.rsplit_once([' ', '\t'])?;
+    let stack = stack.trim_ascii_end();
+    (!stack.ends_with(':') && numbers::parse(cost).map_or(true, |cost| cost.is_some()))
+        .then_some((stack, cost))
+}
+
+/// `Exit code 0` has the shape of a stack of one frame.
+fn may_be_prose(stack: &str) -> bool {
+    stack.contains(' ')
+        && !stack.ends_with([')', ']', '>'])
+        && stack.split(';').skip(1).all(|frame| frame.starts_with(' '))
+}
+
+pub fn recognises(head: &[u8]) -> bool {
+    let text = lines::plain_text(head);
+    let lines: Vec<_> =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)).collect();
+    let is_stack = |line: &&&str| split_cost(line).is_some_and(|(stack, _)| !may_be_prose(stack));
+    match lines.iter().position(|line| line.contains(';') && is_stack(&line)) {
+        Some(first) => 3 * lines[first..].iter().filter(is_stack).count() >= lines.len() - first,
+        // One stack can be longer than the head.
+        None if lines.len() == 1 && text.matches(';').count() > 100 => !text.contains("; "),
+        None => {
+            lines.iter().any(|line| is_stack(&line)) && lines.iter().all(|line| split_cost(line).is_some())
+        }
+    }
+}
+
+#[derive(Default)]
+struct Piece {
+    run: Run,
+    /// Stacks that may be other output, with their costs.
+    doubtful: Vec<(String, f64)>,
+    /// How many costs could be counts of samples, and how many could not.
+    votes: [usize; 2],
+    has_fractions: bool,
+}
+
+fn frame(run: &mut Run, text: &str, needs: Needs) -> FrameId {
+    let marked =
+        SUFFIXES.iter().find_map(|&(suffix, execution)| Some((text.strip_suffix(suffix)?, execution)));
+    let (name, execution) = marked.unwrap_or((text, Execution::Unknown));
+    let function = run.symbols.named(&demangle(name), None);
+    run.symbols.intern_frame(Frame {
+        execution: if needs.frame_detail { execution } else { Execution::Unknown },
+        ..Frame::of(function)
+    })
+}
+
+fn parse(text: &str, needs: Needs) -> Result<(Piece, Tally), Refusal> {
+    let (mut piece, mut series, mut frames) = (Piece::default(), Series::default(), Map::default());
+    let tally = lines::hear_all(text, |line| {
+        if is_comment(line) {
+            return Heard::Read;
+        }
+        let Some((stack, cost)) = split_cost(line) else { return Heard::Skipped };
+        let value = match numbers::parse(cost) {
+            Ok(Some(value @ 0.0..1e100)) => value,
+            Err(ambiguous) if !may_be_prose(stack) => return Heard::Refused(ambiguous.explain(cost)),
+            _ => return Heard::Skipped,
+        };
+        if may_be_prose(stack) {
+            piece.doubtful.push((stack.into(), value));
+            return Heard::Read;
+        }
+        let mut node = NodeId::ROOT;
+        for (depth, text) in stack.split(';').enumerate() {
+            if depth == MAX_DEPTH {
+                return Heard::Refused(too_deep());
+            }
+            let frame = *frames.entry(text).or_insert_with(|| frame(&mut piece.run, text, needs));
+            node = piece.run.tree.child(node, frame);
+        }
+        piece.votes[usize::from(value >= LARGE_FOR_A_COUNT)] += 1;
+        piece.has_fractions |= value.fract() != 0.0;
+        series.samples.push(Sample { node, thread: 0, time: 0, value });
+        Heard::Read
+    })?;
+    let metric =
+        piece.run.intern_metric(Metric { name: measures::SAMPLES.into(), unit: Unit::Samples, rank: 0 });
+    piece.run.processes.push(Process {
+        series: OrderedMap::from_iter([(metric, series)]),
+        program: Some("folded stacks".into()),
+        ..Process::default()
+    });
+    Ok((piece, tally))
+}
+
+pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let head = lines::plain_text(source.head());
+    let mut stacks = head.lines().filter_map(|line| split_cost(line.trim())).peekable();
+    if stacks.peek().is_some()
+        && stacks.all(|(stack, _)| split_cost(stack).is_some_and(|(_, cost)| cost.parse::<u64>().is_ok()))
+    {
+        return Err(Problem::Whole(
+            "each stack has two costs, as in a differential file; give the two profiles to `hotseam diff`"
+                .into(),
+        ));
+    }
+    let mut whole = Piece::default();
+    let merge = |piece: Piece| {
+        whole.run.absorb(piece.run, |_, _| Some(0));
+        whole.doubtful.extend(piece.doubtful);
+        whole.votes = [0, 1].map(|side| whole.votes[side] + piece.votes[side]);
+        whole.has_fractions |= piece.has_fractions;
+    };
+    let tally = lines::in_parallel(source, lines::last_line_start, |text| parse(text, needs), merge)?;
+    let Piece { mut run, doubtful, votes: [small, large], has_fractions } = whole;
+    add_doubtful(&mut run, doubtful, tally.skipped > 0, needs);
+    if has_fractions || large > small {
+        run.metrics
+            .iter_mut()
+            .for_each(|metric| (metric.name, metric.unit) = ("weight".into(), Unit::Unknown));
+    }
+    tally.report(&mut run);
+    Ok(run)
+}
+
+/// A doubtful line is a stack if its frame starts another stack, or if the file has no other output.
+fn add_doubtful(run: &mut Run, doubtful: Vec<(String, f64)>, has_other_output: bool, needs: Needs) {
+    let roots: Set<_> = run
+        .tree
+        .nodes()
+        .filter(|&node| run.tree.parent(node) == NodeId::ROOT)
+        .map(|node| run.frame(node).function)
+        .collect();
+    let (mut unsure, mut samples) = (Vec::new(), Vec::new());
+    for (stack, value) in doubtful {
+        let frames: Vec<_> = stack.split(';').take(MAX_DEPTH).map(|text| frame(run, text, needs)).collect();
+        let is_known = roots.contains(&run.symbols.frame(frames[0]).function);
+        if is_known || !has_other_output {
+            let node = frames.into_iter().fold(NodeId::ROOT, |node, frame| run.tree.child(node, frame));
+            samples.push(Sample { node, thread: 0, time: 0, value });
+        }
+        unsure.extend((!is_known).then_some(stack));
+    }
+    run.processes
+        .iter_mut()
+        .flat_map(|process| process.series.values_mut())
+        .for_each(|series| series.samples.append(&mut samples));
+    if let Some(first) = unsure.first() {
+        let fate = if has_other_output { "skipped" } else { "read as stacks" };
+        run.count_loss(
+            unsure.len() as u64,
+            &format!("lines such as \"{first} …\" that may be stacks or other output, and were {fate}"),
+        );
+    }
+}

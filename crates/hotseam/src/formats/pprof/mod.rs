@@ -1,0 +1,216 @@
+//! pprof's protocol buffer.
+
+mod messages;
+mod write;
+
+use std::borrow::Cow;
+use std::num::NonZeroU32;
+
+use prost::Message;
+pub use write::{rounds, write};
+
+use self::messages::{Location, Profile, ValueType};
+use super::demangle::demangle;
+use super::stacks::{MAX_DEPTH, too_deep};
+use super::{Problem, Source};
+use crate::model::{
+    Execution, Frame, FrameId, FunctionId, Map, Metric, Needs, NodeId, Process, Run, Sample, Series, Symbols,
+    Unit, base_name, measures,
+};
+
+const LEGACY_TEXT_STARTS: [&str; 7] = [
+    "heap profile:",
+    "heap_v2/",
+    "--- heapz",
+    "--- threadz",
+    "--- contention",
+    "goroutine profile:",
+    "--- mutex:",
+];
+
+/// The format has no magic number, so its first fields must all be those of a profile.
+pub fn recognises(mut head: &[u8]) -> bool {
+    let (is_binary, mut fields) = (head.iter().take(256).any(|&byte| byte < b'\t'), 0);
+    while let ([key, rest @ ..], ..64) = (head, fields) {
+        head = rest;
+        let Ok(value) = prost::encoding::decode_varint(&mut head) else { break };
+        match (key >> 3, key & 7) {
+            (1..=6 | 11 | 13, 2) => head = head.get(value as usize..).unwrap_or_default(),
+            (7..=10 | 12..=15, 0) => {}
+            _ => return false,
+        }
+        fields += 1;
+    }
+    is_binary && fields >= 2
+}
+
+/// gperftools' binary layout begins with the words 0 and 3, of four or eight bytes in either order.
+pub fn recognises_legacy(head: &[u8]) -> bool {
+    let starts_with_words = |size: usize| {
+        head.get(..2 * size).is_some_and(|words| {
+            words.iter().map(|&byte| u32::from(byte)).sum::<u32>() == 3
+                && (words[size] == 3 || words[2 * size - 1] == 3)
+        })
+    };
+    starts_with_words(4)
+        || starts_with_words(8)
+        || LEGACY_TEXT_STARTS.iter().any(|start| head.starts_with(start.as_bytes()))
+}
+
+pub fn refuse_legacy(_: Source, _: Needs) -> Result<Run, Problem> {
+    Err(Problem::Whole("this is one of pprof's legacy formats; convert it with `go tool pprof -proto [PROGRAM] FILE > profile.pb.gz`".into()))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Problem {
+    Problem::Whole(format!("the pprof profile is cut short or damaged: {cause}"))
+}
+
+struct Reader<'p> {
+    profile: &'p Profile,
+    modules: Map<u64, u64>,
+    functions: Map<u64, &'p messages::Function>,
+    interned: Map<(u64, u64), FunctionId>,
+    needs: Needs,
+}
+
+impl<'p> Reader<'p> {
+    fn text(&self, index: u64) -> Result<Cow<'p, str>, Problem> {
+        let bytes = self
+            .profile
+            .strings
+            .get(index as usize)
+            .ok_or_else(|| damaged(format!("string {index} is missing")))?;
+        Ok(String::from_utf8_lossy(bytes))
+    }
+
+    /// With the factor that turns its values into its unit.
+    fn metric(&self, kind: &ValueType, is_default: bool) -> Result<(Metric, f64), Problem> {
+        let name = self.text(kind.name)?;
+        let counts_things =
+            ["object", "contention", "goroutine", "thread", "alloc"].iter().any(|thing| name.contains(thing));
+        let (unit, scale) = match &*self.text(kind.unit)?.to_lowercase() {
+            "count" if name == measures::CALLS => (Unit::Calls, 1.0),
+            "count" | "samples" if !counts_things => (Unit::Samples, 1.0),
+            "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
+            "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
+            "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
+            "seconds" | "s" => (Unit::Nanoseconds, 1e9),
+            "bytes" => (Unit::Bytes, 1.0),
+            _ => (Unit::Unknown, 1.0),
+        };
+        Ok((Metric { name: name.into(), unit, rank: u32::from(!is_default) }, scale))
+    }
+
+    fn function(&self, id: u64, module: Option<&str>, symbols: &mut Symbols) -> Result<FunctionId, Problem> {
+        let function = self.functions.get(&id).ok_or_else(|| damaged(format!("function {id} is missing")))?;
+        let (name, system_name) = (self.text(function.name)?, self.text(function.system_name)?);
+        let is_descriptor =
+            |rest: &&str| rest.starts_with('(') && !rest.ends_with(')') && !rest.contains([' ', ',']);
+        Ok(match system_name.strip_prefix(&*name).filter(is_descriptor) {
+            Some(descriptor) => symbols.jvm_method(&name, descriptor),
+            None => symbols.named(&demangle(if name.is_empty() { &system_name } else { &name }), module),
+        })
+    }
+
+    /// The outermost first.
+    fn frames(&mut self, location: &Location, symbols: &mut Symbols) -> Result<Vec<FrameId>, Problem> {
+        let module = self
+            .modules
+            .get(&location.mapping)
+            .map(|&file| self.text(file))
+            .transpose()?
+            .filter(|file| !file.is_empty());
+        if location.lines.is_empty() {
+            let function = symbols
+                .named(&format!("[{}]", module.as_deref().map_or("unknown", base_name)), module.as_deref());
+            return Ok(vec![symbols.intern_frame(Frame::of(function))]);
+        }
+        let mut frames = Vec::new();
+        for line in location.lines.iter().rev() {
+            let function = match self.interned.get(&(line.function, location.mapping)) {
+                Some(&known) => known,
+                None => self.function(line.function, module.as_deref(), symbols)?,
+            };
+            self.interned.insert((line.function, location.mapping), function);
+            let mut frame = Frame::of(function);
+            if self.needs.frame_detail {
+                frame.line = u32::try_from(line.number).ok().and_then(NonZeroU32::new);
+                frame.execution = if frames.is_empty() { Execution::Unknown } else { Execution::Inlined };
+            }
+            frames.push(symbols.intern_frame(frame));
+        }
+        Ok(frames)
+    }
+}
+
+pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let profile = Profile::decode(&source.read_whole()?[..]).map_err(damaged)?;
+    let mut reader = Reader {
+        profile: &profile,
+        modules: profile.mappings.iter().map(|mapping| (mapping.id, mapping.file)).collect(),
+        functions: profile.functions.iter().map(|function| (function.id, function)).collect(),
+        interned: Map::default(),
+        needs,
+    };
+    let (mut run, kinds) = (Run::default(), &profile.sample_types);
+    // As in pprof, the last is the default unless one is named.
+    let named = kinds.iter().position(|kind| kind.name == profile.default_sample_type && kind.name != 0);
+    let default = named.or(kinds.len().checked_sub(1)).ok_or_else(|| damaged("it names no kind of value"))?;
+    let metrics = kinds
+        .iter()
+        .enumerate()
+        .map(|(index, kind)| reader.metric(kind, index == default))
+        .collect::<Result<Vec<_>, _>>()?;
+    let mut frames = Map::default();
+    for location in &profile.locations {
+        frames.insert(location.id, reader.frames(location, &mut run.symbols)?);
+    }
+
+    let mut series = vec![Series::default(); metrics.len()];
+    for (index, sample) in profile.samples.iter().enumerate() {
+        if sample.values.len() != metrics.len() {
+            return Err(damaged(format!(
+                "sample {index} has {} values for {} kinds",
+                sample.values.len(),
+                metrics.len()
+            )));
+        }
+        let (mut node, mut depth) =
+            (if sample.locations.is_empty() { run.placeholder_node("<no stack>") } else { NodeId::ROOT }, 0);
+        for id in sample.locations.iter().rev() {
+            let frames = frames
+                .get(id)
+                .ok_or_else(|| damaged(format!("location {id} of sample {index} is missing")))?;
+            depth += frames.len();
+            if depth > MAX_DEPTH {
+                return Err(Problem::Whole(format!("sample {index}: {}", too_deep())));
+            }
+            node = frames.iter().fold(node, |node, &frame| run.tree.child(node, frame));
+        }
+        for ((series, &value), (_, scale)) in series.iter_mut().zip(&sample.values).zip(&metrics) {
+            series.samples.extend((value != 0).then_some(Sample {
+                node,
+                thread: 0,
+                time: 0,
+                value: value as f64 * scale,
+            }));
+        }
+    }
+    let main_module = profile
+        .mappings
+        .first()
+        .map(|mapping| reader.text(mapping.file))
+        .transpose()?
+        .filter(|file| !file.is_empty());
+    let series = metrics
+        .into_iter()
+        .zip(series)
+        .map(|((metric, _), series)| (run.intern_metric(metric), series))
+        .collect();
+    run.processes.push(Process {
+        series,
+        program: Some(main_module.as_deref().map_or("pprof profile", base_name).into()),
+        ..Process::default()
+    });
+    Ok(run)
+}

@@ -1,0 +1,1 @@
+//! The stated limits, and output that goes wrong.
