@@ -1,88 +1,71 @@
-"""Builds hotseam for release and times it against other tools on the same input."""
+"""Builds hotseam for release and times it, beside other tools where there are any."""
 
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from measure import medians
+import peers
+from growth import file_growth
+from idle_flag import idle_flag_verdicts
+from inputs import Inputs
+from overhead import recording_overhead
+from peers import ROOT
+from races import RACES, race, race_hatchet
 from replay import replay_accuracy
 from scaling import database_scaling
 
-ROOT = Path(__file__).resolve().parent.parent
+HOTSEAM = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/hotseam"
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Two commands that answer one question. `main` fills in the words in braces."""
-
-    question: str
-    ours: str
-    theirs: str
+def cargo(*words: str) -> None:
+    subprocess.run(["cargo", *words, "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
 
 
-COMPARISONS = [
-    Comparison("Hot methods", "{hotseam} top {recording}", "{jfr} view hot-methods {recording}"),
-]
-
-
-def build_hotseam() -> Path:
-    subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=ROOT, check=True)
-    return ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/hotseam"
-
-
-def find_jfr() -> Path:
-    home = subprocess.check_output([ROOT / "scripts/jdks", "25"], text=True).strip()
-    if not home:
-        sys.exit("error: the comparison needs JDK 25; point JAVA_HOME at one")
-    return Path(home) / "bin/jfr"
-
-
-def unpacked(recording: Path, folder: Path) -> Path:
-    if recording.suffix != ".xz":
-        return recording
-    # Not in this process: on Linux, a child's peak memory starts from its parent's.
-    with (folder / recording.stem).open("wb") as target:
-        subprocess.run(["xz", "--decompress", "--stdout", recording], stdout=target, check=True)
-    return folder / recording.stem
-
-
-def compare(comparison: Comparison, paths: dict[str, Path], rounds: int) -> None:
-    templates = [comparison.ours, comparison.theirs]
-    ours, theirs = medians([[word.format_map(paths) for word in t.split()] for t in templates], rounds)
-    names = {key: path.name for key, path in paths.items()}
-    print(f"\n{comparison.question} (median of {rounds} rounds, {os.cpu_count()} cores)")
-    for template, cost in zip(templates, (ours, theirs), strict=True):
-        print(f"  {template.format_map(names):<44}{cost.seconds:>8.3f} s{cost.peak_mib:>8.0f} MiB")
-    time_ratio, memory_ratio = theirs.seconds / ours.seconds, theirs.peak_mib / ours.peak_mib
-    print(f"  {'theirs / ours':<44}{time_ratio:>8.1f} x{memory_ratio:>8.1f} x")
+def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> dict[str, Callable[[], None]]:
+    folder, example = inputs.folder, HOTSEAM.parent / "examples/expression_engine"
+    races: dict[str, Callable[[], None]] = {
+        name: partial(race, name, HOTSEAM, inputs, [line for of, line in further_peers if of == name], rounds)
+        for name in RACES
+    }
+    return races | {
+        "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
+        "growth": lambda: file_growth(HOTSEAM, inputs, min(rounds, 3)),
+        "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
+        "overhead": lambda: recording_overhead(HOTSEAM, peers.jdk(), folder, rounds),
+        "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
+        "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
+        "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    default_recording = ROOT.parent / "shared/data/big/big.jfr.xz"
-    parser.add_argument("--recording", type=Path, default=default_recording, help="a .jfr or .jfr.xz file")
+    parser.add_argument("only", nargs="*", metavar="NAME", help="the benchmarks to run (default: all)")
+    parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared/data", help="the input files")
+    parser.add_argument("--recording", type=Path, help="a .jfr or .jfr.xz file in place of big.jfr")
     parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command (default: 7)")
+    peer_help = "a further peer, as in: --peer folded 'jfrconv -o collapsed {recording} /dev/null'"
+    parser.add_argument(
+        "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help=peer_help
+    )
     arguments = parser.parse_args()
-    if not arguments.recording.is_file():
-        parser.error(f"{arguments.recording} is not a file; name a recording with --recording")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    paths = {"hotseam": build_hotseam(), "jfr": find_jfr()}
     with tempfile.TemporaryDirectory() as folder:
-        paths["recording"] = unpacked(arguments.recording, Path(folder))
-        for comparison in COMPARISONS:
-            compare(comparison, paths, arguments.rounds)
-        example = paths["hotseam"].parent / "examples/expression_engine"
-        replay_accuracy(paths["hotseam"], example, Path(folder), arguments.rounds)
-        database_scaling(paths["hotseam"], Path(folder), min(arguments.rounds, 3))
-    subprocess.run(
-        ["cargo", "run", "--quiet", "--release", "-p", "hotseam-bench-instruments"], cwd=ROOT, check=True
-    )
+        inputs = Inputs(arguments.corpus, Path(folder), arguments.recording)
+        known = benchmarks(inputs, arguments.peer, arguments.rounds)
+        if {name for name, _ in arguments.peer} - set(RACES):
+            parser.error(f"a peer joins one of: {', '.join(RACES)}")
+        if set(arguments.only) - set(known):
+            parser.error(f"the benchmarks are: {', '.join(known)}")
+        cargo("build", "--bins", "--examples")
+        for name in arguments.only or known:
+            known[name]()
 
 
 if __name__ == "__main__":

@@ -20,10 +20,10 @@ def compile_examples(jdk: Path, folder: Path) -> Path:
 
 
 def idle_flag_verdicts(hotseam: Path, jdk: Path, folder: Path) -> None:
-    program = [jdk / "bin/java", "-cp", compile_examples(jdk, folder), "Healthy", "planted", "30000x"]
+    program: list[str | Path] = [jdk / "bin/java", "-cp", compile_examples(jdk, folder), "Healthy", "planted", "30000x"]
     verdicts: Counter[str] = Counter()
     for _ in range(TRIES):
-        command = [hotseam, "prove", "--json", "--flag", "-Dunused=1", "--", *program]
+        command: list[str | Path] = [hotseam, "prove", "--json", "--flag", "-Dunused=1", "--", *program]
         proof = json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
         verdicts[proof["trials"][-1]["verdict"]] += 1
     print(f"\nprove with a flag that does nothing, {TRIES} tries: {dict(verdicts)}")

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 BYTES_PER_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -17,6 +17,7 @@ BYTES_PER_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 class Cost:
     seconds: float
     peak_mib: float
+    cpu_seconds: float
 
 
 def measure(command: Sequence[str]) -> Cost:
@@ -29,7 +30,7 @@ def measure(command: Sequence[str]) -> Cost:
         if process.returncode != 0:
             errors.seek(0)
             sys.exit(f"error: {shlex.join(command)} failed:\n{errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss * BYTES_PER_MAXRSS_UNIT / 2**20)
+    return Cost(seconds, usage.ru_maxrss * BYTES_PER_MAXRSS_UNIT / 2**20, usage.ru_utime + usage.ru_stime)
 
 
 def medians(commands: Sequence[Sequence[str]], rounds: int) -> list[Cost]:
@@ -38,6 +39,6 @@ def medians(commands: Sequence[Sequence[str]], rounds: int) -> list[Cost]:
         measure(command)  # Warms the page cache.
     turns = [[measure(command) for command in commands] for _ in range(rounds)]
     return [
-        Cost(statistics.median(c.seconds for c in costs), statistics.median(c.peak_mib for c in costs))
+        Cost(*(statistics.median(values) for values in zip(*map(astuple, costs), strict=True)))
         for costs in zip(*turns, strict=True)
     ]

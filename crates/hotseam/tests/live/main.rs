@@ -9,6 +9,7 @@ mod attach;
 mod engines;
 mod findings;
 mod jdks;
+mod peers;
 mod pressure;
 mod programs;
 mod prove;

@@ -8,7 +8,7 @@ use crate::common::*;
 use crate::programs::succeed;
 use crate::runs::Case;
 
-static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
     succeed(Command::new(env!("CARGO")).args([
         "build",
         "--locked",
