@@ -87,10 +87,9 @@ pub fn last_line_start(bytes: &[u8]) -> Option<usize> {
 
 /// `hear` returns `None` for a line that it cannot read.
 pub fn for_each_line(source: Source, mut hear: impl FnMut(&str) -> Option<()>) -> Tally {
-    let (mut pieces, mut buffer, mut tally) = (Pieces::new(source), Vec::new(), Tally::default());
+    let (mut pieces, mut buffer, mut tally) = (Pieces::new(source), Default::default(), Tally::default());
     while pieces.next(&mut buffer, last_line_start).is_some() {
         tally.continue_with(hear_all(&plain_text(&buffer), |line| hear(line).into()).unwrap_or_default());
-        buffer.clear();
     }
     Tally { failure: pieces.failure, ..tally }
 }

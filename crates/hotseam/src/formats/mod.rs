@@ -1,5 +1,6 @@
 //! Bytes to the model and back: one module a format, and the table that lists them.
 
+mod buffer;
 mod chrome;
 pub mod class_file;
 mod code_list;

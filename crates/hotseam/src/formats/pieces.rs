@@ -3,8 +3,10 @@
 use std::io;
 
 use super::Source;
+use super::buffer::Buffer;
 
-const PIECE_BYTES: u64 = 1 << 20;
+/// Each piece interns its names anew, so small ones cost more; large ones fall out of the cache.
+const PIECE_BYTES: usize = 4 << 20;
 /// The largest real record is a few megabytes. A longer stretch is cut where it stands.
 const MAX_PIECE_BYTES: usize = 128 << 20;
 
@@ -21,11 +23,13 @@ impl<'a> Pieces<'a> {
     }
 
     /// `last_start` finds the last place in some text from which it can be read without what came before.
-    pub fn next(&mut self, buffer: &mut Vec<u8>, last_start: fn(&[u8]) -> Option<usize>) -> Option<()> {
-        buffer.append(&mut self.carried);
+    pub fn next(&mut self, buffer: &mut Buffer, last_start: fn(&[u8]) -> Option<usize>) -> Option<()> {
+        buffer.truncate(0);
+        buffer.fill(&self.carried[..], self.carried.len()).ok()?;
+        self.carried.clear();
         while self.failure.is_none() && buffer.len() < MAX_PIECE_BYTES {
             let searched = buffer.len();
-            match self.source.append_to(buffer, PIECE_BYTES) {
+            match buffer.fill(&mut self.source, PIECE_BYTES) {
                 Ok(PIECE_BYTES) => {}
                 outcome => {
                     self.failure = outcome.err();
@@ -35,7 +39,8 @@ impl<'a> Pieces<'a> {
             if let Some(cut) =
                 last_start(&buffer[searched..]).map(|offset| searched + offset).filter(|&cut| cut > 0)
             {
-                self.carried.extend(buffer.drain(cut..));
+                self.carried.extend(&buffer[cut..]);
+                buffer.truncate(cut);
                 break;
             }
         }

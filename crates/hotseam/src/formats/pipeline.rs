@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::buffer::Buffer;
+
 struct InOrder<T, F> {
     next: usize,
     waiting: BTreeMap<usize, T>,
@@ -17,22 +19,22 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 ///
 /// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
 pub fn for_each_piece<Piece, Parsed: Send>(
-    read: impl FnMut(&mut Vec<u8>) -> Option<Piece> + Send,
+    read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
     parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
     merge: impl FnMut(Parsed) + Send,
 ) {
     let reader = Mutex::new((read, Some(0)));
     let merger = Mutex::new(InOrder { next: 0, waiting: BTreeMap::new(), merge });
-    let next_piece = |buffer: &mut Vec<u8>| {
+    let next_piece = |buffer: &mut Buffer| {
         let (read, position) = &mut *lock(&reader);
         let index = position.take()?;
-        buffer.clear();
+        buffer.truncate(0);
         let piece = read(buffer)?;
         *position = Some(index + 1);
         Some((index, piece))
     };
     let work = || {
-        let mut buffer = Vec::new();
+        let mut buffer = Buffer::default();
         while let Some((index, piece)) = next_piece(&mut buffer) {
             let parsed = parse(&buffer, piece);
             let order = &mut *lock(&merger);

@@ -124,19 +124,14 @@ impl<'a> Source<'a> {
     }
 
     /// For the formats that cannot be streamed.
-    pub fn read_whole(mut self) -> Result<Vec<u8>, Problem> {
+    pub fn read_whole(self) -> Result<Vec<u8>, Problem> {
         let mut bytes = Vec::new();
-        match self.append_to(&mut bytes, MAX_WHOLE_BYTES)? {
+        match self.take(MAX_WHOLE_BYTES).read_to_end(&mut bytes)? as u64 {
             MAX_WHOLE_BYTES => Err(Problem::Whole(
                 "it holds over 2 GiB, the limit for this format; if it is packed, unpack it first".into(),
             )),
             _ => Ok(bytes),
         }
-    }
-
-    /// Appends up to `count` bytes; fewer means that the input ended. `count` alone never sizes an allocation.
-    pub fn append_to(&mut self, buffer: &mut Vec<u8>, count: u64) -> io::Result<u64> {
-        self.take(count).read_to_end(buffer).map(|read| read as u64)
     }
 }
 

@@ -17,13 +17,11 @@ pub fn qualified(class: &str, method: &str) -> String {
 }
 
 pub fn push_class(name: &mut String, class: &str) {
-    let (plain, suffix) = class.split_at(hidden_suffix_start(class).unwrap_or(class.len()));
-    for (index, part) in plain.split('/').enumerate() {
-        if index > 0 {
-            name.push('.');
-        }
-        name.push_str(part);
+    if !class.contains('/') {
+        return name.push_str(class);
     }
+    let (plain, suffix) = class.split_at(hidden_suffix_start(class).unwrap_or(class.len()));
+    name.push_str(&plain.replace('/', "."));
     name.push_str(suffix);
 }
 

@@ -56,7 +56,7 @@ impl Run {
 
     fn translate(&mut self, other: &Run) -> Translation {
         let Symbols { texts, functions, frames } = &other.symbols;
-        let texts: Vec<_> = texts.iter().map(|text| self.symbols.intern(text)).collect();
+        let texts = self.symbols.texts.absorb(texts);
         let text = |id: TextId| texts[id.index()];
         let translate_function = |function: &Function| Function {
             name: text(function.name),

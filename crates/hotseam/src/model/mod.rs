@@ -14,6 +14,7 @@ mod process;
 mod run;
 mod scopes;
 mod symbols;
+mod texts;
 mod tree;
 
 pub use basis::Basis;
@@ -22,7 +23,8 @@ pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread, TracedCall};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
-pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols, TextId};
+pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};
+pub use texts::TextId;
 pub use tree::{NodeId, Tree};
 
 /// Nanoseconds since the Unix epoch.

@@ -1,14 +1,15 @@
 //! Texts, functions and frames, interned across a run.
 
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
-use super::{OrderedSet, handle};
+use super::texts::Texts;
+use super::{OrderedSet, TextId, handle};
 
-handle!(TextId);
 handle!(FunctionId);
 handle!(FrameId);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Function {
     pub name: TextId,
     /// Only JVM methods have one.
@@ -16,6 +17,13 @@ pub struct Function {
     pub module: Option<TextId>,
     /// Stands for missing frames; it is not code.
     pub placeholder: bool,
+}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let beside = self.descriptor.or(self.module).map_or(0, TextId::index);
+        state.write_u64((beside as u64) << 32 | self.name.index() as u64);
+    }
 }
 
 /// How a frame ran, as far as its file says.
@@ -50,14 +58,14 @@ impl Frame {
 
 #[derive(Debug, Clone, Default)]
 pub struct Symbols {
-    pub(super) texts: OrderedSet<Box<str>>,
+    pub(super) texts: Texts,
     pub(super) functions: OrderedSet<Function>,
     pub(super) frames: OrderedSet<Frame>,
 }
 
 impl Symbols {
     pub fn intern(&mut self, text: &str) -> TextId {
-        TextId::at(self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0))
+        self.texts.intern(text)
     }
 
     pub fn intern_function(&mut self, function: Function) -> FunctionId {
@@ -90,7 +98,7 @@ impl Symbols {
     }
 
     pub fn text(&self, id: TextId) -> &str {
-        &self.texts[id.index()]
+        self.texts.get(id)
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {

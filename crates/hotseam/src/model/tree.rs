@@ -1,10 +1,6 @@
 //! The calling-context tree: parent-pointer columns, parents first.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-
-use super::FrameId;
+use super::{FrameId, Map};
 
 super::handle!(NodeId);
 
@@ -13,25 +9,38 @@ impl NodeId {
     pub const ROOT: Self = Self(0);
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Node {
+    parent: NodeId,
+    frame: FrameId,
+    /// The child that was last asked for. Stacks share long prefixes, so this spares most hashing.
+    last_child: NodeId,
+    last_frame: FrameId,
+}
+
 #[derive(Debug, Clone)]
 pub struct Tree {
-    /// Each node's parent and frame. The root's entry is filler.
-    links: Vec<(NodeId, FrameId)>,
-    /// The child that each node was last asked for. Stacks share long prefixes, so this spares most hashing.
-    last_child: Vec<NodeId>,
-    /// Children of nodes that have more than one.
-    siblings: HashTable<NodeId>,
-    hasher: foldhash::fast::RandomState,
+    /// The root's parent and frame are filler.
+    nodes: Vec<Node>,
+    /// Children of nodes that have more than one, by parent and frame.
+    siblings: Map<(NodeId, FrameId), NodeId>,
+    /// Whether a node's children are in `siblings`.
+    has_siblings: Vec<bool>,
 }
 
 impl Default for Tree {
     fn default() -> Self {
         Self {
-            links: vec![(NodeId::ROOT, FrameId::at(0))],
-            last_child: vec![NodeId::ROOT],
-            siblings: HashTable::new(),
-            hasher: Default::default(),
+            nodes: vec![Node::under(NodeId::ROOT, FrameId::at(0))],
+            siblings: Map::default(),
+            has_siblings: Vec::new(),
         }
+    }
+}
+
+impl Node {
+    fn under(parent: NodeId, frame: FrameId) -> Self {
+        Self { parent, frame, last_child: NodeId::ROOT, last_frame: frame }
     }
 }
 
@@ -39,54 +48,48 @@ impl Tree {
     /// Finds or adds the node for `frame` called from `parent`.
     #[inline]
     pub fn child(&mut self, parent: NodeId, frame: FrameId) -> NodeId {
-        let last = self.last_child[parent.index()];
-        let child = if last == NodeId::ROOT {
-            self.push(parent, frame)
-        } else if self.frame(last) == frame {
-            return last;
-        } else {
-            self.sibling_of(last, parent, frame)
+        let (Node { last_child, last_frame, .. }, new) =
+            (self.nodes[parent.index()], NodeId::at(self.nodes.len()));
+        let child = match last_child {
+            NodeId::ROOT => new,
+            _ if last_frame == frame => return last_child,
+            _ => self.sibling(parent, frame, new),
         };
-        self.last_child[parent.index()] = child;
+        let node = &mut self.nodes[parent.index()];
+        (node.last_child, node.last_frame) = (child, frame);
+        if child == new {
+            self.nodes.push(Node::under(parent, frame));
+        }
         child
     }
 
-    fn sibling_of(&mut self, known: NodeId, parent: NodeId, frame: FrameId) -> NodeId {
-        let (links, hasher) = (&self.links, &self.hasher);
-        let hash_of = |node: &NodeId| hasher.hash_one(links[node.index()]);
-        let is_wanted = |node: &NodeId| links[node.index()] == (parent, frame);
-        if let Some(&found) = self.siblings.find(hasher.hash_one((parent, frame)), is_wanted) {
-            return found;
+    fn sibling(&mut self, parent: NodeId, frame: FrameId, new: NodeId) -> NodeId {
+        if parent.index() >= self.has_siblings.len() {
+            self.has_siblings.resize(self.nodes.len(), false);
         }
-        self.siblings.entry(hash_of(&known), |&node| node == known, hash_of).or_insert(known);
-        let new = self.push(parent, frame);
-        let hash_of = |node: &NodeId| self.hasher.hash_one(self.links[node.index()]);
-        self.siblings.insert_unique(hash_of(&new), new, hash_of);
-        new
-    }
-
-    fn push(&mut self, parent: NodeId, frame: FrameId) -> NodeId {
-        self.links.push((parent, frame));
-        self.last_child.push(NodeId::ROOT);
-        NodeId::at(self.links.len() - 1)
+        if !std::mem::replace(&mut self.has_siblings[parent.index()], true) {
+            let Node { last_child, last_frame, .. } = self.nodes[parent.index()];
+            self.siblings.insert((parent, last_frame), last_child);
+        }
+        *self.siblings.entry((parent, frame)).or_insert(new)
     }
 
     /// The number of nodes, the root included.
     pub fn size(&self) -> usize {
-        self.links.len()
+        self.nodes.len()
     }
 
     pub fn parent(&self, node: NodeId) -> NodeId {
-        self.links[node.index()].0
+        self.nodes[node.index()].parent
     }
 
     pub fn frame(&self, node: NodeId) -> FrameId {
-        self.links[node.index()].1
+        self.nodes[node.index()].frame
     }
 
     /// Every node but the root, parents first.
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        (1..self.links.len()).map(NodeId::at)
+        (1..self.nodes.len()).map(NodeId::at)
     }
 
     /// `node` and its callers, without the root.

@@ -27,15 +27,27 @@ fn pprof_agrees_with_top_on_an_export_and_on_its_own_file() {
     let export = scratch.write("export.pb.gz", call("export --format pprof", &[&recording]).stdout);
     for (ours, theirs, unit) in [(&recording, &export, "count"), (&of_go, &of_go, "ns")] {
         let options = ["tool", "pprof", "-top", "-nodefraction=0", "-symbolize=none", "-unit", unit];
-        let report = String::from_utf8(output_of(Command::new(&go).args(options).arg(theirs)).expect("pprof reads it")).unwrap();
+        let report = String::from_utf8(
+            output_of(Command::new(&go).args(options).arg(theirs)).expect("pprof reads it"),
+        )
+        .unwrap();
         let number = |word: &str| word.trim_end_matches(char::is_alphabetic).parse::<f64>().unwrap();
-        let rows = report.lines().skip_while(|line| !line.contains("flat%")).skip(1).map(|line| Vec::from_iter(line.split_whitespace()));
-        let by_pprof: BTreeMap<_, _> = rows.map(|words| (words[5], [number(words[0]), number(words[3])])).collect();
+        let rows = report
+            .lines()
+            .skip_while(|line| !line.contains("flat%"))
+            .skip(1)
+            .map(|line| Vec::from_iter(line.split_whitespace()));
+        let by_pprof: BTreeMap<_, _> =
+            rows.map(|words| (words[5], [number(words[0]), number(words[3])])).collect();
 
         let top = json("top -n 0", &[ours]);
         assert_eq!(by_pprof.values().map(|[flat, _]| flat).sum::<f64>(), top["total"].as_f64().unwrap());
         for row in &list(&top["rows"])[..5] {
-            assert_eq!(by_pprof[row["name"].as_str().unwrap()], ["exclusive", "inclusive"].map(|side| row[side].as_f64().unwrap()), "{row}");
+            assert_eq!(
+                by_pprof[row["name"].as_str().unwrap()],
+                ["exclusive", "inclusive"].map(|side| row[side].as_f64().unwrap()),
+                "{row}"
+            );
         }
     }
 }
@@ -45,16 +57,27 @@ fn a_perf_recording_of_a_rust_program_opens() {
     let scratch = Scratch::new();
     let perf = |words: &str| {
         let mut command = Command::new("perf");
-        command.current_dir(scratch.path("")).env("PERF_BUILDID_DIR", scratch.path("cache")).args(words.split(' '));
+        command
+            .current_dir(scratch.path(""))
+            .env("PERF_BUILDID_DIR", scratch.path("cache"))
+            .args(words.split(' '));
         command
     };
-    let Some(_) = output_of(perf("record -q -e cpu-clock -g --").arg(EXAMPLES.join("expression_engine"))) else { return };
+    let Some(_) = output_of(perf("record -q -e cpu-clock -g --").arg(EXAMPLES.join("expression_engine")))
+    else {
+        return;
+    };
     assert!(failure(1, "top", &[scratch.path("perf.data")]).contains("perf script -i"));
     let periods = String::from_utf8(output_of(&mut perf("script -F period")).unwrap()).unwrap();
     let total: f64 = periods.split_whitespace().map(|period| period.parse::<f64>().unwrap()).sum();
     for script in ["script", "script --no-demangle"] {
         let top = json("top", &[scratch.write("perf.txt", output_of(&mut perf(script)).unwrap())]);
         assert_eq!((top["total"].as_f64(), list(&top["warnings"]).len()), (Some(total), 0), "{top}");
-        assert!(list(&top["rows"]).iter().any(|row| row["name"].as_str().unwrap().contains("expression_engine::")), "{top}");
+        assert!(
+            list(&top["rows"])
+                .iter()
+                .any(|row| row["name"].as_str().unwrap().contains("expression_engine::")),
+            "{top}"
+        );
     }
 }

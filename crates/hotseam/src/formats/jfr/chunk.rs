@@ -1,14 +1,17 @@
 //! One chunk's events and constant pools, read by field name.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::cursor::{Cursor, Damage, Decoded, JfrString};
 use super::header::{HEADER_BYTES, Header, MAX_SPAN_NS, plausible};
-use super::metadata::{Field, Metadata, Shape, Type};
+use super::metadata::{Field, LastMetadata, Metadata, Shape, Type};
 use crate::model::{Map, Time};
 
+/// A larger chunk is read in parts, side by side.
+pub const PART_BYTES: usize = 24 << 20;
 const METADATA_EVENT: u64 = 0;
 const CHECKPOINT_EVENT: u64 = 1;
 /// Later fields of a record cannot be asked for.
@@ -28,7 +31,7 @@ impl<'a> Events<'a> {
         Self { bytes, position, damage: None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self) -> Decoded<(u64, Cursor<'a>)> {
         let mut cursor = Cursor::new(self.bytes, self.position);
         let (size, type_id) = (cursor.varint()?, cursor.varint()?);
@@ -57,7 +60,7 @@ impl<'a> Iterator for Events<'a> {
 pub struct Chunk<'a> {
     bytes: &'a [u8],
     pub header: Header,
-    pub metadata: Metadata,
+    pub metadata: Arc<Metadata>,
     /// For each type, where the value of each key begins and ends.
     pools: Vec<Map<u64, (u32, u32)>>,
     string_type: Option<usize>,
@@ -70,8 +73,13 @@ pub struct Chunk<'a> {
 
 impl<'a> Chunk<'a> {
     /// Finds the constants, and the events whose type name is `wanted`.
-    pub fn index(bytes: &'a [u8], header: Header, wanted: impl Fn(&str) -> bool) -> Decoded<Self> {
-        let metadata = Metadata::read(Self::metadata_event(bytes, &header)?)?;
+    pub fn index(
+        bytes: &'a [u8],
+        header: Header,
+        last: &LastMetadata,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Decoded<Self> {
+        let metadata = last.read(Self::metadata_event(bytes, &header)?)?;
         let is_wanted: Vec<bool> = metadata.types.iter().map(|declared| wanted(&declared.name)).collect();
         let (mut events, mut checkpoints) = (Vec::new(), Vec::new());
         let mut walk = Events::starting_at(bytes, HEADER_BYTES);
@@ -91,12 +99,20 @@ impl<'a> Chunk<'a> {
             events.extend(last.1.map(|index| (index as u32, cursor.position as u32, walk.position as u32)));
         }
 
-        let listed: Vec<_> =
-            checkpoints.into_par_iter().map(|cursor| list_constants(&metadata, cursor)).collect();
+        // Small chunks keep every core busy by their number.
+        let is_large = bytes.len() > PART_BYTES;
+        let listed: Vec<_> = checkpoints
+            .into_par_iter()
+            .with_min_len(if is_large { 1 } else { usize::MAX })
+            .map(|cursor| list_constants(&metadata, cursor))
+            .collect();
         let damaged_checkpoints = listed.iter().filter(|constants| constants.is_err()).count() as u64;
-        let mut pools = vec![Map::default(); metadata.types.len()];
-        for (type_index, entries) in listed.into_iter().flatten().flatten() {
-            pools[type_index].reserve(entries.len());
+        let (listed, mut sizes): (Vec<_>, _) =
+            (listed.into_iter().flatten().flatten().collect(), vec![0; metadata.types.len()]);
+        listed.iter().for_each(|(type_index, entries)| sizes[*type_index] += entries.len());
+        let mut pools: Vec<Map<_, _>> =
+            sizes.into_iter().map(|size| Map::with_capacity_and_hasher(size, Default::default())).collect();
+        for (type_index, entries) in listed {
             for (key, offset) in entries {
                 // As in the JDK, the first definition of a key wins.
                 pools[type_index].entry(key).or_insert(offset);
@@ -128,12 +144,14 @@ impl<'a> Chunk<'a> {
             .ok_or(Damage { offset: 0, cause: "a chunk has no metadata, so none of its events can be read" })
     }
 
-    /// The wanted events in file order; `None` for one that does not fit its type.
-    pub fn events(&self) -> impl Iterator<Item = (usize, Option<Record<'_>>)> {
-        self.events.iter().map(|&(type_index, start, end)| {
-            let cursor = Cursor::new(&self.bytes[..end as usize], start as usize);
-            (type_index as usize, self.record(type_index as usize, cursor))
-        })
+    /// One of several equal parts of the wanted events, in file order; `None` for an event that does not fit its type.
+    pub fn events(&self, part: usize, parts: usize) -> impl Iterator<Item = (usize, Option<Record<'_>>)> {
+        self.events[self.events.len() * part / parts..self.events.len() * (part + 1) / parts].iter().map(
+            |&(type_index, start, end)| {
+                let cursor = Cursor::new(&self.bytes[..end as usize], start as usize);
+                (type_index as usize, self.record(type_index as usize, cursor))
+            },
+        )
     }
 
     pub fn has_event(&self, name: &str) -> bool {

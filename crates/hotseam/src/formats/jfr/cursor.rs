@@ -98,6 +98,26 @@ impl<'a> Cursor<'a> {
         count
     }
 
+    /// Steps over `count` varints that lie within 16 bytes, without a branch on their lengths.
+    /// Returns the bytes of the first `kept` of them, which stand for their values. `None` leaves the cursor where it is.
+    #[inline(always)]
+    pub fn short_varints(&mut self, count: usize, kept: usize) -> Option<u128> {
+        const LAST_BITS: u128 = u128::from_ne_bytes([0x80; 16]);
+        let bytes = u128::from_le_bytes(*self.rest().first_chunk()?);
+        let (mut ends, mut kept_ends) = (!bytes & LAST_BITS, 0);
+        for index in 1..=count {
+            kept_ends = if index == kept { ends } else { kept_ends };
+            ends = if index < count { ends & ends.wrapping_sub(1) } else { ends };
+        }
+        // A ninth byte ends its varint whatever its top bit is, so eight open bytes in a row are left to `varint`.
+        let open = [8, 16, 32].into_iter().fold(bytes & LAST_BITS, |open, shift| open & open >> shift);
+        if ends == 0 || open != 0 {
+            return None;
+        }
+        self.position += ends.trailing_zeros() as usize / 8 + 1;
+        Some(bytes & (kept_ends ^ (kept_ends - 1)))
+    }
+
     /// What is left of the event or the constant.
     pub fn rest(&self) -> &'a [u8] {
         self.bytes.get(self.position..).unwrap_or_default()
@@ -171,13 +191,25 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded_properties())]
-        #[test]
-        fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..120), count in 0usize..40) {
-            let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
-            let read_all = (0..count).all(|_| read.varint().is_ok());
-            prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);
-            prop_assert_eq!(skipped.position, read.position);
+            #![proptest_config(crate::seeded_properties())]
+    #[test]
+    fn short_varints_end_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..24), count in 1usize..5) {
+                let (mut read, mut stepped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
+                if let Some(kept) = stepped.short_varints(count, 1) {
+                    read.varint().unwrap();
+                    prop_assert_eq!(&kept.to_le_bytes()[..read.position], &bytes[..read.position]);
+                    prop_assert_eq!(kept >> (8 * read.position), 0);
+                    read.skip_varints(count - 1).unwrap();
+                }
+                prop_assert_eq!(stepped.position, read.position);
+            }
+
+            #[test]
+            fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..120), count in 0usize..40) {
+                let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
+                let read_all = (0..count).all(|_| read.varint().is_ok());
+                prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);
+                prop_assert_eq!(skipped.position, read.position);
+            }
         }
-    }
 }

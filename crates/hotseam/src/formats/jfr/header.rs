@@ -1,5 +1,6 @@
 //! Cuts a recording into chunks by their 68-byte headers.
 
+use super::super::buffer::Buffer;
 use super::super::{Problem, Source};
 use crate::model::Time;
 
@@ -85,20 +86,20 @@ impl<'a> Chunks<'a> {
     }
 
     /// Reads the next chunk into `buffer`. The last one may be shorter than its header says.
-    pub fn next(&mut self, buffer: &mut Vec<u8>) -> Option<Header> {
+    pub fn next(&mut self, buffer: &mut Buffer) -> Option<Header> {
         if self.problem.is_some() {
             return None;
         }
         let header = self.next_header(buffer).map_err(|problem| self.problem = Some(problem)).ok()??;
-        if let Err(error) = self.source.append_to(buffer, header.size - HEADER_BYTES as u64) {
+        if let Err(error) = buffer.fill(&mut self.source, header.size as usize - HEADER_BYTES) {
             self.problem = Some(error.into());
         }
         self.offset += buffer.len() as u64;
         Some(header)
     }
 
-    fn next_header(&mut self, buffer: &mut Vec<u8>) -> Result<Option<Header>, Problem> {
-        self.source.append_to(buffer, HEADER_BYTES as u64)?;
+    fn next_header(&mut self, buffer: &mut Buffer) -> Result<Option<Header>, Problem> {
+        buffer.fill(&mut self.source, HEADER_BYTES)?;
         match buffer.first_chunk() {
             Some(bytes) => Header::parse(bytes, self.offset).map(Some),
             None if buffer.is_empty() => Ok(None),

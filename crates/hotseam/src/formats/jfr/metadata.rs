@@ -1,6 +1,7 @@
 //! A chunk's types, and for each a plan that steps over one value.
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cursor::{Cursor, Damage, Decoded, JfrString};
 use crate::model::Map;
@@ -161,10 +162,26 @@ fn shape_of(name: &str) -> Shape {
     }
 }
 
-impl Metadata {
+/// The chunks of one JVM mostly have the same metadata, which takes longer to parse than to compare.
+#[derive(Default)]
+pub struct LastMetadata(Mutex<Option<(Vec<u8>, Arc<Metadata>)>>);
+
+impl LastMetadata {
     /// `cursor` stands after the event's size and type.
-    pub fn read(mut cursor: Cursor) -> Result<Self, Damage> {
+    pub fn read(&self, mut cursor: Cursor) -> Decoded<Arc<Metadata>> {
         cursor.skip_varints(3)?;
+        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = last().as_ref().filter(|(bytes, _)| bytes == cursor.rest()) {
+            return Ok(known.clone());
+        }
+        let metadata = Arc::new(Metadata::read(cursor)?);
+        *last() = Some((cursor.rest().into(), metadata.clone()));
+        Ok(metadata)
+    }
+}
+
+impl Metadata {
+    fn read(mut cursor: Cursor) -> Result<Self, Damage> {
         let strings = (0..cursor.count()?).map(|_| match cursor.string()? {
             JfrString::Text(text) => Ok(text),
             _ => Ok("".into()),

@@ -12,8 +12,11 @@ mod threads;
 
 pub use settings::runtime_version;
 
-use self::chunk::Chunk;
+use rayon::prelude::*;
+
+use self::chunk::{Chunk, PART_BYTES};
 use self::header::{Chunks, HEADER_BYTES, Header};
+use self::metadata::LastMetadata;
 use self::resolver::Resolver;
 use self::runtime::RuntimeReader;
 use self::samples::{Measure, SampleReader};
@@ -25,11 +28,11 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let mut chunks = Chunks::new(source);
+    let (mut chunks, metadata) = (Chunks::new(source), LastMetadata::default());
     let (mut run, mut problems) = (Run::default(), Vec::new());
     pipeline::for_each_piece(
         |buffer| chunks.next(buffer),
-        |bytes, header| read_chunk(bytes, header, needs),
+        |bytes, header| read_chunk(bytes, header, &metadata, needs),
         |chunk| match chunk {
             Ok(chunk) => run.absorb(chunk, continued_process),
             Err(problem) => problems.push(problem),
@@ -72,23 +75,57 @@ fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
         .or_else(|| threads::handler_for(name).filter(|_| needs.runtime).map(Handler::Threads))
 }
 
-fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem> {
+fn read_chunk(bytes: &[u8], header: Header, metadata: &LastMetadata, needs: Needs) -> Result<Run, Problem> {
     let at = |offset: usize| header.file_offset + offset as u64;
     let incomplete = incompleteness(bytes, &header);
-    let chunk = Chunk::index(bytes, header, |name| handler_for(name, needs).is_some()).map_err(|damage| {
-        Problem::at_byte(
-            at(damage.offset),
-            incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
-        )
-    })?;
+    let chunk = Chunk::index(bytes, header, metadata, |name| handler_for(name, needs).is_some()).map_err(
+        |damage| {
+            Problem::at_byte(
+                at(damage.offset),
+                incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
+            )
+        },
+    )?;
 
+    // Each part resolves its own stacks, so more parts than this would repeat too much.
+    const MOST_PARTS: usize = 4;
+    let count = bytes.len().div_ceil(PART_BYTES).min(MOST_PARTS);
+    let (resolvers, mut readers): (Vec<_>, Vec<_>) =
+        (0..count).into_par_iter().map(|part| read_part(&chunk, part, count, needs)).unzip();
+    SampleReader::agree(&mut readers);
+    let mut run = Run::default();
+    for (mut resolver, samples) in resolvers.into_iter().zip(readers) {
+        samples.finish(&mut resolver);
+        resolver.run.processes.push(resolver.process);
+        run.absorb(resolver.run, |_, _| Some(0));
+    }
+    run.processes[0].spans.push((header.start, header.start + header.duration_ns));
+    match (incomplete, chunk.damage) {
+        (Some(why), _) => run.warn(format!("at byte {}: {why}; its whole events were read", at(0))),
+        (None, Some(damage)) => run.warn(format!(
+            "at byte {}: {}; the rest of that chunk is lost",
+            at(damage.offset),
+            damage.cause
+        )),
+        (None, None) => {}
+    }
+    run.count_loss(chunk.damaged_checkpoints, "damaged constant pools that were skipped");
+    Ok(run)
+}
+
+fn read_part<'c>(
+    chunk: &'c Chunk<'c>,
+    part: usize,
+    parts: usize,
+    needs: Needs,
+) -> (Resolver<'c>, SampleReader) {
     let handlers: Vec<_> =
         chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
-    let mut resolver = Resolver::new(&chunk, needs.frame_detail);
+    let mut resolver = Resolver::new(chunk, needs.frame_detail);
     let mut samples = SampleReader::new(&resolver, needs.timeline || needs.threads);
     let mut runtime = RuntimeReader::default();
     let mut unreadable = 0;
-    for (type_index, event) in chunk.events() {
+    for (type_index, event) in chunk.events(part, parts) {
         let outcome = handlers[type_index].zip(event.as_ref()).and_then(|(handler, event)| match handler {
             Handler::Sample(measure) => {
                 samples.add(&mut resolver, measure, event);
@@ -100,26 +137,11 @@ fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem
         });
         unreadable += u64::from(outcome.is_none());
     }
-    samples.finish(&mut resolver);
-
-    let Resolver { mut run, mut process, .. } = resolver;
-    process.spans.push((header.start, header.start + header.duration_ns));
-    run.processes.push(process);
-    match (incomplete, chunk.damage) {
-        (Some(why), _) => run.warn(format!("at byte {}: {why}; its whole events were read", at(0))),
-        (None, Some(damage)) => run.warn(format!(
-            "at byte {}: {}; the rest of that chunk is lost",
-            at(damage.offset),
-            damage.cause
-        )),
-        (None, None) => {}
-    }
-    run.count_loss(chunk.damaged_checkpoints, "damaged constant pools that were skipped");
-    run.count_loss(
+    resolver.run.count_loss(
         unreadable,
         "events that were skipped because they are damaged or name a missing constant",
     );
-    Ok(run)
+    (resolver, samples)
 }
 
 fn incompleteness(bytes: &[u8], header: &Header) -> Option<String> {

@@ -44,6 +44,8 @@ struct FrameLayout<'c> {
     fields: Vec<(&'c Field, Option<usize>)>,
     method_type: usize,
     execution_type: usize,
+    /// Whether a frame is four varints, the method first, as every known writer has it.
+    is_usual: bool,
 }
 
 pub struct Resolver<'c> {
@@ -55,7 +57,11 @@ pub struct Resolver<'c> {
     tells_tiers: bool,
     layout: Option<FrameLayout<'c>>,
     methods: Map<u64, (FunctionId, u32)>,
+    /// Each name with a dot after it, and its loader.
+    classes: Map<u64, Option<(String, u32)>>,
     frames: Map<RawFrame, FrameId>,
+    /// By their bytes, which spares decoding them.
+    short_frames: Map<u128, FrameId>,
     stacks: Map<u64, (NodeId, StackState)>,
     threads: Map<Option<u64>, u32>,
     previous: PreviousStack<'c>,
@@ -76,7 +82,9 @@ impl<'c> Resolver<'c> {
             tells_tiers: layout.as_ref().is_some_and(|layout| (0..16).any(|key| is_c1(layout, key))),
             layout,
             methods: Map::default(),
+            classes: Map::default(),
             frames: Map::default(),
+            short_frames: Map::default(),
             stacks: Map::default(),
             threads: Map::default(),
             previous: PreviousStack { root: NodeId::ROOT, bytes: &[], frames: Vec::new() },
@@ -103,23 +111,28 @@ impl<'c> Resolver<'c> {
 
     fn read_method(&mut self, method: &Record) -> Option<(FunctionId, u32)> {
         let name = method.text("name")?;
-        let class = method.record("type");
-        let class_name = class.as_ref().and_then(|class| class.text("name")).filter(|name| !name.is_empty());
         let descriptor =
             method.text("descriptor").filter(|text| text.starts_with('(') && text != NATIVE_DESCRIPTOR);
-        Some(match (class_name, descriptor) {
-            (Some(class_name), Some(descriptor)) => {
-                let function =
-                    self.run.symbols.jvm_method(&jvm_names::qualified(&class_name, &name), &descriptor);
-                (
-                    function,
-                    class
-                        .filter(|_| self.frame_detail)
-                        .and_then(|class| self.note_loader(&class))
-                        .unwrap_or(0),
-                )
+        let class_name =
+            |class: &Record| class.text("name").filter(|name| !name.is_empty()).map(String::from);
+        let key = method.key("type").map(|(_, key)| key);
+        if descriptor.is_some() && key.is_none_or(|key| !self.classes.contains_key(&key)) {
+            let class = method.record("type").and_then(|class| {
+                let loader = if self.frame_detail { self.note_loader(&class).unwrap_or(0) } else { 0 };
+                Some((jvm_names::qualified(&class_name(&class)?, ""), loader))
+            });
+            self.classes.insert(key.unwrap_or(u64::MAX), class);
+        }
+        Some(match descriptor.zip(self.classes.get(&key.unwrap_or(u64::MAX)).and_then(Option::as_ref)) {
+            Some((descriptor, (class_and_dot, loader))) => {
+                (self.run.symbols.jvm_method(&[class_and_dot, &*name].concat(), &descriptor), *loader)
             }
-            (library, _) => (self.run.symbols.native_function(&name, library.as_deref()), 0),
+            None => (
+                self.run
+                    .symbols
+                    .native_function(&name, method.record("type").as_ref().and_then(class_name).as_deref()),
+                0,
+            ),
         })
     }
 
@@ -163,6 +176,7 @@ impl<'c> Resolver<'c> {
             _ => (NodeId::ROOT, StackState::Whole),
         };
         let shared_bytes = self.previous.replace(root, cursor.rest());
+        let is_usual = !field.pooled && self.layout.as_ref()?.is_usual;
         self.scratch.clear();
         for callers in (0..count).rev() {
             let remaining = cursor.rest().len();
@@ -171,7 +185,7 @@ impl<'c> Resolver<'c> {
             {
                 break;
             }
-            let Some(frame) = self.read_frame(field, &mut cursor) else {
+            let Some(frame) = self.read_frame(field, is_usual, &mut cursor) else {
                 self.previous.frames.clear();
                 return None;
             };
@@ -187,8 +201,25 @@ impl<'c> Resolver<'c> {
         Some((node, state))
     }
 
-    #[inline]
-    fn read_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
+    #[inline(always)]
+    fn read_frame(&mut self, field: &Field, is_usual: bool, cursor: &mut Cursor) -> Option<FrameId> {
+        let mut ahead = *cursor;
+        let bytes = match (is_usual, self.frame_detail) {
+            (false, _) => None,
+            (true, false) => ahead.short_varints(4, 1),
+            (true, true) => ahead.short_varints(4, 4),
+        };
+        if let Some(&known) = bytes.and_then(|bytes| self.short_frames.get(&bytes)) {
+            *cursor = ahead;
+            return Some(known);
+        }
+        let frame = self.decode_frame(field, cursor)?;
+        self.short_frames.extend(bytes.map(|bytes| (bytes, frame)));
+        Some(frame)
+    }
+
+    #[inline(never)]
+    fn decode_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
         let layout = self.layout.as_ref()?;
         let [method, line, bci, execution] = match field.pooled {
             false => layout.read(cursor)?,
@@ -255,6 +286,9 @@ impl<'c> FrameLayout<'c> {
         };
         Some(Self {
             fields: frame.fields.iter().map(|field| (field, slot(field))).collect(),
+            is_usual: frame.fields.len() == names.len()
+                && frame.fields.iter().all(|field| slot(field).is_some())
+                && slot(&frame.fields[0]) == Some(0),
             method_type: type_of("method")?,
             execution_type: type_of("type").unwrap_or(usize::MAX),
         })

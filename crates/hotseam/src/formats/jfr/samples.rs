@@ -72,6 +72,8 @@ pub struct SampleReader {
     stateful: Vec<Sample>,
     /// Whether sleeping threads were sampled as well.
     pub wall_clock: bool,
+    /// Whether `jdk.ExecutionSample` has both CPU and wall-clock samples.
+    is_mixed: bool,
     pub periods: Map<Measure, i64>,
     class_names: Map<u64, Option<TextId>>,
     cost_by_class: OrderedMap<(Measure, NodeId, TextId), f64>,
@@ -149,12 +151,23 @@ impl SampleReader {
         }
     }
 
+    /// What one part of a chunk says of the kinds of samples holds for all of them.
+    pub fn agree(parts: &mut [Self]) {
+        let wall_clock = parts.iter().any(|part| part.wall_clock);
+        let periods: Map<_, _> = parts.iter().flat_map(|part| part.periods.clone()).collect();
+        let has_stateless = parts.iter().any(|part| !part.samples[Measure::Cpu as usize].is_empty());
+        let also_samples_cpu =
+            has_stateless || periods.contains_key(&Measure::Cpu) && periods.contains_key(&Measure::Wall);
+        let is_mixed = wall_clock && also_samples_cpu && parts.iter().any(|part| !part.stateful.is_empty());
+        for part in parts {
+            (part.wall_clock, part.periods, part.is_mixed) = (wall_clock, periods.clone(), is_mixed);
+        }
+    }
+
     pub fn finish(mut self, resolver: &mut Resolver) {
         use Measure::*;
         let stateful_measure = if self.wall_clock { Wall } else { Cpu };
-        let also_samples_cpu = !self.samples[Cpu as usize].is_empty()
-            || self.periods.contains_key(&Cpu) && self.periods.contains_key(&Wall);
-        if self.wall_clock && also_samples_cpu && !self.stateful.is_empty() {
+        if self.is_mixed {
             self.samples[Execution as usize] = [&self.samples[Cpu as usize][..], &self.stateful].concat();
             resolver.run.warn("its jdk.ExecutionSample events mix CPU and wall-clock samples; choose one with --metric cpu or --metric wall");
         }

@@ -1,6 +1,7 @@
 //! HotSpot's `-XX:+LogCompilation` file, JDK 7 to 25.
 
 mod names;
+mod positions;
 mod scanner;
 mod tag;
 mod task;

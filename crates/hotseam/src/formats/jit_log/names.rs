@@ -16,14 +16,20 @@ pub struct Declarations<'a> {
     /// Each name, and whether it is of a primitive type.
     classes: Map<u32, (&'a [u8], bool)>,
     methods: Map<u32, Method>,
+    /// Kept from task to task.
+    reasons: Map<&'a [u8], TextId>,
     name: String,
-    descriptor: String,
+    descriptor: Vec<u8>,
 }
 
 impl<'a> Declarations<'a> {
     pub fn clear(&mut self) {
         self.classes.clear();
         self.methods.clear();
+    }
+
+    pub fn reason(&mut self, text: &'a [u8], symbols: &mut Symbols) -> TextId {
+        *self.reasons.entry(text).or_insert_with(|| symbols.intern(&unescape(text)))
     }
 
     pub fn declare_class(&mut self, tag: Tag<'a>) -> Option<()> {
@@ -40,14 +46,14 @@ impl<'a> Declarations<'a> {
         self.name.push('.');
         self.name.push_str(&name.text()?);
         self.descriptor.clear();
-        self.descriptor.push('(');
+        self.descriptor.push(b'(');
         for argument in arguments.0.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
             self.push_type(Value(Some(argument)))?;
         }
-        self.descriptor.push(')');
+        self.descriptor.push(b')');
         self.push_type(result)?;
 
-        let function = symbols.jvm_method(&self.name, &self.descriptor);
+        let function = symbols.jvm_method(&self.name, &unescape(&self.descriptor));
         // HotSpot writes 1 for a method that never ran.
         let invocations_seen = invocations.integer().filter(|&count: &u64| count > 1);
         facts.add_method(
@@ -67,19 +73,16 @@ impl<'a> Declarations<'a> {
         let &(name, primitive) = self.classes.get(&id.integer()?)?;
         if primitive {
             self.descriptor.push(match name {
-                b"boolean" => 'Z',
-                b"long" => 'J',
-                _ => name.first()?.to_ascii_uppercase().into(),
+                b"boolean" => b'Z',
+                b"long" => b'J',
+                _ => name.first()?.to_ascii_uppercase(),
             });
             return Some(());
         }
         let is_array = name.starts_with(b"[");
-        self.descriptor.push_str(if is_array { "" } else { "L" });
-        for (index, part) in unescape(name).split('.').enumerate() {
-            self.descriptor.push_str(if index > 0 { "/" } else { "" });
-            self.descriptor.push_str(part);
-        }
-        self.descriptor.push_str(if is_array { "" } else { ";" });
+        self.descriptor.extend((!is_array).then_some(b'L'));
+        self.descriptor.extend(name.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }));
+        self.descriptor.extend((!is_array).then_some(b';'));
         Some(())
     }
 

@@ -47,7 +47,6 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn read(&mut self, tag: Tag<'a>) -> Option<()> {
         match tag.name {
-            b"dependency" | b"phase" | b"phase_done" | b"/phase" | b"parse_done" => {}
             b"task_queued" | b"task" | b"nmethod" => self.compile(tag)?,
             b"make_not_entrant" => self.drop_code(tag)?,
             b"uncommon_trap" if tag.starts_with_attribute(b"thread") => self.trap(tag)?,

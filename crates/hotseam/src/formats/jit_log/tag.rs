@@ -4,8 +4,7 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr;
-
+use super::positions::Positions;
 use crate::model::Time;
 
 /// The text from just after one `<` up to the next.
@@ -13,37 +12,70 @@ use crate::model::Time;
 pub struct Tag<'a> {
     pub name: &'a [u8],
     rest: &'a [u8],
+    /// `rest` and all that follows, so that whole words can be loaded.
+    onward: &'a [u8],
+}
+
+/// Up to eight bytes as one number, from a text that mostly has more.
+#[inline(always)]
+fn word(bytes: &[u8], length: usize) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => {
+            u64::from_le_bytes(*word) & u64::MAX.checked_shr(64 - 8 * length.min(8) as u32).unwrap_or(0)
+        }
+        None => bytes.iter().take(length).rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// A third of all tags say nothing that hotseam uses.
+#[inline(always)]
+fn is_of_no_use(text: &[u8]) -> bool {
+    text.starts_with(b"dependency ") || text.starts_with(b"parse_done ")
 }
 
 pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
-    let mut starts = memchr::memchr_iter(b'<', bytes).chain([bytes.len()]);
-    let mut start = starts.next().unwrap_or_default();
-    starts.map(move |end| {
-        let text = &bytes[std::mem::replace(&mut start, end) + 1..end];
-        let (name, rest) =
-            text.split_at(text.iter().position(|&byte| byte <= b' ' || byte == b'>').unwrap_or(text.len()));
-        Tag { name, rest }
+    let mut starts = Positions::new(bytes, bytes.len(), b'<');
+    let mut next_start = starts.next();
+    std::iter::from_fn(move || {
+        loop {
+            let start = std::mem::replace(&mut next_start, starts.next())? + 1;
+            let text = &bytes[start..next_start.unwrap_or(bytes.len())];
+            if !is_of_no_use(text) {
+                let (name, rest) = text.split_at(
+                    text.iter().position(|&byte| byte <= b' ' || byte == b'>').unwrap_or(text.len()),
+                );
+                return Some(Tag { name, rest, onward: &bytes[start + name.len()..] });
+            }
+        }
     })
 }
 
 impl<'a> Tag<'a> {
     /// The values of the `wanted` attributes, or `None` if the tag is cut or has other text in it.
-    #[inline]
+    #[inline(always)]
     pub fn attributes<const N: usize>(&self, wanted: [&[u8]; N]) -> Option<[Value<'a>; N]> {
-        let mut values = [Value(None); N];
-        let mut rest = self.rest;
+        let (text, mut at, mut values) = (self.rest, 0, [Value(None); N]);
+        let mut quotes = Positions::new(self.onward, text.len(), b'\'');
         loop {
-            rest = &rest[rest.iter().position(|&byte| byte != b' ')?..];
-            if let [b'>', ..] | [b'/', b'>', ..] = rest {
+            while *text.get(at)? == b' ' {
+                at += 1;
+            }
+            if let [b'>', ..] | [b'/', b'>', ..] = text[at..] {
                 return Some(values);
             }
-            let equals = rest.iter().position(|&byte| byte == b'=' || byte <= b' ')?;
-            let (key, quoted) = (&rest[..equals], rest[equals..].strip_prefix(b"='")?);
-            let end = quote_position(quoted)?;
-            if let Some(slot) = wanted.iter().position(|&name| name == key) {
-                values[slot] = Value(Some(&quoted[..end]));
+            let (open, close) = (quotes.next()?, quotes.next()?);
+            let key = text[at..open].strip_suffix(b"=")?;
+            let (start, spaces) = (word(&self.onward[at..], key.len()), word(&[b' ' + 1; 8], key.len()));
+            let has_gap = start.wrapping_sub(spaces) & !start & u64::from_ne_bytes([0x80; 8]) != 0;
+            if has_gap || key.iter().skip(8).any(|&byte| byte <= b' ') {
+                return None;
             }
-            rest = &quoted[end + 1..];
+            for (name, value) in wanted.into_iter().zip(&mut values) {
+                if word(name, name.len()) == start && (name.len() < 8 || name == key) {
+                    *value = Value(Some(&text[open + 1..close]));
+                }
+            }
+            at = close + 1;
         }
     }
 
@@ -60,14 +92,6 @@ impl<'a> Tag<'a> {
     pub fn content(&self) -> Option<String> {
         Some(unescape(self.rest.strip_prefix(b">")?).trim().into())
     }
-}
-
-/// Most values are a few digits, too short for a vector search to pay.
-#[inline]
-fn quote_position(bytes: &[u8]) -> Option<usize> {
-    const SHORT: usize = 8;
-    let near = bytes.iter().take(SHORT).position(|&byte| byte == b'\'');
-    near.or_else(|| Some(SHORT + memchr(b'\'', bytes.get(SHORT..)?)?))
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +133,9 @@ pub fn unescape(bytes: &[u8]) -> Cow<'_, str> {
     let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if memchr::memchr2(b'&', b'\\', bytes).is_none() {
         return text;
+    }
+    if let b"&lt;init&gt;" = bytes {
+        return "<init>".into();
     }
     unescape_units(&quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text))).into_owned().into()
 }

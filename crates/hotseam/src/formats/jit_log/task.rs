@@ -59,13 +59,17 @@ impl<'a> Task<'a> {
             b"branch" => self.branch(tag)?,
             b"call" => self.call(tag)?,
             b"inline_success" | b"inline_fail" => {
-                let [reason] = tag.attributes([b"reason"])?;
-                self.decide(tag.name == b"inline_success", &reason.text()?, symbols, facts);
+                self.decide(
+                    tag.name == b"inline_success",
+                    tag.attributes([b"reason"])?[0].0?,
+                    symbols,
+                    facts,
+                );
             }
-            b"intrinsic" => self.decide(true, "intrinsic", symbols, facts),
+            b"intrinsic" => self.decide(true, b"intrinsic", symbols, facts),
             // JDK 8 and older log no refusal for a virtual call.
             b"virtual_call" if self.call.as_ref().is_some_and(|call| call.decision.is_none()) => {
-                self.decide(false, "virtual call", symbols, facts);
+                self.decide(false, b"virtual call", symbols, facts);
             }
             b"failure" => {
                 let [reason] = tag.attributes([b"reason"])?;
@@ -151,12 +155,14 @@ impl<'a> Task<'a> {
         Some(())
     }
 
-    fn decide(&mut self, inlined: bool, reason: &str, symbols: &mut Symbols, facts: &mut JitFacts) {
+    fn decide(&mut self, inlined: bool, reason: &'a [u8], symbols: &mut Symbols, facts: &mut JitFacts) {
         let (Some(compile), Some(call), Some(scope)) = (self.id, &mut self.call, self.scopes.last_mut())
         else {
             return;
         };
-        let (Some(caller), reason) = (scope.method, Some(symbols.intern(reason))) else { return };
+        let (Some(caller), reason) = (scope.method, Some(self.declared.reason(reason, symbols))) else {
+            return;
+        };
         if let Some(earlier) = call.decision.map(|position| &mut facts.calls[position]) {
             // A compiler can take a yes back.
             if earlier.inlined && !inlined {
