@@ -47,9 +47,12 @@ impl<'j> Loose<'j> {
     /// From microseconds. The whole part is scaled apart, since times since 1970 use all the digits of a float.
     pub fn nanoseconds(&self) -> Option<Time> {
         let text = self.text();
-        let microseconds: f64 = text.parse().or_else(|_| text.replace(',', ".").parse()).ok()?;
-        (microseconds.abs() < 4e15)
-            .then(|| microseconds as Time * 1000 + (microseconds.fract() * 1e3).round() as Time)
+        let text = if text.contains(',') { text.replace(',', ".").into() } else { text };
+        let (whole, fraction) = match text.find('.').filter(|_| !text.contains(['e', 'E', '-'])) {
+            Some(point) => (text[..point].parse().ok()?, text[point..].parse().ok()?),
+            None => text.parse().map(|number: f64| (number.trunc(), number.fract())).ok()?,
+        };
+        (f64::abs(whole) < 4e15).then(|| whole as Time * 1000 + f64::round(fraction * 1e3) as Time)
     }
 }
 

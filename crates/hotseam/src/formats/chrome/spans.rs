@@ -1,7 +1,7 @@
 //! Pairs one thread's begin and end events, and nests its spans.
 
 use super::super::stacks::{MAX_DEPTH, too_deep};
-use crate::model::{FrameId, Map, NodeId, OrderedMap, Time, Tree};
+use crate::model::{FrameId, Map, NodeId, OrderedMap, Set, Time, Tree};
 
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -35,7 +35,35 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// When a clock steps back, an end falls just before its begin. Sorted as they are, the begin would stay open for good.
+    fn mend_steps_back(&mut self, faults: &mut Faults) {
+        if self.edges.is_sorted_by_key(|&(time, ..)| time) {
+            return;
+        }
+        let mut by_time = Vec::from_iter(0..self.edges.len());
+        by_time.sort_by_key(|&index| self.edges[index].0);
+        let (mut open, mut mended) = (Map::<_, usize>::default(), Set::default());
+        for index in by_time {
+            match (&self.edges[index], index.checked_sub(1).map(|previous| &self.edges[previous])) {
+                _ if mended.contains(&index) => {}
+                (&(.., Edge::Begin(frame)), _) => *open.entry(frame).or_default() += 1,
+                (&(.., Edge::End(Some(frame))), _) if open.get(&frame).is_some_and(|&count| count > 0) => {
+                    *open.entry(frame).or_default() -= 1
+                }
+                (&(end, number, Edge::End(Some(frame))), Some(&(start, _, Edge::Begin(begun))))
+                    if frame == begun && end < start =>
+                {
+                    faults.add("end events before their begin, whose spans count as empty", number);
+                    self.edges[index].0 = start;
+                    mended.insert(index - 1);
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn pair_edges(&mut self, faults: &mut Faults) {
+        self.mend_steps_back(faults);
         self.edges.sort_by_key(|&(time, ..)| time);
         let last_time = self
             .spans
