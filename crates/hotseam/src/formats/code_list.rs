@@ -29,7 +29,7 @@ fn entry(line: &str) -> Option<Entry<'_>> {
 }
 
 pub fn recognises(head: &[u8]) -> bool {
-    String::from_utf8_lossy(head).lines().take(20).any(|line| entry(line.trim()).is_some())
+    String::from_utf8_lossy(head).lines().any(|line| entry(line.trim()).is_some())
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {

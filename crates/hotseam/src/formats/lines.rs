@@ -12,10 +12,14 @@ pub struct Tally {
     lines: u64,
     pub skipped: u64,
     first_skipped: u64,
-    failure: Option<std::io::Error>,
+    pub failure: Option<std::io::Error>,
 }
 
 impl Tally {
+    pub fn count(&mut self, is_skipped: bool) {
+        self.continue_with(Self { lines: 1, skipped: is_skipped.into(), first_skipped: 1, failure: None });
+    }
+
     fn continue_with(&mut self, next: Self) {
         if self.skipped == 0 {
             self.first_skipped = self.lines + next.first_skipped;
@@ -36,13 +40,19 @@ impl Tally {
     }
 }
 
+/// A lone carriage return ends a line too: a progress bar leaves one before whatever is printed next.
 pub fn plain_text(bytes: &[u8]) -> Cow<'_, str> {
-    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-    if memchr::memchr(0x1b, bytes).is_some() {
-        anstream::adapter::strip_str(&text).to_string().into()
-    } else {
-        text
+    let mut text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if memchr::memchr2(0x1b, b'\r', bytes).is_none() {
+        return text;
     }
+    if memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if memchr::memchr(0x1b, bytes).is_some() {
+        text = anstream::adapter::strip_str(&text).to_string().into();
+    }
+    text
 }
 
 /// What a reader makes of one line.

@@ -12,6 +12,7 @@ pub mod folded;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
+mod json_text;
 mod lines;
 mod lz4_blocks;
 pub mod method_sizes;
@@ -53,20 +54,44 @@ const BINARY_FORMATS: &[Format] = &[
         read: hpctoolkit::refuse_lone_v4_file,
     },
     Format { name: "", recognises: pprof::recognises_legacy, read: pprof::refuse_legacy },
-    Format { name: "", recognises: perf::recognises_recording, read: perf::refuse_recording },
+    Format {
+        name: "",
+        recognises: perf::refused::recognises_recording,
+        read: perf::refused::refuse_recording,
+    },
     Format { name: "pprof", recognises: pprof::recognises, read: pprof::read },
 ];
 
+/// These are shown the start without colour codes.
 const TEXT_FORMATS: &[Format] = &[
-    Format { name: "-XX:+LogCompilation logs", recognises: jit_log::recognises, read: jit_log::read },
+    Format {
+        name: "-XX:+LogCompilation logs",
+        recognises: |head| has_markup_line(head, jit_log::recognises),
+        read: jit_log::read,
+    },
     Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
     Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
-    Format { name: "experiment.xml", recognises: hpctoolkit::recognises_xml, read: hpctoolkit::read_xml },
+    Format {
+        name: "experiment.xml",
+        recognises: |head| has_markup_line(head, hpctoolkit::recognises_xml),
+        read: hpctoolkit::read_xml,
+    },
     Format { name: "jcmd's code list", recognises: code_list::recognises, read: code_list::read },
     Format { name: "Chrome trace events", recognises: chrome::recognises, read: chrome::read },
     Format { name: "perf script", recognises: perf::recognises, read: perf::read },
+    Format {
+        name: "",
+        recognises: perf::refused::recognises_too_few_fields,
+        read: perf::refused::refuse_too_few_fields,
+    },
     Format { name: "folded stacks", recognises: folded::recognises, read: folded::read },
 ];
+
+/// Source code and prose name a format's tags too, but not on a line that begins with a tag.
+fn has_markup_line(head: &[u8], recognises: fn(&[u8]) -> bool) -> bool {
+    head.split(|&byte| byte == b'\n')
+        .any(|line| line.trim_ascii_start().starts_with(b"<") && recognises(line))
+}
 
 /// Whether reading the folder that holds a file would read the file too.
 pub fn is_profile(file: &std::path::Path) -> bool {
@@ -88,27 +113,29 @@ fn read_source(source: Source, needs: Needs) -> Result<Run, Problem> {
 }
 
 fn read_by_content(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let find = |formats: &'static [Format], source: &Source| {
-        formats.iter().find(|format| (format.recognises)(source.head()))
-    };
+    let find =
+        |formats: &'static [Format], head: &[u8]| formats.iter().find(|format| (format.recognises)(head));
     if source.head().is_empty() {
         return Err(Problem::Whole(
             "the file is empty (a JVM that is killed or halts leaves its recording empty)".into(),
         ));
     }
-    if let Some(format) = find(BINARY_FORMATS, &source) {
+    if let Some(format) = find(BINARY_FORMATS, source.head()) {
         return (format.read)(source, needs);
     }
     let text = source.into_text()?;
-    if let Some(format) = find(TEXT_FORMATS, &text) {
+    let format = find(TEXT_FORMATS, lines::plain_text(text.head()).as_bytes());
+    if let Some(format) = format {
         return (format.read)(text, needs);
     }
     let is_text = !text.head().iter().take(1024).any(|&byte| byte == 0);
-    is_text.then(|| console::read(text)).transpose()?.filter(|run| !run.is_empty()).ok_or_else(|| {
-        let names: Vec<_> = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name).filter(|name| !name.is_empty()).collect();
-        Problem::Foreign(format!(
-            "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark)",
-            names.join(", ")
-        ))
-    })
+    is_text.then(|| console::read(text)).transpose()?.filter(|run| !run.is_empty()).ok_or_else(foreign)
+}
+
+fn foreign() -> Problem {
+    let names = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name);
+    Problem::Foreign(format!(
+        "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark)",
+        Vec::from_iter(names.filter(|name| !name.is_empty())).join(", ")
+    ))
 }

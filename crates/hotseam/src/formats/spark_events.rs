@@ -1,42 +1,25 @@
 //! Spark's event log: a JSON object a line. A rolling log is a folder of such files.
 
-use std::io::{BufRead, BufReader, Read};
-
 use memchr::memmem;
 use serde_json::Value;
 
+use super::lines::for_each_line;
 use super::{Problem, Source};
 use crate::model::engine::SparkTask;
 use crate::model::{Map, Needs, Run, from_milliseconds};
 
-/// A query plan can take megabytes, but is not read.
-const MAX_LINE_BYTES: u64 = 64 << 20;
-
 pub fn recognises(head: &[u8]) -> bool {
-    [&b"{\"Event\":\"SparkListener"[..], b"{\"Event\":\"org.apache.spark"]
-        .iter()
-        .any(|start| memmem::find(head, start).is_some())
+    // Source code that quotes an event has more on both sides of it.
+    String::from_utf8_lossy(head).lines().map(str::trim).any(|line| {
+        ["{\"Event\":\"SparkListener", "{\"Event\":\"org.apache.spark"]
+            .iter()
+            .any(|start| line.starts_with(start) || line.ends_with('}') && line.contains(start))
+    })
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
-    let (mut run, mut reader, mut line) =
-        (Run::default(), BufReader::with_capacity(1 << 16, source), Vec::new());
-    let mut log = Log::default();
-    let mut garbled = 0;
-    loop {
-        line.clear();
-        match (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
-            Ok(0) => break,
-            Ok(_) => garbled += u64::from(log.read(&line, &mut run).is_none()),
-            Err(error) => {
-                run.warn(format!(
-                    "the event log is cut short or still being written ({error}); its whole events were read"
-                ));
-                break;
-            }
-        }
-    }
-    run.count_loss(garbled, "events that were skipped because they are cut or garbled");
+    let (mut run, mut log) = (Run::default(), Log::default());
+    for_each_line(source, |line| log.read(line.as_bytes(), &mut run)).report(&mut run);
     run.engine.has_spark_log = true;
     Ok(run)
 }
@@ -77,7 +60,7 @@ impl Log {
             run.engine.elapsed_ns =
                 [run.engine.elapsed_ns, elapsed].into_iter().flatten().reduce(|a, b| a + b);
         }
-        json.trim_ascii_end().ends_with(b"}").then_some(())
+        json.ends_with(b"}").then_some(())
     }
 
     fn task(&self, event: &Value) -> Option<SparkTask> {

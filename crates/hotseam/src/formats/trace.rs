@@ -3,16 +3,18 @@
 use hotseam_trace::file::{FORMAT, ThreadCalls, TraceFile, VERSION};
 use hotseam_trace::parfor::{LoopRun, Stat, Value, WorkerRun};
 
-use super::{Problem, Source};
+use super::{Problem, Source, json_text};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Stats, Task, Worker};
 use crate::model::{
     Basis, Frame, Map, Metric, Needs, NodeId, Process, Run, Sample, Thread, Time, Unit, measures,
 };
 
+fn names_the_format(json: &[u8]) -> bool {
+    json_text::values_of(json, "format").any(|value| value.starts_with(format!("\"{FORMAT}\"").as_bytes()))
+}
+
 pub fn recognises(head: &[u8]) -> bool {
-    let start = &head[..head.len().min(200)];
-    start.trim_ascii_start().starts_with(b"{")
-        && memchr::memmem::find(start, format!("\"{FORMAT}\"").as_bytes()).is_some()
+    json_text::document(head, names_the_format).is_some_and(names_the_format)
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
@@ -20,7 +22,8 @@ pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
     struct Versioned {
         format_version: u32,
     }
-    let bytes = source.read_whole()?;
+    let (mut run, mut process) = (Run::default(), Process::default());
+    let bytes = json_text::read(source, names_the_format, &mut run)?;
     let damaged =
         |error: serde_json::Error| Problem::Whole(format!("the trace is cut short or damaged: {error}"));
     let Versioned { format_version } = serde_json::from_slice(&bytes).map_err(damaged)?;
@@ -31,7 +34,6 @@ pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
     }
     let trace: TraceFile = serde_json::from_slice(&bytes).map_err(damaged)?;
 
-    let (mut run, mut process) = (Run::default(), Process::default());
     (process.identity.pid, process.program) = (Some(trace.pid), trace.program);
     trace.threads.iter().try_for_each(|thread| add_thread(&mut run, &mut process, thread))?;
     run.processes.push(process);

@@ -10,27 +10,34 @@ use serde::de::DeserializeSeed;
 use self::events::{Event, Trace};
 use self::spans::{Edge, Faults, Span, Timeline};
 use super::demangle::demangle;
-use super::{Problem, Source};
+use super::{Problem, Source, json_text};
 use crate::model::{
     Frame, FrameId, Map, Metric, Needs, OrderedMap, Process, Run, Sample, Thread, Unit, measures,
 };
 
-/// Where the JSON begins, below any other output.
-fn start(text: &[u8]) -> Option<usize> {
-    let mut line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
-    line_starts.find(|&at| {
-        let line = text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii_start();
-        let next = || text[at..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(1);
-        line.starts_with(b"[") && next() == Some(&b'{') || line.starts_with(b"{") && next() == Some(&b'"')
-    })
+fn is_trace(json: &[u8]) -> bool {
+    if json.starts_with(b"[") {
+        json_text::values_of(json, "ph").any(|phase| matches!(phase, [b'"', b'A'..=b'z', b'"', ..]))
+    } else {
+        json_text::values_of(json, "traceEvents").any(|events| events.starts_with(b"["))
+    }
 }
 
 pub fn recognises(head: &[u8]) -> bool {
-    start(head).is_some_and(|start| {
-        [&br#""traceEvents""#[..], br#""ph""#]
-            .iter()
-            .any(|key| memchr::memmem::find(&head[start..], key).is_some())
-    })
+    json_text::document(head, is_trace).is_some_and(is_trace)
+}
+
+/// A writer that prints numbers in its locale gives `"dur":2,5`. That is never valid JSON, so it has one reading.
+fn mend_decimal_commas(json: &mut [u8]) {
+    let comma_after = |colon: usize| {
+        let value = json[colon + 2..].trim_ascii_start();
+        let digits = value.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (digits > 0 && matches!(value[digits..], [b',', b'0'..=b'9', ..]))
+            .then(|| json.len() - value.len() + digits)
+    };
+    for comma in Vec::from_iter(memchr::memmem::find_iter(json, b"\":").filter_map(comma_after)) {
+        json[comma] = b'.';
+    }
 }
 
 type ThreadKey<'j> = (Cow<'j, str>, Cow<'j, str>);
@@ -131,11 +138,9 @@ impl<'j> Reader<'j> {
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
-    let mut bytes = source.read_whole()?;
-    // Blanking other output keeps the line numbers of errors right.
-    let above = start(&bytes).unwrap_or(0);
-    bytes[..above].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
     let (mut reader, mut has_samples) = (Reader::default(), false);
+    let mut bytes = json_text::read(source, is_trace, &mut reader.run)?;
+    mend_decimal_commas(&mut bytes);
     let mut json = serde_json::Deserializer::from_slice(&bytes);
     let outcome =
         Trace { add: &mut |event| reader.add(event), has_samples: &mut has_samples }.deserialize(&mut json);

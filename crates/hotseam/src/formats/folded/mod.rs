@@ -42,17 +42,38 @@ fn may_be_prose(stack: &str) -> bool {
         && stack.split(';').skip(1).all(|frame| frame.starts_with(' '))
 }
 
+/// A header without a cost, and as many cells in every row.
+fn is_table(lines: &[&str]) -> bool {
+    let cells = |line: &&str| line.matches(';').count();
+    lines.split_first().is_some_and(|(header, rows)| {
+        split_cost(header).is_none()
+            && cells(header) > 0
+            && !rows.is_empty()
+            && rows.iter().take(20).all(|row| cells(row) == cells(header))
+    })
+}
+
 pub fn recognises(head: &[u8]) -> bool {
-    let text = lines::plain_text(head);
+    const CONVINCING_STACKS: usize = 3;
+    let text = String::from_utf8_lossy(head);
     let lines: Vec<_> =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)).collect();
-    let is_stack = |line: &&&str| split_cost(line).is_some_and(|(stack, _)| !may_be_prose(stack));
+    let is_stack = |line: &&&str| {
+        split_cost(line).is_some_and(|(stack, _)| {
+            !may_be_prose(stack) && stack.contains(char::is_alphabetic) && !stack.ends_with([';', ','])
+        })
+    };
     match lines.iter().position(|line| line.contains(';') && is_stack(&line)) {
-        Some(first) => 3 * lines[first..].iter().filter(is_stack).count() >= lines.len() - first,
+        Some(first) => {
+            let stacks = lines[first..].iter().filter(is_stack).count();
+            let other_output_above = if stacks >= CONVINCING_STACKS { first } else { 0 };
+            3 * stacks >= lines.len() - other_output_above && !is_table(&lines)
+        }
         // One stack can be longer than the head.
         None if lines.len() == 1 && text.matches(';').count() > 100 => !text.contains("; "),
         None => {
-            lines.iter().any(|line| is_stack(&line)) && lines.iter().all(|line| split_cost(line).is_some())
+            lines.iter().any(|line| is_stack(&line))
+                && lines.iter().all(|line| split_cost(line).is_some_and(|(stack, _)| !stack.contains('\t')))
         }
     }
 }
@@ -138,6 +159,9 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let tally = lines::in_parallel(source, lines::last_line_start, |text| parse(text, needs), merge)?;
     let Piece { mut run, doubtful, votes: [small, large], has_fractions } = whole;
     add_doubtful(&mut run, doubtful, tally.skipped > 0, needs);
+    if run.tree.nodes().next().is_none() && tally.failure.is_none() {
+        return Err(super::foreign());
+    }
     if has_fractions || large > small {
         run.metrics
             .iter_mut()

@@ -1,12 +1,25 @@
-//! A line of a stack: `address symbol[+offset] (module)`.
+//! A line of a stack: `address [symbol[+offset]] [(module)]`.
 
 use super::super::demangle::demangle;
 use crate::model::{Execution, Frame, FrameId, Symbols, base_name, jvm_names};
 
+/// perf prints an address right-aligned in this many columns, after a tab or a space.
+pub const ADDRESS_COLUMNS: usize = 16;
+
+/// The address, and the text after it.
+pub fn address(line: &str) -> Option<(&str, &str)> {
+    let (address, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+    (!address.is_empty() && address.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some((address, rest))
+}
+
+/// `before` is the text up to the line. With no module to go by, this tells a frame from `12 files copied`.
+pub fn is_aligned(before: &str, line: &str) -> bool {
+    let indent = before.bytes().rev().take_while(|byte| b" \t".contains(byte)).count();
+    address(line).is_some_and(|(address, _)| indent > 0 && indent + address.len() > ADDRESS_COLUMNS)
+}
+
 /// A module's name may hold spaces and brackets, and so may the symbol: the module is the last balanced pair.
-fn split(line: &str) -> Option<(&str, &str)> {
-    let (address, rest) = line.split_once([' ', '\t'])?;
-    address.bytes().all(|digit| digit.is_ascii_hexdigit()).then_some(())?;
+fn split_module(rest: &str) -> Option<(&str, &str)> {
     let mut depth = 0;
     let open = rest.strip_suffix(')')?.bytes().rposition(|byte| {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
@@ -17,10 +30,27 @@ fn split(line: &str) -> Option<(&str, &str)> {
         .then(|| (symbol.trim_ascii(), &rest[open + 1..rest.len() - 1]))
 }
 
+pub fn has_module(line: &str) -> bool {
+    address(line).and_then(|(_, rest)| split_module(rest)).is_some()
+}
+
+/// Sentences and -XX:+PrintCompilation have lines of this shape too, but they do not end in a file.
 pub fn looks_like_frame(line: &str) -> bool {
-    // -XX:+PrintCompilation has lines of this shape too.
-    split(line)
-        .is_some_and(|(_, module)| !module.ends_with(" bytes") && !matches!(module, "native" | "static"))
+    address(line).and_then(|(_, rest)| split_module(rest)).is_some_and(|(_, module)| {
+        module.starts_with(['/', '[']) || matches!(module, "inlined" | "unknown") || module.contains(".so")
+    })
+}
+
+/// What `-F +srcline` and `-F +srccode` print below a frame: `a.c:3`, `libc.so.6[2724a]` or `|3  x++;`.
+pub fn is_source_note(line: &str) -> bool {
+    let place = line.trim_end_matches(" (inlined)");
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    place.rsplit_once(':').is_some_and(|(_, number)| is_number(number))
+        || place
+            .strip_suffix(']')
+            .and_then(|place| place.rsplit_once('['))
+            .is_some_and(|(_, at)| is_number(at))
+        || line.strip_prefix('|').is_some_and(|code| code.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// `Ljava/util/List;::size` is how perf's Java agents write `java.util.List.size`.
@@ -31,7 +61,8 @@ fn java_name(symbol: &str) -> Option<String> {
 
 /// The leaf first: a JIT's map may name a chain of inlined methods.
 pub fn parse(line: &str, symbols: &mut Symbols, detail: bool) -> Option<Vec<FrameId>> {
-    let (symbol, module) = split(line)?;
+    let rest = address(line)?.1;
+    let (symbol, module) = split_module(rest).unwrap_or((rest.trim_ascii(), "[unknown]"));
     let symbol = symbol
         .rsplit_once("+0x")
         .filter(|(_, offset)| offset.bytes().all(|digit| digit.is_ascii_hexdigit()))

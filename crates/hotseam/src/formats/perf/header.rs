@@ -1,5 +1,6 @@
 //! The line that begins a sample: `command pid[/tid] [cpu] time: period event: …`, of which most may be missing.
 
+use super::frames;
 use crate::model::{SECOND, Time};
 
 #[derive(Debug, Default, PartialEq)]
@@ -35,6 +36,9 @@ fn time(word: &str) -> Option<Time> {
 /// The command and the thread, from the text before the time or the event.
 fn task(text: &str) -> Option<(&str, u64)> {
     let (before, word) = last_word(text);
+    // `-F +misc` adds letters for the processor's mode.
+    let text = if word.bytes().all(|mode| b"KUHGgMESp".contains(&mode)) { before } else { text };
+    let (before, word) = last_word(text);
     let has_cpu = word
         .strip_prefix('[')
         .and_then(|cpu| cpu.strip_suffix(']'))
@@ -47,8 +51,25 @@ fn task(text: &str) -> Option<(&str, u64)> {
 
 /// `cycles:u`, `cpu/event=0x3c/` or `sched:sched_switch`, but not a word of a sentence or half a method's name.
 fn is_event(word: &str) -> bool {
+    let is_raw = || word.strip_prefix('r').is_some_and(|code| u64::from_str_radix(code, 16).is_ok());
     !word.ends_with(':')
-        && (word.starts_with(|c: char| c.is_ascii_lowercase()) || word.contains(['_', '-', '/']))
+        && (word.contains(['_', '-', '/'])
+            || word.starts_with(|c: char| c.is_ascii_lowercase()) && word.contains([':', '.'])
+            || matches!(word, "cycles" | "instructions" | "branches" | "faults" | "cs" | "migrations")
+            || is_raw())
+}
+
+/// A header with no time. A period fills ten columns or more, which tells it from a thread.
+fn untimed<'l>(before: &'l str, event: &'l str, rest: &'l str) -> Option<Header<'l>> {
+    // With so little to go by, anything but a frame after the event is more likely a sentence.
+    let is_frame =
+        || frames::looks_like_frame(rest) || frames::address(rest).is_some_and(|(at, _)| at.len() > 3);
+    (is_event(event) && (rest.is_empty() || is_frame())).then_some(())?;
+    let (earlier, word) = last_word(before);
+    let period = word.parse().ok().filter(|_| before.len() - earlier.len() > 10 && task(earlier).is_some());
+    let (command, thread) = task(if period.is_some() { earlier } else { before })?;
+    // What ends in a colon is a time whose command or thread is missing.
+    (!command.ends_with(':')).then_some(Header { command, thread, time: None, period, event, rest })
 }
 
 pub fn parse(line: &str) -> Option<Header<'_>> {
@@ -58,25 +79,28 @@ pub fn parse(line: &str) -> Option<Header<'_>> {
         .take(4);
     ends.find_map(|end| {
         let ((before, word), after) = (last_word(&line[..end]), line[end + 1..].trim_ascii_start());
-        let ((command, thread), time) = (task(before)?, time(word));
-        if time.is_none() {
-            // With so little to go by, anything after the event is more likely a sentence.
-            let is_sample = is_event(word) && (after.is_empty() || super::frames::looks_like_frame(after));
-            return is_sample.then_some(Header {
-                command,
-                thread,
-                event: word,
-                rest: after,
-                ..Header::default()
-            });
-        }
+        let Some(time) = time(word) else { return untimed(before, word, after) };
+        let (command, thread) = task(before)?;
         let (word, rest) = first_word(after);
-        let period = word.parse().ok().filter(|_| rest.is_empty() || first_word(rest).0.ends_with(':'));
-        let (word, after_word) = first_word(if period.is_some() { rest } else { after });
-        let (event, rest) = word
-            .strip_suffix(':')
-            .map_or(("", if period.is_some() { rest } else { after }), |event| (event, after_word));
-        Some(Header { command, thread, time, period, event, rest })
+        // An address may be all digits too, but it fills more columns.
+        let columns = line.len() - (end + 1) - after.len() + word.len();
+        let period = word.parse().ok().filter(|_| {
+            first_word(rest).0.ends_with(':')
+                || columns <= frames::ADDRESS_COLUMNS && (rest.is_empty() || frames::address(rest).is_some())
+        });
+        let after = if period.is_some() { rest } else { after };
+        let (word, after_word) = first_word(after);
+        let (event, rest) = match word.strip_suffix(':') {
+            Some(event) => (event, after_word),
+            None if word.is_empty()
+                || word.starts_with("PERF_RECORD")
+                || frames::address(after).is_some() =>
+            {
+                ("", after)
+            }
+            None => return None,
+        };
+        Some(Header { command, thread, time: Some(time), period, event, rest })
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod frames;
 mod header;
+pub mod refused;
 
 use self::header::Header;
 use super::lines::{self, Heard, Refusal, Tally};
@@ -12,23 +13,26 @@ use crate::model::{
     Unit, measures,
 };
 
-pub fn recognises_recording(head: &[u8]) -> bool {
-    head.starts_with(b"PERFILE2")
+/// The text before a part of it.
+fn before<'t>(text: &'t str, part: &str) -> &'t str {
+    &text[..part.as_ptr().addr() - text.as_ptr().addr()]
 }
 
-pub fn refuse_recording(_: Source, _: Needs) -> Result<Run, Problem> {
-    Err(Problem::Whole("this is perf's own file; read it with `perf script -i FILE | hotseam top -`".into()))
+fn is_frame(text: &str, line: &str) -> bool {
+    frames::looks_like_frame(line) || frames::is_aligned(before(text, line), line)
 }
 
 pub fn recognises(head: &[u8]) -> bool {
-    let text = lines::plain_text(head);
+    let text = String::from_utf8_lossy(head);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     // `--header` can fill the whole head on a large machine.
-    text.starts_with("# ========") && text.contains("# perf version")
+    text.starts_with("# ========")
+        && text.contains("# perf version")
+        && lines.clone().all(|line| line.starts_with('#'))
         || std::iter::from_fn(|| Some((lines.next()?, lines.peek().copied()))).any(|(line, next)| {
             header::parse(line).is_some_and(|header| {
-                header.period.is_some() && !header.event.is_empty()
-                    || next.into_iter().chain([header.rest]).any(frames::looks_like_frame)
+                header.time.is_some() && header.period.is_some() && !header.event.is_empty()
+                    || next.into_iter().chain([header.rest]).any(|line| is_frame(&text, line))
             })
         })
 }
@@ -47,8 +51,12 @@ fn last_header_start(bytes: &[u8]) -> Option<usize> {
 /// The first and last time of each event.
 type Spans = OrderedMap<String, (Time, Time)>;
 
+/// The metrics of an event's periods and of its count, and its span.
+type EventMetrics = (Option<MetricId>, MetricId, (Time, Time));
+
 #[derive(Default)]
 struct Piece<'t> {
+    text: &'t str,
     run: Run,
     process: Process,
     needs: Needs,
@@ -59,8 +67,7 @@ struct Piece<'t> {
     known_lines: Map<&'t str, (u32, u32)>,
     known_frames: Vec<FrameId>,
     roots: Map<&'t str, NodeId>,
-    /// The metrics of an event's periods and of its count, and its span.
-    events: OrderedMap<(&'t str, bool), (Option<MetricId>, MetricId, (Time, Time))>,
+    events: OrderedMap<(&'t str, bool), EventMetrics>,
 }
 
 impl<'t> Piece<'t> {
@@ -83,10 +90,13 @@ impl<'t> Piece<'t> {
     }
 
     fn add_frames(&mut self, line: &'t str) -> Option<()> {
-        let (frames, start) = (
-            frames::parse(line, &mut self.run.symbols, self.needs.frame_detail)?,
-            self.known_frames.len() as u32,
-        );
+        let is_indented = before(self.text, line).ends_with([' ', '\t']);
+        let frames = if is_frame(self.text, line) || is_indented && frames::has_module(line) {
+            frames::parse(line, &mut self.run.symbols, self.needs.frame_detail)?
+        } else {
+            (frames::is_source_note(line) && (is_indented || line.starts_with('|'))).then(Vec::new)?
+        };
+        let start = self.known_frames.len() as u32;
         self.stack.extend(&frames);
         self.known_frames.extend(frames);
         self.known_lines.insert(line, (start, self.known_frames.len() as u32));
@@ -142,7 +152,7 @@ fn root_key(command: &str) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), command)
 }
 
-fn metrics(run: &mut Run, event: &str, has_period: bool) -> (Option<MetricId>, MetricId, (Time, Time)) {
+fn metrics(run: &mut Run, event: &str, has_period: bool) -> EventMetrics {
     let mut intern = |name: String, unit, rank| run.intern_metric(Metric { name, unit, rank });
     let is_clock = event.starts_with("cpu-clock") || event.starts_with("task-clock");
     let name = if event.is_empty() { "period" } else { event };
@@ -157,7 +167,7 @@ fn metrics(run: &mut Run, event: &str, has_period: bool) -> (Option<MetricId>, M
 }
 
 fn parse(text: &str, needs: Needs) -> Result<((Run, Spans), Tally), Refusal> {
-    let mut piece = Piece { needs, ..Piece::default() };
+    let mut piece = Piece { text, needs, ..Piece::default() };
     let tally = lines::hear_all(text, |line| piece.hear(line))?;
     piece.end_sample();
     piece.process.series.values_mut().filter(|series| !series.timed).for_each(|series| series.compact());
