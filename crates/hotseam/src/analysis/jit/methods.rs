@@ -8,7 +8,7 @@ use super::{JitReport, Joined, Site, TierCounts, execution_metric};
 use crate::analysis::top::{MetricInfo, top};
 use crate::analysis::{Amount, pattern};
 use crate::model::jit::{CallDecision, Outcome};
-use crate::model::{Basis, FunctionId, Map, OrderedMap, Run, TextId, jvm_names};
+use crate::model::{Basis, Execution, FunctionId, Map, OrderedMap, Run, TextId, jvm_names};
 
 #[derive(Serialize)]
 pub struct Methods {
@@ -53,6 +53,8 @@ struct Tally {
     /// Whether a C2 compile is known to have been installed.
     surely_c2: bool,
     verdict: Option<Verdict>,
+    /// Whether a sampled frame of it is marked so.
+    ran_inlined: bool,
     decision: Option<(SiteRank, bool, Option<TextId>)>,
     tiers: TierCounts,
     bytes: Option<u32>,
@@ -99,6 +101,8 @@ impl Tally {
                 Some(run.symbols.text(reason).into()).filter(|reason: &String| !reason.is_empty());
             report.basis.inlining_reason =
                 report.inlining_reason.as_ref().map_or(Basis::Unavailable, |_| Basis::Estimated);
+        } else if self.ran_inlined {
+            (report.is_inlined, report.basis.is_inlined) = (Some(true), Basis::Measured);
         }
         report
     }
@@ -167,6 +171,10 @@ fn add_process(joined: &Joined, tallies: &mut OrderedMap<FunctionId, Tally>) {
         if let Some(decision) = decision_for(joined, site, callee) {
             tallies.entry(callee).or_default().offer(rank(samples * joined.weight, decision), decision);
         }
+    }
+    for context in joined.contexts.all.iter().filter(|context| context.frame.execution == Execution::Inlined)
+    {
+        tallies.entry(context.frame.function).or_default().ran_inlined = true;
     }
     for sample in &joined.contexts.samples {
         tallies

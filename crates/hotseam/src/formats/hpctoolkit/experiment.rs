@@ -5,7 +5,7 @@ use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::super::{Problem, Source};
+use super::super::{Problem, Source, numbers};
 use super::metric_db::ThreadMetric;
 use super::xml_metrics::{XmlMetric, add_columns};
 use crate::model::{CallSite, Map, MetricType, OrderedSet, Run, Scope, ScopeKind, Scopes, TextId};
@@ -193,7 +193,12 @@ impl Reader {
 
     fn add_value(&mut self, attributes: &Attributes, around: Open) -> Result<(), String> {
         let text = attributes.text("v").unwrap_or_default();
-        let value: f64 = text.trim().parse().map_err(|_| format!("the value \"{text}\" is not a number"))?;
+        let value = match text.trim().parse() {
+            Ok(value) => value,
+            Err(_) => numbers::parse(text.trim())
+                .map_err(|ambiguous| ambiguous.explain(text.trim()))?
+                .ok_or_else(|| format!("the value \"{text}\" is not a number"))?,
+        };
         match attributes
             .number("n")
             .and_then(|id| self.metric_positions.get(&id))
