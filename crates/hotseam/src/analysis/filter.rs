@@ -21,11 +21,20 @@ impl Filter {
         !self.threads.is_empty() || !self.ranks.is_empty()
     }
 
+    pub fn keeps_all(&self) -> bool {
+        !self.by_thread() && !self.by_time() && self.focus.is_empty()
+    }
+
     pub fn by_time(&self) -> bool {
         self.from.is_some() || self.to.is_some()
     }
 
     pub fn apply(&self, run: &mut Run) -> Result<(), Unanswerable> {
+        if !self.focus.is_empty() && !run.digests.processes.is_empty() {
+            run.warn(
+                "an export's findings and tiers are of whole processes, so --focus narrows only its stacks",
+            );
+        }
         if self.by_thread() {
             self.keep_threads(run)?;
         }

@@ -4,6 +4,7 @@ mod amount;
 pub mod check;
 pub mod codegen;
 pub mod diff;
+pub mod digest;
 pub mod filter;
 pub mod findings;
 pub mod flame;

@@ -6,7 +6,7 @@ use super::codegen::codegen;
 use super::findings::{Finding, findings};
 use super::jit::methods::{Methods, methods, not_hidden};
 use super::jit::{self, Joined};
-use super::summary::{Summary, Unknown, summary, unknowns};
+use super::summary::{Summary, Unknown, add_digests, summary, unknowns};
 use super::top::{Top, top, top_of_scopes};
 use super::views::columns;
 use super::workers::workers;
@@ -34,8 +34,8 @@ pub fn findings_of(run: &Run, processes: &[Joined]) -> Vec<Finding> {
 pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     let processes: Vec<Joined> = jit::join(run);
     let shown = not_hidden(run, hidden);
-    let (mut findings, mut hot_methods) = rayon::join(
-        || findings_of(run, &processes),
+    let ((mut findings, mut summary), mut hot_methods) = rayon::join(
+        || (findings_of(run, &processes), summary(&processes)),
         || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
     );
     findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));
@@ -43,7 +43,8 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
 
-    let summary = summary(&processes);
+    let mut unknowns = unknowns(&processes);
+    add_digests(&run.digests.processes, &mut summary, &mut unknowns);
     let in_java = |joined: &Joined| {
         let has_descriptor =
             |context| run.symbols.descriptor(joined.contexts.at(context).frame.function).is_some();
@@ -55,7 +56,12 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
             .map(|sample| sample.count)
             .sum::<f64>()
     };
-    let mostly_java = processes.iter().map(in_java).sum::<f64>() > 0.9 * summary.samples.0;
+    let mostly_java = processes
+        .iter()
+        .map(in_java)
+        .chain(run.digests.methods.values().flat_map(|method| method.tiers.all()))
+        .sum::<f64>()
+        > 0.9 * summary.samples.0;
     let sampled = run
         .metrics_by_rank()
         .first()
@@ -72,5 +78,5 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
         )
     };
     let top = sampled.or_else(|| run.stored.as_ref().map(stored));
-    Report { findings, findings_under_threshold, summary, hot_methods, top, unknowns: unknowns(&processes) }
+    Report { findings, findings_under_threshold, summary, hot_methods, top, unknowns }
 }

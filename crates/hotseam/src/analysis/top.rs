@@ -7,7 +7,7 @@ use super::outermost::outermost;
 use super::views::columns::{ColumnInfo, describe, side_of};
 use super::views::{self, Evaluator, Spread, View, Views};
 use crate::model::{
-    FunctionId, MetricId, MetricType, NodeId, OrderedMap, Process, Run, Scopes, Symbols, Unit,
+    CALLEES, FunctionId, MetricId, MetricType, NodeId, OrderedMap, Run, Scopes, Symbols, Unit,
 };
 
 #[derive(Default, Serialize)]
@@ -45,17 +45,23 @@ pub struct Row {
     pub spread: Option<Spread>,
 }
 
-/// What one sample of each process counts for in a share: its period, if periods are known and differ.
-pub fn sample_weights(run: &Run, metric: MetricId) -> Vec<f64> {
-    let period = |process: &Process| process.series.get(&metric).map(|series| series.period_ns);
-    let periods: Option<Vec<i64>> = run.processes.iter().filter_map(period).collect();
+/// What a sample of some period counts for in a share: more than 1 only if periods are known and differ.
+pub fn period_weight(run: &Run, metric: MetricId) -> impl Fn(Option<i64>) -> f64 + use<> {
+    let periods: Option<Vec<i64>> =
+        run.processes.iter().filter_map(|process| Some(process.series.get(&metric)?.period_ns)).collect();
     let shortest = periods
         .and_then(|periods| periods.into_iter().min())
         .filter(|_| run.metric(metric).unit == Unit::Samples);
-    let weight = |process| {
-        period(process).flatten().zip(shortest).map_or(1.0, |(own, shortest)| own as f64 / shortest as f64)
-    };
-    run.processes.iter().map(weight).collect()
+    move |period| period.zip(shortest).map_or(1.0, |(own, shortest)| own as f64 / shortest as f64)
+}
+
+/// By process.
+pub fn sample_weights(run: &Run, metric: MetricId) -> Vec<f64> {
+    let weight = period_weight(run, metric);
+    run.processes
+        .iter()
+        .map(|process| weight(process.series.get(&metric).and_then(|series| series.period_ns)))
+        .collect()
 }
 
 /// A cost as counted, and weighted by period.
@@ -112,6 +118,7 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     let total = costs[NodeId::ROOT.index()];
     let has_cost = |&(id, own, all): &(FunctionId, Cost, Cost)| {
         (if run.symbols.function(id).placeholder { own } else { all }).plain != 0.0
+            && run.symbols.name(id) != CALLEES
     };
     let mut ranked: Vec<_> = procedures.into_values().filter(has_cost).collect();
     let label = |id| (run.symbols.name(id), run.symbols.descriptor(id));

@@ -11,6 +11,7 @@ const DEMO: &[u8] = include_bytes!("../../demo/demo.zip");
 
 /// Report on a recording that comes with hotseam; needs no JDK
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hotseam demo\n  hotseam demo --html demo.html")]
 pub struct Args {
     /// Where to write the page [default: a new file in the temporary folder]
     #[arg(long, value_name = "FILE")]

@@ -6,10 +6,12 @@ use indexmap::IndexSet;
 use super::inputs::Inputs;
 use super::output;
 use super::views::{Metrics, Table, ViewName};
+use crate::analysis::Unanswerable;
+use crate::analysis::digest::{Methods, digest};
 use crate::analysis::views::tree::{Request, tree};
 use crate::analysis::views::{View, Views, columns};
 use crate::formats::stacks::{Overloads, Stacks};
-use crate::formats::{folded, hpctoolkit, pprof, speedscope};
+use crate::formats::{folded, hpctoolkit, pprof, speedscope, tables};
 use crate::model::{Column, Needs, Run};
 use crate::render::csv;
 
@@ -25,6 +27,8 @@ enum Format {
     Speedscope,
     /// A database for hpcviewer: a folder, or one file if the path ends in .xml
     HpctoolkitXml,
+    /// Tables of processes, stacks, methods, findings and workers, in a new folder
+    Parquet,
 }
 
 /// Write the profile in another format
@@ -59,9 +63,32 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     args.inputs.refuse_to_replace(&args.out)?;
     match args.format {
         Format::Csv => write_view(&args),
+        Format::Parquet => write_tables(&args),
         Format::HpctoolkitXml => write_database(&args),
         Format::Folded | Format::Pprof | Format::Speedscope => write_stacks(&args),
     }
+}
+
+fn write_tables(args: &Args) -> anyhow::Result<()> {
+    if args.out == Path::new("-") || args.inputs.reading.filters.hidden().next().is_some() {
+        return Err(Unanswerable(
+            "parquet needs a folder, as in `-o tables`, and holds whole stacks, so it takes no --hide".into(),
+        )
+        .into());
+    }
+    let is_free = !args.out.exists() || args.out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    anyhow::ensure!(is_free, "{} already exists; give --out a new or empty folder", args.out.display());
+    let run = digest(args.inputs.open_fleet(Needs::JOIN, Methods::ByProcess)?, Methods::ByProcess);
+    output::warn_of(&run.warnings());
+    // The folder appears whole or not at all.
+    let write = || {
+        let draft = tempfile::Builder::new()
+            .prefix(".hotseam-")
+            .tempdir_in(Path::new(".").join(&args.out).parent().unwrap_or(Path::new(".")))?;
+        tables::write(&run, draft.path())?;
+        anyhow::Ok(std::fs::rename(draft.path(), &args.out)?)
+    };
+    write().with_context(|| format!("{} cannot be written", args.out.display()))
 }
 
 fn open_table(args: &Args) -> anyhow::Result<(Run, Table)> {

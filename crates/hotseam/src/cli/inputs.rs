@@ -1,14 +1,16 @@
 //! The arguments that every reading command shares.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::filters::Filters;
 use super::output;
+use crate::analysis::digest::{Methods, digest};
 use crate::analysis::views::Hiding;
-use crate::formats::{Opener, is_profile};
+use crate::formats::{Fleet, Opener, is_profile};
 use crate::model::{Needs, Run};
 
 /// A read that ends sooner shows no progress.
@@ -37,17 +39,38 @@ pub struct Reading {
 
 impl Inputs {
     pub fn open(&self, needs: Needs) -> anyhow::Result<Run> {
-        let class_path: Vec<_> =
-            self.reading.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect();
         let filter = self.reading.filters.filter();
         let needs = Needs {
             timeline: needs.timeline || filter.by_time(),
             threads: needs.threads || filter.by_thread(),
+            flat: needs.flat && filter.keeps_all(),
             ..needs
         };
-        let mut run = open(&self.paths, if needs.runtime { &class_path } else { &[] }, needs)?;
+        let mut run = open(&self.paths, &if needs.runtime { self.class_path() } else { Vec::new() }, needs)?;
         filter.apply(&mut run).inspect_err(|_| output::warn_of(&run.warnings()))?;
         Ok(run)
+    }
+
+    /// With many files, each process is digested as soon as it is read.
+    pub fn open_fleet(&self, needs: Needs, methods: Methods) -> anyhow::Result<Run> {
+        let Some(fleet) = Fleet::of(&self.paths) else { return self.open(needs) };
+        let (filter, refusal) = (self.reading.filters.filter(), OnceLock::new());
+        // A filter need not fit every process.
+        let reduce = |mut run: Run| match filter.apply(&mut run) {
+            Err(misfit) if !run.is_empty() => {
+                refusal.get_or_init(|| misfit);
+                Run::default()
+            }
+            _ => digest(run, methods),
+        };
+        let run = with_progress(None, |progress| {
+            Opener { needs, class_path: &self.class_path(), progress }.open_fleet(fleet, reduce)
+        })?;
+        run.map_err(|error| refusal.into_inner().map_or(error.into(), Into::into))
+    }
+
+    fn class_path(&self) -> Vec<PathBuf> {
+        self.reading.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect()
     }
 
     /// The patterns of the rows to leave out, for the commands that move no cost.
@@ -89,7 +112,12 @@ fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
 
 pub fn open(paths: &[PathBuf], class_path: &[PathBuf], needs: Needs) -> anyhow::Result<Run> {
     let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
-    let total = paths.iter().map(size).sum::<Option<u64>>();
+    Ok(with_progress(paths.iter().map(size).sum(), |progress| {
+        Opener { needs, class_path, progress }.open(paths)
+    })??)
+}
+
+fn with_progress<T>(total: Option<u64>, read: impl FnOnce(&(dyn Fn(u64) + Sync)) -> T) -> anyhow::Result<T> {
     let template = if total.is_some() {
         "reading {bar:30} {bytes} of {total_bytes}"
     } else {
@@ -104,7 +132,7 @@ pub fn open(paths: &[PathBuf], class_path: &[PathBuf], needs: Needs) -> anyhow::
         }
         bar.inc(bytes);
     };
-    let run = Opener { needs, class_path, progress: &progress }.open(paths);
+    let outcome = read(&progress);
     bar.finish_and_clear();
-    Ok(run?)
+    Ok(outcome)
 }

@@ -11,6 +11,7 @@ mod flame;
 mod graph;
 mod inputs;
 mod jit;
+mod manual;
 mod open;
 mod output;
 mod page;
@@ -32,6 +33,9 @@ use crate::analysis::views::columns::BadFormula;
 
 #[derive(Parser)]
 #[command(name = "hotseam", version, about)]
+#[command(
+    after_help = "Examples:\n  hotseam demo\n  hotseam run -- java -jar app.jar\n  hotseam report recording.jfr"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -55,6 +59,8 @@ enum Command {
     Check(check::Args),
     Prove(prove::Args),
     Export(export::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// Runs the command line and returns its exit status.
@@ -63,6 +69,8 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(args) => done(demo::execute(args)),
         Command::Run(args) => run::execute(args),
+        Command::Completions(args) => done(manual::completions(args)),
+        Command::Man(args) => done(manual::man(args)),
         Command::Check(args) => check::execute(args),
         Command::Diff(args) => done(diff::execute(args)),
         Command::Prove(args) => done(prove::execute(args)),

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::inputs::Inputs;
 use super::output::Output;
 use super::page;
+use crate::analysis::digest::Methods;
 use crate::analysis::report::report;
 use crate::model::Needs;
 
@@ -33,7 +34,8 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     args.html.iter().try_for_each(|path| args.inputs.refuse_to_replace(path))?;
-    let mut run = args.inputs.open(Needs { threads: args.html.is_some(), ..Needs::JOIN })?;
+    let mut run =
+        args.inputs.open_fleet(Needs { threads: args.html.is_some(), ..Needs::JOIN }, Methods::AddedUp)?;
     let report = report(&run, args.all, &args.inputs.hidden());
     args.output.print(&report, &run.warnings())?;
     args.html.iter().try_for_each(|path| page::write(&mut run, &report, args.source.as_deref(), path))

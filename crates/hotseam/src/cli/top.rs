@@ -36,7 +36,12 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let Args { limit, spread, output, inputs, metrics, .. } = &args;
     let edits_tree = inputs.reading.filters.hidden().next().is_some();
-    let needs = Needs { threads: *spread, frame_detail: edits_tree, ..Needs::default() };
+    let needs = Needs {
+        threads: *spread,
+        frame_detail: edits_tree,
+        flat: !edits_tree && !spread && metrics.columns.is_empty() && metrics.derive.is_empty(),
+        ..Needs::default()
+    };
     let mut run = inputs.open(needs)?;
 
     if let Some(metric) = metrics.of_plain_samples(&run, inputs).filter(|_| !spread && !args.list_metrics) {

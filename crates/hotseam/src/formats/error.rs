@@ -37,6 +37,10 @@ impl Error {
         &self.file
     }
 
+    pub(super) fn into_parts(self) -> (String, String) {
+        (self.file, self.problem.to_string())
+    }
+
     pub(super) fn is_foreign(&self) -> bool {
         matches!(self.problem, Problem::Foreign(_))
     }

@@ -9,6 +9,7 @@ mod demangle;
 mod error;
 pub mod figure;
 pub mod folded;
+mod folders;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
@@ -28,10 +29,12 @@ pub mod source_files;
 mod spark_events;
 pub mod speedscope;
 pub mod stacks;
+pub mod tables;
 mod trace;
 
 pub use error::Error;
 use error::Problem;
+pub use folders::Fleet;
 pub use open::Opener;
 use source::Source;
 

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::folders::Gathered;
 use super::source::{Counted, check_growth};
-use super::{Error, Problem, Source, class_file, hpctoolkit, read_source, run_folder};
+use super::{Error, Problem, Source, class_file, hpctoolkit, pipeline, read_source};
 use crate::model::{Needs, Process, Run};
 
 #[derive(Clone, Copy)]
@@ -22,16 +23,22 @@ impl<'a> Opener<'a> {
     }
 
     pub fn open(&self, inputs: &[impl AsRef<Path>]) -> Result<Run, Error> {
-        let mut run = Run::default();
-        for input in inputs.iter().map(AsRef::as_ref) {
-            let part = match input {
-                _ if input.as_os_str() == "-" => self.stream(io::stdin(), "standard input"),
-                _ if input.is_dir() => self.folder(input),
-                _ => hpctoolkit::database_of(input)
-                    .map_or_else(|| self.file(input), |folder| hpctoolkit::read_database(folder, self)),
-            };
-            run.absorb(part?, same_process);
-        }
+        let read = |input: &Path| match input {
+            _ if input.as_os_str() == "-" => self.stream(io::stdin(), "standard input"),
+            _ if input.is_dir() => self.folder(input),
+            _ => {
+                hpctoolkit::database_of(input).map_or_else(|| self.file(input), |folder| self.folder(folder))
+            }
+        };
+        let mut outcome = Ok(Run::default());
+        pipeline::for_each(Vec::from_iter(inputs.iter().map(AsRef::as_ref)), read, |part| {
+            match (&mut outcome, part) {
+                (Ok(run), Ok(part)) => run.absorb(part, same_process),
+                (Ok(_), Err(error)) => outcome = Err(error),
+                (Err(_), _) => {}
+            }
+        });
+        let mut run = outcome?;
         class_file::load(&mut run, self.class_path);
         Ok(run)
     }
@@ -73,91 +80,28 @@ impl<'a> Opener<'a> {
             .map(|name| name.to_string())
             .filter(|name| !name.ends_with('/'))
             .collect();
-        gather(names.iter().map(|name| {
+        let mut gathered = Gathered::default();
+        for name in &names {
             let member = archive.by_name(name).map_err(|error| io::Error::from(error).into());
             let unpack = |member: zip::read::ZipFile<'_, _>| -> Result<_, Problem> {
                 let size = member.size();
                 check_growth(member.compressed_size(), size)?;
                 read_source(Source::unpack(member.take(size))?, self.needs)
             };
-            named(member.and_then(unpack), name)
-        }))
-    }
-
-    fn folder(&self, folder: &Path) -> Result<Run, Error> {
-        self.whole_folder(folder).unwrap_or_else(|| self.members(folder))
-    }
-
-    /// Reads a folder that is one input, such as a run folder or a database.
-    fn whole_folder(&self, folder: &Path) -> Option<Result<Run, Error>> {
-        if run_folder::recognises(folder) {
-            return Some(run_folder::read(folder, self));
+            gathered.add(named(member.and_then(unpack), name));
         }
-        hpctoolkit::is_database(folder).then(|| hpctoolkit::read_database(folder, self))
-    }
-
-    /// Whatever can be read in and below a folder.
-    pub(super) fn members(&self, folder: &Path) -> Result<Run, Error> {
-        let mut walk =
-            walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-        let parts = std::iter::from_fn(|| {
-            loop {
-                return Some(match walk.next()? {
-                    Err(error) => Err(Problem::Whole(error.to_string()).in_file(folder.display())),
-                    // Hadoop's checksums, and the empty marker of a rolling event log.
-                    Ok(entry)
-                        if entry.path().extension().is_some_and(|end| end == "crc")
-                            || entry.file_name().as_encoded_bytes().starts_with(b"appstatus_") =>
-                    {
-                        continue;
-                    }
-                    Ok(entry) if entry.file_type().is_file() => self.file(entry.path()),
-                    Ok(entry) => {
-                        let Some(part) = self.whole_folder(entry.path()) else { continue };
-                        walk.skip_current_dir();
-                        part
-                    }
-                });
-            }
-        });
-        gather(parts).map_err(|problem| problem.in_file(folder.display()))
+        gathered.finish()
     }
 }
 
 fn named(outcome: Result<Run, Problem>, name: &str) -> Result<Run, Error> {
     let mut run = outcome.map_err(|problem| problem.in_file(name))?;
-    run.attribute_warnings_to(name);
-    Ok(run)
-}
-
-/// Merges the members of a folder or an archive. One bad member is named and does not stop the rest.
-fn gather(parts: impl Iterator<Item = Result<Run, Error>>) -> Result<Run, Problem> {
-    let (mut run, mut foreign) = (Run::default(), Vec::new());
-    for part in parts {
-        match part {
-            Ok(part) => run.absorb(part, same_process),
-            Err(error) if error.is_foreign() => foreign.push(error),
-            Err(error) => run.warn(error.to_string()),
-        }
-    }
-    if run.is_empty() {
-        let cause = ["holds no file that hotseam can read".into()].into_iter().chain(run.warnings());
-        return Err(if cause.clone().count() > 1 { Problem::Whole } else { Problem::Foreign }(
-            cause.collect::<Vec<_>>().join("; "),
-        ));
-    }
-    if let Some(first) = foreign.first() {
-        run.warn(format!(
-            "files passed over because they are not profiles: {}, such as {}",
-            foreign.len(),
-            first.file()
-        ));
-    }
+    run.attribute_to(name);
     Ok(run)
 }
 
 /// Finds the process that a part from another file belongs to: a recording's log, or its next file.
-fn same_process(known: &[Process], part: &Process) -> Option<usize> {
+pub(super) fn same_process(known: &[Process], part: &Process) -> Option<usize> {
     let has_log = |process: &Process| process.log.as_ref().is_some_and(|log| log.origin.is_some());
     let fits = |process: &Process| {
         let same = process.identity.same_process(part.identity);

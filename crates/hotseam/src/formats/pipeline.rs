@@ -1,6 +1,7 @@
 //! Reads pieces of a stream in order, parses them on every core, and merges the results in order.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::buffer::Buffer;
@@ -19,6 +20,15 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 ///
 /// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
 pub fn for_each_piece<Piece, Parsed: Send>(
+    read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
+    parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
+    merge: impl FnMut(Parsed) + Send,
+) {
+    on_threads(usize::MAX, read, parse, merge);
+}
+
+fn on_threads<Piece, Parsed: Send>(
+    most_threads: usize,
     read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
     parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
     merge: impl FnMut(Parsed) + Send,
@@ -45,10 +55,31 @@ pub fn for_each_piece<Piece, Parsed: Send>(
             }
         }
     };
+    // Files are read side by side, and so are the pieces of each. Twice the cores keep all busy when one file ends early.
+    static HELPERS: AtomicUsize = AtomicUsize::new(0);
+    let cores = rayon::current_num_threads();
     std::thread::scope(|scope| {
-        for _ in 1..rayon::current_num_threads() {
-            scope.spawn(work);
+        for _ in 1..cores.min(most_threads) {
+            if HELPERS
+                .fetch_update(Relaxed, Relaxed, |helpers| (helpers < 2 * cores - 1).then_some(helpers + 1))
+                .is_ok()
+            {
+                scope.spawn(|| {
+                    work();
+                    HELPERS.fetch_sub(1, Relaxed);
+                });
+            }
         }
         work();
     });
+}
+
+/// The same for a list of jobs.
+pub fn for_each<Job, Done: Send>(
+    jobs: impl IntoIterator<Item = Job, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(Job) -> Done + Sync,
+    merge: impl FnMut(Done) + Send,
+) {
+    let mut jobs = jobs.into_iter();
+    on_threads(jobs.len(), |_| jobs.next(), |_, job| work(job), merge);
 }

@@ -31,7 +31,7 @@ pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
                 Ok(part) => run.absorb(part, |known, _| (position < known.len()).then_some(position)),
                 // An engine need not have said anything of interest.
                 Err(error) if error.is_foreign() && file.role == Role::EngineOutput => {}
-                Err(error) => run.warn(error.to_string()),
+                Err(error) => run.unreadable.push(error.into_parts()),
             }
         }
     }

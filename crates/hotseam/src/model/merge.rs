@@ -44,13 +44,16 @@ impl Run {
             ));
         }
         self.engine.absorb(other.engine);
+        self.digests.absorb(other.digests, |id| translation.functions[id.index()]);
+        self.first_file = self.first_file.take().or(other.first_file);
+        self.unreadable.extend(other.unreadable);
         self.code.extend(other.code.into_iter().map(|(id, code)| (translation.functions[id.index()], code)));
         other.notes.into_iter().for_each(|note| self.warn(note));
         other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
     }
 
     fn is_blank(&self) -> bool {
-        let no_warnings = self.notes.is_empty() && self.losses.is_empty();
+        let no_warnings = self.notes.is_empty() && self.losses.is_empty() && self.unreadable.is_empty();
         no_warnings && self.is_empty() && self.metrics.is_empty() && self.symbols.texts.is_empty()
     }
 
@@ -88,6 +91,10 @@ impl Process {
         self.jvm.flags = self.jvm.flags.take().or(other.jvm.flags);
         self.jvm.command = self.jvm.command.take().or(other.jvm.command);
         self.program = self.program.take().or(other.program);
+        if self.source.is_none() || self.spans.is_empty() && !other.spans.is_empty() {
+            self.source = other.source;
+        }
+        self.digested |= other.digested;
         self.spans.extend(other.spans);
         self.cpu_loads.extend(other.cpu_loads);
         self.generated_classes.extend(other.generated_classes);

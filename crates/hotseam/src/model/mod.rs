@@ -2,6 +2,7 @@
 
 mod basis;
 mod column;
+pub mod digest;
 pub mod engine;
 pub mod formula;
 pub mod jit;
@@ -23,7 +24,7 @@ pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread, TracedCall};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
-pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};
+pub use symbols::{CALLEES, Execution, Frame, FrameId, Function, FunctionId, Symbols};
 pub use texts::TextId;
 pub use tree::{NodeId, Tree};
 

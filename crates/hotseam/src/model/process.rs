@@ -123,6 +123,10 @@ pub struct CpuLoad {
 #[derive(Debug, Clone, Default)]
 pub struct Process {
     pub identity: Identity,
+    /// The file that it is from: its recording, if it has several.
+    pub source: Option<String>,
+    /// Whether it has only stacks, and all else about it is in the run's digests.
+    pub digested: bool,
     pub jvm: Jvm,
     /// The name of a program that is not a JVM.
     pub program: Option<String>,
@@ -149,6 +153,10 @@ pub struct Process {
 }
 
 impl Process {
+    pub fn digested(source: Option<String>, series: OrderedMap<MetricId, Series>) -> Self {
+        Self { source, series, digested: true, program: Some(String::new()), ..Self::default() }
+    }
+
     pub fn is_jvm(&self) -> bool {
         self.program.is_none()
             && (!self.spans.is_empty() || self.log.is_some() || !self.jit.printed.is_empty())

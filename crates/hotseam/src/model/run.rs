@@ -1,5 +1,6 @@
 use hotseam_trace::parfor::Stat;
 
+use super::digest::Digests;
 use super::engine::Engine;
 use super::jit::MethodCode;
 use super::{
@@ -17,11 +18,22 @@ pub struct Needs {
     pub threads: bool,
     /// Compiles, inlining, deoptimisations, GC and load.
     pub runtime: bool,
+    /// Less than the default: only what `top` shows of a procedure, and not who called it.
+    pub flat: bool,
+    /// Less still: only which processes a file is of.
+    pub identity_only: bool,
 }
 
 impl Needs {
     /// All that the join of samples and JIT facts uses.
-    pub const JOIN: Self = Self { frame_detail: true, timeline: true, threads: false, runtime: true };
+    pub const JOIN: Self = Self {
+        frame_detail: true,
+        timeline: true,
+        threads: false,
+        runtime: true,
+        flat: false,
+        identity_only: false,
+    };
 }
 
 #[derive(Debug, Clone, Default)]
@@ -35,6 +47,11 @@ pub struct Run {
     pub engine: Engine,
     /// From class files.
     pub code: Map<FunctionId, MethodCode>,
+    pub digests: Digests,
+    /// The name of the first input, for what belongs to no process.
+    pub first_file: Option<String>,
+    /// Members of a folder or an archive, each with the cause.
+    pub unreadable: Vec<(String, String)>,
     pub(super) notes: Vec<String>,
     /// How many of each thing were lost.
     pub(super) losses: OrderedMap<String, u64>,
@@ -68,7 +85,10 @@ impl Run {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.processes.is_empty() && self.stored.is_none() && self.engine.is_empty()
+        self.processes.is_empty()
+            && self.digests.processes.is_empty()
+            && self.stored.is_none()
+            && self.engine.is_empty()
     }
 
     /// From the first recorded moment to the last.
@@ -129,13 +149,25 @@ impl Run {
     }
 
     pub fn warnings(&self) -> Vec<String> {
+        self.unreadable
+            .iter()
+            .map(|(file, cause)| format!("{file}: {cause}"))
+            .chain(self.warnings_about_what_was_read())
+            .collect()
+    }
+
+    pub fn warnings_about_what_was_read(&self) -> Vec<String> {
         let losses = self.losses.iter().map(|(what, count)| format!("{what}: {count}"));
         self.notes.iter().cloned().chain(losses).collect()
     }
 
-    /// Says which file the warnings so far are about.
-    pub fn attribute_warnings_to(&mut self, file: &str) {
-        self.notes = self.warnings().iter().map(|warning| format!("{file}: {warning}")).collect();
+    /// Says which file the processes and the warnings so far are from.
+    pub fn attribute_to(&mut self, file: &str) {
+        self.first_file = Some(file.into());
+        self.processes.iter_mut().for_each(|process| process.source = Some(file.into()));
+        self.unreadable.iter_mut().for_each(|(member, _)| *member = format!("{file}: {member}"));
+        self.notes =
+            self.warnings_about_what_was_read().iter().map(|warning| format!("{file}: {warning}")).collect();
         self.losses.clear();
     }
 }

@@ -9,6 +9,9 @@ use super::{OrderedSet, TextId, handle};
 handle!(FunctionId);
 handle!(FrameId);
 
+/// The placeholder with which a flat reading stands for all that a procedure calls.
+pub const CALLEES: &str = "<callees>";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Function {
     pub name: TextId,
@@ -95,6 +98,11 @@ impl Symbols {
     pub fn placeholder(&mut self, name: &str) -> FunctionId {
         let name = self.intern(name);
         self.intern_function(Function { name, descriptor: None, module: None, placeholder: true })
+    }
+
+    /// Returns the function of each frame that there was.
+    pub fn forget_frames(&mut self) -> Vec<FunctionId> {
+        std::mem::take(&mut self.frames).into_iter().map(|frame| frame.function).collect()
     }
 
     pub fn text(&self, id: TextId) -> &str {

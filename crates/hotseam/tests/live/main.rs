@@ -8,6 +8,8 @@ mod common;
 mod attach;
 mod engines;
 mod findings;
+mod fleet;
+mod install;
 mod jdks;
 mod peers;
 mod pressure;

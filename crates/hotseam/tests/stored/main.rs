@@ -9,6 +9,7 @@ mod damage;
 mod engines;
 mod facade;
 mod findings;
+mod fleet;
 mod hpctoolkit;
 mod jfr;
 mod jit;

@@ -1,7 +1,10 @@
 //! A finding before its share is known.
 
+use serde_json::json;
+
 use super::{Evidence, Finding, Fix, Kind, Location, THRESHOLD, Whole};
 use crate::analysis::jit::Joined;
+use crate::model::digest::FindingDigest;
 use crate::model::{Basis, FunctionId, Run, jvm_names};
 
 #[derive(Clone)]
@@ -41,7 +44,7 @@ impl Candidate {
         value: impl Into<serde_json::Value>,
         text: impl Into<String>,
     ) -> Self {
-        self.evidence.push(Evidence { fact, value: value.into(), text: text.into() });
+        self.evidence.push(Evidence { fact: fact.into(), value: value.into(), text: text.into() });
         self
     }
 
@@ -81,6 +84,7 @@ impl Candidate {
             title: self.title,
             location: self.location,
             processes: 1,
+            costliest_in: Vec::new(),
             share: share.min(1.0),
             share_of: self.whole,
             share_interval: None,
@@ -89,6 +93,41 @@ impl Candidate {
             evidence: self.evidence,
             fix: self.fix,
         }
+    }
+
+    pub fn digest(&self, process: &str) -> FindingDigest {
+        FindingDigest {
+            process: process.into(),
+            kind: self.kind.name().into(),
+            share_of: json!(self.whole).as_str().unwrap_or_default().into(),
+            cost: self.cost,
+            title: self.title.clone(),
+            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix })
+                .to_string(),
+        }
+    }
+
+    /// `None` for a kind from a later release.
+    pub fn from_digest(method: Option<FunctionId>, digest: &FindingDigest) -> Option<Self> {
+        #[derive(Default, serde::Deserialize)]
+        struct Details {
+            location: Location,
+            evidence: Vec<Evidence>,
+            fix: Fix,
+        }
+        let kind = Kind::ALL.into_iter().find(|kind| kind.name() == digest.kind)?;
+        let whole = serde_json::from_value(json!(digest.share_of)).ok()?;
+        let Details { location, evidence, fix } = serde_json::from_str(&digest.details).unwrap_or_default();
+        Some(Self {
+            kind,
+            method,
+            cost: digest.cost,
+            whole,
+            title: digest.title.clone(),
+            location,
+            evidence,
+            fix,
+        })
     }
 
     pub fn out_of(self, run: &Run, total: f64) -> Finding {

@@ -1,11 +1,11 @@
 //! Time spent generating and compiling code.
 
-use super::{Candidate, Finding, Kind, Whole};
+use super::{Candidate, Kind, Whole};
 use crate::analysis::codegen::Codegen;
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::Run;
 
-pub fn find(run: &Run, codegen: &Codegen) -> Option<Finding> {
+pub fn find(run: &Run, codegen: &Codegen) -> Option<Candidate> {
     const TITLE: &str = "Generating code takes a large part of the run";
     let (mut finding, total) = match codegen.compile_seconds.zip(run.elapsed_ns()) {
         Some((seconds, elapsed)) => {
@@ -50,5 +50,5 @@ pub fn find(run: &Run, codegen: &Codegen) -> Option<Finding> {
     finding.fix.advice = "Compare a run without code generation. Keep changing literals and sizes out of expressions, so that classes are reused; \
         a longer run pays the cost off."
         .into();
-    Some(finding.out_of(run, total))
+    Some(Candidate { cost: finding.cost / total, ..finding })
 }

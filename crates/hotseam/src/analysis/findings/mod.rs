@@ -13,19 +13,20 @@ mod lock_contention;
 mod megamorphic_call;
 mod not_compiled;
 mod sites;
+mod sum;
 mod worker_skew;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::candidate::Candidate;
 use self::heat::Heat;
+use self::sum::{Source, added_up};
 use super::Amount;
 use super::codegen::Codegen;
 use super::jit::Joined;
-use super::statistics::share_interval;
 use super::workers::{Stretches, Workers};
-use crate::model::{Basis, FunctionId, OrderedMap, Run, jvm_names};
+use crate::model::{Basis, FunctionId, Run};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
 pub const THRESHOLD: f64 = 0.05;
@@ -89,14 +90,14 @@ impl Serialize for Kind {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Evidence {
-    pub fact: &'static str,
+    pub fact: String,
     pub value: serde_json::Value,
     pub text: String,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Fix {
     pub jvm_flags: Vec<String>,
     pub advice: String,
@@ -104,7 +105,7 @@ pub struct Fix {
     pub engine_settings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Location {
     pub file: Option<String>,
     pub line: Option<u32>,
@@ -123,6 +124,7 @@ pub struct Finding {
     pub location: Location,
     /// In how many processes it occurs.
     pub processes: usize,
+    pub costliest_in: Vec<Source>,
     pub share: f64,
     pub share_of: Whole,
     pub share_interval: Option<[f64; 2]>,
@@ -133,7 +135,7 @@ pub struct Finding {
 }
 
 /// What a finding's share is a share of.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Whole {
     Samples,
@@ -143,6 +145,7 @@ pub enum Whole {
 
 /// What one process adds to the findings of a run: numerators and denominators, which both add up over processes.
 pub struct Judgement {
+    pub source: Option<String>,
     pub candidates: Vec<Candidate>,
     pub samples: f64,
     /// What one of its samples counts for beside other processes'.
@@ -162,6 +165,7 @@ impl Judgement {
         candidates.extend(gc_pressure::find(joined, recorded.length()));
         candidates.extend(locks.describe(joined));
         Self {
+            source: process.source.clone(),
             candidates,
             samples: joined.contexts.total,
             sample_weight: joined.weight,
@@ -169,29 +173,25 @@ impl Judgement {
             thread_ns: locks.thread_ns,
         }
     }
-
-    fn numerator(&self, candidate: &Candidate) -> f64 {
-        candidate.cost * if candidate.whole == Whole::Samples { self.sample_weight } else { 1.0 }
-    }
-
-    fn denominator(&self, whole: Whole) -> f64 {
-        match whole {
-            Whole::Samples => self.samples * self.sample_weight,
-            Whole::ElapsedTime => self.elapsed_ns,
-            Whole::ThreadTime => self.thread_ns,
-        }
-    }
 }
 
 /// Every finding, also those under the threshold, costliest first.
 pub fn findings(run: &Run, processes: &[Joined], workers: &Workers, codegen: &Codegen) -> Vec<Finding> {
-    let judgements: Vec<_> = processes.par_iter().map(Judgement::of).collect();
+    let mut judgements: Vec<_> =
+        processes.par_iter().filter(|joined| !joined.process.digested).map(Judgement::of).collect();
+    judgements.extend(Judgement::all_digested(run));
     let mut findings = added_up(run, &judgements);
-    findings.extend(worker_skew::find(run, &workers.loops));
-    findings.extend(codegen_overhead::find(run, codegen));
+    findings.extend(
+        engine_findings(run, workers, codegen).into_iter().map(|candidate| candidate.out_of(run, 1.0)),
+    );
     findings.retain(|finding| finding.share > 0.0);
     rank(&mut findings);
     findings
+}
+
+/// The cost of each is its share of the whole run.
+pub fn engine_findings(run: &Run, workers: &Workers, codegen: &Codegen) -> Vec<Candidate> {
+    worker_skew::find(run, &workers.loops).into_iter().chain(codegen_overhead::find(run, codegen)).collect()
 }
 
 /// Paused and blocked threads give no samples, so a share of the samples is a share of the remaining time only.
@@ -217,34 +217,6 @@ fn jit_candidates(joined: &Joined) -> Vec<Candidate> {
     found.extend(not_compiled::with_unknown_cause(joined, &mut heat));
     found.extend(call_sites::find(joined, &heat));
     found
-}
-
-/// The candidates of all processes, added up by kind and method.
-fn added_up(run: &Run, judgements: &[Judgement]) -> Vec<Finding> {
-    let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
-    for (index, judgement) in judgements.iter().enumerate() {
-        for candidate in &judgement.candidates {
-            let method = candidate.method.map(|method| {
-                (jvm_names::without_hidden_suffix(run.symbols.name(method)), run.symbols.descriptor(method))
-            });
-            groups.entry((candidate.kind, method)).or_default().push((index, candidate));
-        }
-    }
-    let sample_count: f64 = judgements.iter().map(|judgement| judgement.samples).sum();
-    let merge = |group: &Vec<(usize, &Candidate)>| {
-        let numerator = |&(index, candidate): &(usize, &Candidate)| judgements[index].numerator(candidate);
-        let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
-        let total: f64 = judgements.iter().map(|judgement| judgement.denominator(costliest.whole)).sum();
-        let mut finding = costliest.clone().with_share(run, group.iter().map(numerator).sum::<f64>() / total);
-        finding.processes = group.chunk_by(|a, b| a.0 == b.0).count();
-        if costliest.whole == Whole::Samples {
-            let interval = share_interval(finding.share, sample_count);
-            (finding.share_interval, finding.above_threshold) = (Some(interval), interval[0] > THRESHOLD);
-            finding.samples = Some(Amount(group.iter().map(|(_, candidate)| candidate.cost).sum()));
-        }
-        Some(finding)
-    };
-    groups.values().filter_map(merge).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Workers that stand idle within a loop or a stage while another still works.
 
-use super::{Candidate, Finding, Kind, Whole};
+use super::{Candidate, Kind, Whole};
 use crate::analysis::wording::{counted, duration, percent};
 use crate::analysis::workers::LoopReport;
 use crate::model::engine::{LoopKind, LoopSource};
@@ -13,7 +13,7 @@ const LEAST_IDLE_SHARE_OF_POOL: f64 = 0.35;
 /// Even tasks that queue for one lock end one after another, and are then idle for as long as they were blocked.
 const MOST_BLOCKED_PER_IDLE: f64 = 0.5;
 
-pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
+pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Candidate> {
     let Some(elapsed) = run.elapsed_ns() else { return Vec::new() };
     // What perfect balance would save. An inner loop holds up only one of the workers around it.
     let lost_ms = |one: &LoopReport| {
@@ -78,7 +78,7 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Finding> {
             LoopKind::Parfor => "Use smaller tasks: set taskpartitioner=FACTORING or NAIVE in the parfor, with opt=CONSTRAINED.",
         }
         .into();
-        Some(Candidate { method: straggler.function, ..finding }.out_of(run, elapsed))
+        Some(Candidate { method: straggler.function, cost: finding.cost / elapsed, ..finding })
     };
     by_name.into_values().filter_map(describe).collect()
 }

@@ -42,12 +42,13 @@ pub struct Contexts {
 impl Contexts {
     pub(super) fn collect(run: &Run, series: Option<&Series>, unit: Option<Unit>) -> Self {
         let mut contexts = Self::default();
-        let mut positions: Map<NodeId, u32> = Map::default();
+        // Each position plus one. Zeroed memory is free until it is touched, so a small process pays little for a large tree.
+        let mut positions = vec![0u32; if series.is_some() { run.tree.size() } else { 0 }];
         let mut unseen = Vec::new();
         for sample in series.iter().flat_map(|series| &series.samples) {
             let mut known = None;
             unseen.extend(run.tree.stack(sample.node).take_while(|node| {
-                known = positions.get(node).copied();
+                known = positions[node.index()].checked_sub(1);
                 known.is_none()
             }));
             for node in unseen.drain(..).rev() {
@@ -62,7 +63,7 @@ impl Contexts {
                     in_recorder: false,
                     total: 0.0,
                 });
-                positions.insert(node, position);
+                positions[node.index()] = position + 1;
                 known = Some(position);
             }
             let Some(context) = known else { continue };

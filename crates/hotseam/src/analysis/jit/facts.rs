@@ -39,10 +39,31 @@ pub struct Facts {
     sites: OrderedMap<Site, Vec<usize>>,
 }
 
-impl Facts {
-    pub fn merge(run: &Run, process: &Process, flags: &Flags, contexts: &Contexts) -> Self {
+/// The part of the merge that does not wait for the samples.
+pub(super) struct Records<'r> {
+    log: Option<&'r CompileLog>,
+    recorded: JitFacts,
+    logged: Option<JitFacts>,
+}
+
+impl<'r> Records<'r> {
+    pub fn of(run: &Run, process: &'r Process) -> Self {
         let log =
             process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts.compilations));
+        let mut recorded = process.jit.clone();
+        let logged = log.map(|log| prefer_log(&mut recorded, log, process));
+        Self { log, recorded, logged }
+    }
+}
+
+impl Facts {
+    pub(super) fn merge(
+        run: &Run,
+        process: &Process,
+        Records { log, recorded, logged }: Records,
+        flags: &Flags,
+        contexts: &Contexts,
+    ) -> Self {
         let text = Some(&process.jit.printed).filter(|text| log.is_none() && !text.is_empty());
         let has_text = text.is_some_and(|text| is_of_same_process(run, &process.jit, &text.compilations));
         let mut facts = Self {
@@ -54,8 +75,6 @@ impl Facts {
         };
         let aliases = aliases(run, process, contexts, has_text);
         let canonical = |function| aliases.get(&function).copied().unwrap_or(function);
-        let mut recorded = process.jit.clone();
-        let logged = log.map(|log| prefer_log(&mut recorded, log, process));
         for part in [recorded].into_iter().chain(logged) {
             facts.all.absorb(part, canonical, |text| text);
         }

@@ -3,6 +3,7 @@
 mod contexts;
 mod facts;
 mod flags;
+mod method_digests;
 pub mod methods;
 mod printed;
 pub mod reasons;
@@ -11,6 +12,7 @@ pub mod story;
 mod tiers;
 
 pub use contexts::{Contexts, SampleAt};
+use facts::Records;
 pub use facts::{Facts, MethodCopy, Site};
 pub use flags::Flags;
 use rayon::prelude::*;
@@ -61,9 +63,11 @@ pub fn join(run: &Run) -> Vec<Joined<'_>> {
 impl<'r> Joined<'r> {
     fn new(run: &'r Run, process: &'r Process, metric: Option<MetricId>, weight: f64) -> Self {
         let flags = Flags::of(&process.jvm);
-        let series = metric.and_then(|metric| process.series.get(&metric));
-        let mut contexts = Contexts::collect(run, series, metric.map(|metric| run.metric(metric).unit));
-        let facts = Facts::merge(run, process, &flags, &contexts);
+        let series = metric.and_then(|metric| process.series.get(&metric)).filter(|_| !process.digested);
+        let unit = metric.map(|metric| run.metric(metric).unit);
+        let (mut contexts, records) =
+            rayon::join(|| Contexts::collect(run, series, unit), || Records::of(run, process));
+        let facts = Facts::merge(run, process, records, &flags, &contexts);
         contexts.place(run, &facts, &flags);
         Self { run, process, flags, facts, contexts, series, weight }
     }

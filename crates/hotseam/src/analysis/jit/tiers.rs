@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Facts, Flags, MethodCopy};
 use crate::analysis::Amount;
+use crate::model::digest::TierSamples;
 use crate::model::jit::{C2_LEVEL, Compilation};
 use crate::model::{Execution, Frame, MILLISECOND, Time};
 
@@ -97,6 +98,18 @@ impl TierCounts {
         let mut shares: Vec<_> = seen.map(|tier| (tier, self.get(tier) / self.total())).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
+    }
+}
+
+impl From<TierSamples> for TierCounts {
+    fn from(samples: TierSamples) -> Self {
+        Self(samples.all())
+    }
+}
+
+impl From<TierCounts> for TierSamples {
+    fn from(counts: TierCounts) -> Self {
+        counts.0.into()
     }
 }
 

@@ -1,9 +1,11 @@
 //! The run at a glance, and what its input could not tell.
 
+mod digested;
 mod machine;
 
 use serde::Serialize;
 
+pub use self::digested::add_digests;
 use self::machine::MachineLoad;
 use super::Amount;
 use super::jit::{Joined, Tier, TierCounts};
@@ -25,6 +27,7 @@ pub struct Summary {
 
 #[derive(Serialize)]
 pub struct ProcessSummary {
+    pub source: Option<String>,
     pub pid: Option<u32>,
     pub is_jvm: bool,
     pub jvm_version: Option<String>,
@@ -108,7 +111,12 @@ pub fn summary(processes: &[Joined]) -> Summary {
     let loads = machine::loads(&Vec::from_iter(processes.iter().map(|joined| joined.process)));
     Summary {
         machine_was_slow: loads.iter().flatten().map(|load| load.was_slow).max(),
-        processes: processes.iter().zip(loads).map(|(joined, load)| process_summary(joined, load)).collect(),
+        processes: processes
+            .iter()
+            .zip(loads)
+            .filter(|(joined, _)| !joined.process.digested)
+            .map(|(joined, load)| process_summary(joined, load))
+            .collect(),
         samples: Amount(tiers.total()),
         samples_by_tier: tiers,
         samples_by_tier_basis: if processes.iter().any(estimated) {
@@ -125,6 +133,7 @@ fn process_summary(joined: &Joined, machine: Option<MachineLoad>) -> ProcessSumm
     let process = joined.process;
     let pauses = process.gc_pauses.iter().map(|pause| pause.duration_ns as f64 / 1e9);
     ProcessSummary {
+        source: process.source.clone(),
         pid: process.identity.pid,
         is_jvm: process.is_jvm(),
         jvm_version: process.jvm.version.clone(),
@@ -146,10 +155,10 @@ fn process_summary(joined: &Joined, machine: Option<MachineLoad>) -> ProcessSumm
 }
 
 /// Something that the input could not tell, and how to record it.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct Unknown {
-    pub what: &'static str,
-    pub how_to_record: &'static str,
+    pub what: String,
+    pub how_to_record: String,
 }
 
 fn runs_unrecorded_engine(joined: &Joined, package: &str) -> bool {
@@ -223,5 +232,7 @@ pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
             .filter(move |joined| joined.process.is_jvm() && joined.series.is_some() == any_sampled)
     };
     let found = gaps.into_iter().filter(|(applies, ..)| relevant().any(applies));
-    found.map(|(_, what, how_to_record)| Unknown { what, how_to_record }).collect()
+    found
+        .map(|(_, what, how_to_record)| Unknown { what: what.into(), how_to_record: how_to_record.into() })
+        .collect()
 }

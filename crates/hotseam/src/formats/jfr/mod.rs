@@ -2,6 +2,7 @@
 
 mod chunk;
 mod cursor;
+mod flat;
 mod header;
 mod metadata;
 mod resolver;
@@ -69,7 +70,7 @@ enum Handler {
 }
 
 fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
-    (Measure::of_event(name).map(Handler::Sample))
+    (Measure::of_event(name).filter(|_| !needs.identity_only).map(Handler::Sample))
         .or_else(|| settings::handler_for(name).map(Handler::Setting))
         .or_else(|| runtime::handler_for(name).filter(|_| needs.runtime).map(Handler::Runtime))
         .or_else(|| threads::handler_for(name).filter(|_| needs.runtime).map(Handler::Threads))
@@ -121,7 +122,7 @@ fn read_part<'c>(
 ) -> (Resolver<'c>, SampleReader) {
     let handlers: Vec<_> =
         chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
-    let mut resolver = Resolver::new(chunk, needs.frame_detail);
+    let mut resolver = Resolver::new(chunk, needs);
     let mut samples = SampleReader::new(&resolver, needs.timeline || needs.threads);
     let mut runtime = RuntimeReader::default();
     let mut unreadable = 0;

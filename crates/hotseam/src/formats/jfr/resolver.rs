@@ -4,8 +4,11 @@ use std::num::NonZeroU32;
 
 use super::chunk::{Chunk, Record};
 use super::cursor::Cursor;
+use super::flat::Pending;
 use super::metadata::{Field, Shape};
-use crate::model::{Execution, Frame, FrameId, FunctionId, Map, NodeId, Process, Run, Thread, jvm_names};
+use crate::model::{
+    Execution, Frame, FrameId, FunctionId, Map, Needs, NodeId, Process, Run, Thread, jvm_names,
+};
 
 /// async-profiler gives native code this descriptor, and the library as its class.
 const NATIVE_DESCRIPTOR: &str = "()L;";
@@ -16,9 +19,6 @@ pub enum StackState {
     Truncated,
     Missing,
 }
-
-/// A stack frame's method key, line, bytecode index and frame type key, as the file has them.
-type RawFrame = (u64, u32, u32, u64);
 
 /// The stack that was read last. The file has the leaf first, so stacks with the same callers end in the
 /// same bytes, and those need not be decoded again.
@@ -39,7 +39,7 @@ impl<'c> PreviousStack<'c> {
     }
 }
 
-/// Where each field of a stack frame goes in a [`RawFrame`].
+/// Which fields of a stack frame are its method key, line, bytecode index and frame type key.
 struct FrameLayout<'c> {
     fields: Vec<(&'c Field, Option<usize>)>,
     method_type: usize,
@@ -53,13 +53,16 @@ pub struct Resolver<'c> {
     pub run: Run,
     pub process: Process,
     frame_detail: bool,
+    pub flat: bool,
+    /// In a flat reading, what a sample's node stands for; `None` for a missing stack.
+    pub pending: Vec<Option<Pending<'c>>>,
     /// async-profiler marks C1 frames, so its other compiled frames are C2.
     tells_tiers: bool,
     layout: Option<FrameLayout<'c>>,
     methods: Map<u64, (FunctionId, u32)>,
     /// Each name with a dot after it, and its loader.
     classes: Map<u64, Option<(String, u32)>>,
-    frames: Map<RawFrame, FrameId>,
+    executions: Map<u64, Execution>,
     /// By their bytes, which spares decoding them.
     short_frames: Map<u128, FrameId>,
     stacks: Map<u64, (NodeId, StackState)>,
@@ -69,7 +72,7 @@ pub struct Resolver<'c> {
 }
 
 impl<'c> Resolver<'c> {
-    pub fn new(chunk: &'c Chunk<'c>, frame_detail: bool) -> Self {
+    pub fn new(chunk: &'c Chunk<'c>, needs: Needs) -> Self {
         let layout = FrameLayout::of(chunk);
         let is_c1 = |layout: &FrameLayout, key| {
             chunk.constant_text(layout.execution_type, key).as_deref() == Some("C1 compiled")
@@ -78,12 +81,14 @@ impl<'c> Resolver<'c> {
             chunk,
             run: Run::default(),
             process: Process::default(),
-            frame_detail,
+            frame_detail: needs.frame_detail,
+            flat: needs.flat,
+            pending: vec![None],
             tells_tiers: layout.as_ref().is_some_and(|layout| (0..16).any(|key| is_c1(layout, key))),
             layout,
             methods: Map::default(),
             classes: Map::default(),
-            frames: Map::default(),
+            executions: Map::default(),
             short_frames: Map::default(),
             stacks: Map::default(),
             threads: Map::default(),
@@ -163,7 +168,12 @@ impl<'c> Resolver<'c> {
             return known;
         }
         let stack = event.record("stackTrace").and_then(|trace| self.read_stack(&trace));
-        let stack = stack.unwrap_or_else(|| (self.run.placeholder_node("<no stack>"), StackState::Missing));
+        let stack = stack.unwrap_or_else(|| {
+            (
+                if self.flat { NodeId::at(0) } else { self.run.placeholder_node("<no stack>") },
+                StackState::Missing,
+            )
+        });
         self.stacks.extend(key.map(|(_, key)| (key, stack)));
         stack
     }
@@ -175,8 +185,12 @@ impl<'c> Resolver<'c> {
             Some(true) => (self.run.placeholder_node("<truncated>"), StackState::Truncated),
             _ => (NodeId::ROOT, StackState::Whole),
         };
+        if self.flat {
+            self.pending.push(Some((field, cursor, count)));
+            return Some((NodeId::at(self.pending.len() - 1), state));
+        }
         let shared_bytes = self.previous.replace(root, cursor.rest());
-        let is_usual = !field.pooled && self.layout.as_ref()?.is_usual;
+        let is_usual = self.has_usual_frames(field);
         self.scratch.clear();
         for callers in (0..count).rev() {
             let remaining = cursor.rest().len();
@@ -201,6 +215,10 @@ impl<'c> Resolver<'c> {
         Some((node, state))
     }
 
+    pub fn has_usual_frames(&self, field: &Field) -> bool {
+        !field.pooled && self.layout.as_ref().is_some_and(|layout| layout.is_usual)
+    }
+
     #[inline(always)]
     fn read_frame(&mut self, field: &Field, is_usual: bool, cursor: &mut Cursor) -> Option<FrameId> {
         let mut ahead = *cursor;
@@ -219,19 +237,12 @@ impl<'c> Resolver<'c> {
     }
 
     #[inline(never)]
-    fn decode_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
+    pub fn decode_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
         let layout = self.layout.as_ref()?;
         let [method, line, bci, execution] = match field.pooled {
             false => layout.read(cursor)?,
             true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?)?,
         };
-        let raw =
-            if self.frame_detail { (method, line as u32, bci as u32, execution) } else { (method, 0, 0, 0) };
-        self.frames.get(&raw).copied().or_else(|| self.add_frame(raw))
-    }
-
-    fn add_frame(&mut self, raw: RawFrame) -> Option<FrameId> {
-        let (method, line, bci, execution) = raw;
         let FrameLayout { method_type, execution_type, .. } = *self.layout.as_ref()?;
         let (function, loader) = self.method(method_type, method);
         let mut frame = Frame::of(function);
@@ -239,20 +250,20 @@ impl<'c> Resolver<'c> {
             frame.loader = loader;
             frame.line = u32::try_from(line as i32).ok().and_then(NonZeroU32::new);
             frame.bci = u16::try_from(bci as i32).ok();
-            frame.execution = match self.chunk.constant_text(execution_type, execution).as_deref() {
-                Some("Interpreted") => Execution::Interpreted,
-                Some("JIT compiled") if self.tells_tiers => Execution::C2,
-                Some("JIT compiled") => Execution::Compiled,
-                Some("C1 compiled") => Execution::C1,
-                Some("Inlined") => Execution::Inlined,
-                Some("Native" | "C++") => Execution::Native,
-                Some("Kernel") => Execution::Kernel,
-                _ => Execution::Unknown,
-            };
+            frame.execution = *self.executions.entry(execution).or_insert_with(|| {
+                match self.chunk.constant_text(execution_type, execution).as_deref() {
+                    Some("Interpreted") => Execution::Interpreted,
+                    Some("JIT compiled") if self.tells_tiers => Execution::C2,
+                    Some("JIT compiled") => Execution::Compiled,
+                    Some("C1 compiled") => Execution::C1,
+                    Some("Inlined") => Execution::Inlined,
+                    Some("Native" | "C++") => Execution::Native,
+                    Some("Kernel") => Execution::Kernel,
+                    _ => Execution::Unknown,
+                }
+            });
         }
-        let id = self.run.symbols.intern_frame(frame);
-        self.frames.insert(raw, id);
-        Some(id)
+        Some(self.run.symbols.intern_frame(frame))
     }
 
     /// The position in the process's threads of the one in an event's field.

@@ -1,6 +1,7 @@
 //! The events that carry a cost, each kind as a metric of its own.
 
 use super::chunk::Record;
+use super::flat::flatten;
 use super::resolver::{Resolver, StackState};
 use super::threads;
 use crate::model::{Map, Metric, NodeId, OrderedMap, Sample, TextId, Unit, jvm_names, measures};
@@ -175,9 +176,12 @@ impl SampleReader {
         let measures =
             [Execution, Cpu, CpuTime, DatadogCpu, Wall, DatadogWall, Native, Alloc, Lock, Malloc, Live, Park];
         for measure in measures {
-            let samples = std::mem::take(&mut self.samples[measure as usize]);
+            let mut samples = std::mem::take(&mut self.samples[measure as usize]);
             if samples.is_empty() {
                 continue;
+            }
+            if resolver.flat {
+                samples = flatten(resolver, samples);
             }
             let series =
                 resolver.process.series.entry(resolver.run.intern_metric(measure.metric())).or_default();

@@ -22,7 +22,9 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let header = scanner::scan(&source.head()[..memmem::find(source.head(), b"<tty>").unwrap_or(0)], false);
+    // A compiler thread's part has no header, but its first line names the process.
+    let header_end = memmem::find(source.head(), b"<tty>").or(memchr::memchr(b'\n', source.head()));
+    let header = scanner::scan(&source.head()[..header_end.unwrap_or(0)], false);
     if !needs.runtime {
         return Ok(header);
     }

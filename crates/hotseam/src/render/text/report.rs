@@ -95,6 +95,14 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     for evidence in &finding.evidence {
         page.paragraph(PLAIN, "   - ", &evidence.text);
     }
+    if process_count > 1 && !finding.costliest_in.is_empty() {
+        let places = finding
+            .costliest_in
+            .iter()
+            .take(3)
+            .map(|place| format!("{} ({} there)", place.source, percent(place.share)));
+        page.paragraph(PLAIN, "   - ", &format!("Costliest in {}.", Vec::from_iter(places).join(", ")));
+    }
     page.paragraph(PLAIN, "   Fix: ", &finding.fix.advice);
     if !finding.fix.jvm_flags.is_empty() {
         // Quoted, since a class name may hold a `$`.

@@ -1,0 +1,49 @@
+//! The summary's part for processes that were joined earlier.
+
+use super::{ProcessSummary, Summary, Unknown};
+use crate::analysis::Amount;
+use crate::analysis::jit::Tier;
+use crate::model::Basis;
+use crate::model::digest::ProcessDigest;
+
+pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary, unknowns: &mut Vec<Unknown>) {
+    let any_sampled = processes.iter().any(|process| process.samples > 0.0);
+    for process in processes {
+        summary.samples.0 += process.samples;
+        Tier::ALL
+            .into_iter()
+            .zip(process.tiers.all())
+            .for_each(|(tier, samples)| summary.samples_by_tier.add(tier, samples));
+        if process.tiers_estimated {
+            summary.samples_by_tier_basis = Basis::Estimated;
+        }
+        summary.warm_up_samples.0 += process.warm_up_samples;
+        summary.recorder_samples.0 += process.recorder_samples;
+        summary.machine_was_slow = summary.machine_was_slow.max(process.machine_was_slow);
+        summary.processes.push(ProcessSummary {
+            source: process.source.clone(),
+            pid: process.pid,
+            is_jvm: process.is_jvm,
+            jvm_version: process.jvm_version.clone(),
+            program: process.program.clone(),
+            recorded_seconds: process.recorded_seconds,
+            samples: Amount(process.samples),
+            period_ms: process.period_ns.map(|period| period as f64 / 1e6),
+            has_jit_log: process.has_jit_log,
+            gc_pause_seconds: process.gc_pause_seconds,
+            busiest_thread: None,
+            machine: None,
+        });
+        // A launcher that was never sampled has no cost to explain.
+        let gaps = process
+            .unknowns
+            .iter()
+            .zip(&process.how_to_record)
+            .filter(|_| (process.samples > 0.0) == any_sampled);
+        for gap in gaps.map(|(what, how)| Unknown { what: what.clone(), how_to_record: how.clone() }) {
+            if !unknowns.contains(&gap) {
+                unknowns.push(gap);
+            }
+        }
+    }
+}

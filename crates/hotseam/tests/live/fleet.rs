@@ -1,0 +1,1 @@
+//! The Spark job, and queries over the Parquet tables.
