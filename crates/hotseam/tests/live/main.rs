@@ -9,7 +9,6 @@ mod attach;
 mod engines;
 mod findings;
 mod fleet;
-mod install;
 mod jdks;
 mod peers;
 mod pressure;

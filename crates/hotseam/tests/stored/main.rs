@@ -18,6 +18,7 @@ mod mutations;
 mod other_formats;
 mod pictures;
 mod printed;
+mod released;
 mod terminal;
 mod user_reports;
 mod variants;

@@ -1,1 +1,0 @@
-//! The product as a user installs it.
