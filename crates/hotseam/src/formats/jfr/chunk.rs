@@ -33,6 +33,8 @@ impl<'a> Events<'a> {
 
     #[inline(always)]
     fn read(&mut self) -> Decoded<(u64, Cursor<'a>)> {
+        // Each size leads to the next, so without touching what lies ahead every step would wait for memory.
+        std::hint::black_box([1024, 1088].map(|ahead| self.bytes.get(self.position + ahead).copied()));
         let mut cursor = Cursor::new(self.bytes, self.position);
         let (size, type_id) = (cursor.varint()?, cursor.varint()?);
         let end = self.position.saturating_add(size as usize);

@@ -17,7 +17,6 @@ pub type Pending<'c> = (&'c Field, Cursor<'c>, usize);
 
 #[derive(Clone, Copy)]
 struct Costs {
-    own: f64,
     inclusive: f64,
     /// The last stack that had the procedure, since recursion counts once.
     seen_in: usize,
@@ -29,6 +28,7 @@ struct Procedures {
     by_bytes: Map<u64, u32>,
     by_name: Map<(TextId, Option<TextId>), u32>,
     frames: Vec<FrameId>,
+    own: Vec<f64>,
     costs: Vec<Costs>,
 }
 
@@ -37,7 +37,8 @@ impl Procedures {
         let function = resolver.run.symbols.function(resolver.run.symbols.frame(frame).function);
         *self.by_name.entry((function.name, function.descriptor)).or_insert_with(|| {
             self.frames.push(frame);
-            self.costs.push(Costs { own: 0.0, inclusive: 0.0, seen_in: usize::MAX });
+            self.own.push(0.0);
+            self.costs.push(Costs { inclusive: 0.0, seen_in: usize::MAX });
             self.frames.len() as u32 - 1
         })
     }
@@ -82,9 +83,12 @@ pub fn flatten(resolver: &mut Resolver, mut samples: Vec<Sample>) -> Vec<Sample>
                 without_stack += if depth == 0 { cost } else { 0.0 };
                 break;
             };
+            if depth == 0 {
+                procedures.own[position as usize] += cost;
+            }
             let costs = &mut procedures.costs[position as usize];
-            costs.own += if depth == 0 { cost } else { 0.0 };
-            costs.inclusive += if costs.seen_in == stack { 0.0 } else { cost };
+            // A product, since a branch on recursion cannot be predicted.
+            costs.inclusive += cost * f64::from(u8::from(costs.seen_in != stack));
             costs.seen_in = stack;
         }
     }
@@ -93,12 +97,15 @@ pub fn flatten(resolver: &mut Resolver, mut samples: Vec<Sample>) -> Vec<Sample>
     let run = &mut resolver.run;
     let callees = run.symbols.placeholder(CALLEES);
     let callees = run.symbols.intern_frame(Frame::of(callees));
-    let rests: f64 = procedures.costs.iter().map(|costs| costs.inclusive - costs.own).sum();
+    let rests: f64 =
+        procedures.costs.iter().zip(&procedures.own).map(|(costs, own)| costs.inclusive - own).sum();
     let mut costs = vec![
         (run.tree.child(NodeId::ROOT, callees), -rests),
         (run.placeholder_node("<no stack>"), without_stack),
     ];
-    for (frame, Costs { own, inclusive, .. }) in procedures.frames.into_iter().zip(procedures.costs) {
+    for ((frame, own), Costs { inclusive, .. }) in
+        procedures.frames.into_iter().zip(procedures.own).zip(procedures.costs)
+    {
         let node = run.tree.child(NodeId::ROOT, frame);
         costs.extend([(node, own), (run.tree.child(node, callees), inclusive - own)]);
     }
