@@ -11,6 +11,8 @@
 mod analysis;
 mod cli;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod model;
 mod record;
 mod render;

@@ -1,0 +1,105 @@
+//! The entry points of the targets in `fuzz/`. Each reads its bytes as the command would, and asks the usual questions.
+
+use std::io;
+
+use serde::Serialize;
+
+use crate::analysis::jit::{self, methods};
+use crate::analysis::views::tree::{Request, tree};
+use crate::analysis::views::{self, View, Views, columns};
+use crate::analysis::{report, top, workers};
+use crate::formats::Opener;
+use crate::model::{Needs, Run, Scopes};
+use crate::render::json;
+use crate::render::text::{Page, Text};
+
+const NEEDS: Needs = Needs { threads: true, ..Needs::JOIN };
+/// Stands between the files of a folder. `fuzz/run` joins seeds with it.
+const NEXT_FILE: &[u8] = b"\n--next file--\n";
+const ROWS: usize = 40;
+
+/// Without one of its marks an input would wander off to another target's parser.
+macro_rules! file_targets {
+    ($($name:ident: $marks:expr,)*) => {$(
+        #[doc = concat!("The `", stringify!($name), "` target.")]
+        pub fn $name(bytes: &[u8]) {
+            if $marks.iter().any(|mark| memchr::memmem::find(bytes, mark.as_bytes()).is_some()) {
+                Opener::new(NEEDS).stream(bytes, "input").into_iter().for_each(analyse);
+            }
+        }
+    )*};
+}
+
+file_targets! {
+    jfr: ["FLR\0"],
+    jit_log: ["<"],
+    console: ["\n"],
+    code_list: [" [0x"],
+    spark_events: ["SparkListener", "LZ4Block"],
+    trace: ["hotseam-trace"],
+    folded: [" ", "\t"],
+    perf: [":"],
+    chrome: ["\"ph\""],
+    pprof: ["\x32"],
+}
+
+/// `experiment.xml`, and the values by thread in either layout.
+pub fn experiment_xml(bytes: &[u8]) {
+    folder(bytes, &["experiment.xml", "1.a-000000-000-host-1-0.metric-db", "experiment-1.mdb"]);
+}
+
+/// The files of a version 4 database.
+pub fn hpctoolkit_v4(bytes: &[u8]) {
+    folder(bytes, &["meta.db", "profile.db", "metrics/default.yaml"]);
+}
+
+/// The argument of `--derive`, over a small profile.
+pub fn formula(bytes: &[u8]) {
+    let Ok(definition) = str::from_utf8(bytes) else { return };
+    let mut run = Opener::new(NEEDS).stream(&b"main;work 3\nmain 1\n"[..], "input").expect("sound stacks");
+    let mut scopes = views::scopes_of(&mut run, false);
+    match columns::derive(&mut scopes, definition) {
+        Ok(_) => show_views(&run, &scopes),
+        Err(error) => assert!(error.definition.is_char_boundary(error.offset)),
+    }
+}
+
+fn folder(bytes: &[u8], names: &[&str]) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    std::fs::create_dir(folder.path().join("metrics")).expect("a temporary folder");
+    let (ends, mut start) = (memchr::memmem::find_iter(bytes, NEXT_FILE).chain([bytes.len()]), 0);
+    for (name, end) in names.iter().zip(ends) {
+        std::fs::write(folder.path().join(name), &bytes[start..end]).expect("a temporary file");
+        start = end + NEXT_FILE.len();
+    }
+    Opener::new(NEEDS).open(&[folder.path()]).into_iter().for_each(analyse);
+}
+
+fn analyse(mut run: Run) {
+    show(&report::report(&run, true, &[]));
+    show(&top::top(&run, run.metrics_by_rank().first().copied(), ROWS));
+    let processes = jit::join(&run);
+    show(&methods::methods(&run, &processes, |_| true, ROWS));
+    show(&workers::workers(&run, &processes));
+    let scopes = views::scopes_of(&mut run, true);
+    show_views(&run, &scopes);
+}
+
+fn show_views(run: &Run, scopes: &Scopes) {
+    let Ok(main) = columns::main(scopes, None) else { return };
+    let all = columns::chosen(scopes, &["*".into()]).unwrap_or_default();
+    let shown = Vec::from_iter(all.into_iter().rev().take(4));
+    show(&top::top_of_scopes(scopes, &run.symbols, main, &shown, true, ROWS));
+    let columns = Vec::from_iter(main.into_iter().chain(shown.into_iter().filter(|&one| Some(one) != main)));
+    let request = Request { columns, sort: main, limit: ROWS, spread: true, ..Request::default() };
+    for view in [View::TopDown, View::BottomUp, View::Flat] {
+        tree(&Views::new(scopes, &run.symbols, view), &request).iter().for_each(show);
+    }
+}
+
+fn show(answer: &(impl Text + Serialize)) {
+    let mut page = Page::new(Some(80));
+    answer.write(&mut page);
+    page.finish();
+    json::write(&mut io::sink(), answer, &[]).expect("every answer can be written as JSON");
+}
