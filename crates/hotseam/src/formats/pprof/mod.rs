@@ -1,15 +1,16 @@
 //! pprof's protocol buffer.
 
 mod messages;
+mod tables;
 mod write;
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
-use prost::Message;
 pub use write::{rounds, write};
 
-use self::messages::{Location, Profile, ValueType};
+use self::messages::{Location, ValueType};
+use self::tables::{LOCATION, SAMPLE, Tables};
 use super::demangle::demangle;
 use super::stacks::{MAX_DEPTH, too_deep};
 use super::{Problem, Source};
@@ -17,6 +18,12 @@ use crate::model::{
     Execution, Frame, FrameId, FunctionId, Map, Metric, Needs, NodeId, Process, Run, Sample, Series, Symbols,
     Unit, base_name, measures,
 };
+
+/// One byte can name a location with any number of inlined frames, or a string of any length.
+const MAX_EXPANSION: usize = 100;
+const MAX_CONTEXTS_A_BYTE: usize = 4;
+/// For those two limits, a smaller file counts as this large.
+const SMALLEST_COUNTED_BYTES: usize = 1 << 20;
 
 const LEGACY_TEXT_STARTS: [&str; 7] = [
     "heap profile:",
@@ -66,25 +73,30 @@ fn damaged(cause: impl std::fmt::Display) -> Problem {
 }
 
 struct Reader<'p> {
-    profile: &'p Profile,
-    modules: Map<u64, u64>,
-    functions: Map<u64, &'p messages::Function>,
+    tables: &'p Tables<'p>,
     interned: Map<(u64, u64), FunctionId>,
     needs: Needs,
+    /// How many more frames of stacks and bytes of names may be gone through.
+    allowance: usize,
 }
 
 impl<'p> Reader<'p> {
-    fn text(&self, index: u64) -> Result<Cow<'p, str>, Problem> {
-        let bytes = self
-            .profile
-            .strings
-            .get(index as usize)
-            .ok_or_else(|| damaged(format!("string {index} is missing")))?;
-        Ok(String::from_utf8_lossy(bytes))
+    fn spend(&mut self, amount: usize) -> Result<(), Problem> {
+        self.allowance = self.allowance.checked_sub(amount).ok_or_else(|| {
+            Problem::Whole(format!(
+                "spelled out, its stacks and names are over {MAX_EXPANSION} times its size, which is the limit"
+            ))
+        })?;
+        Ok(())
+    }
+
+    fn text(&mut self, index: u64) -> Result<Cow<'p, str>, Problem> {
+        let text = self.tables.text(index)?;
+        self.spend(text.len()).map(|()| text)
     }
 
     /// With the factor that turns its values into its unit.
-    fn metric(&self, kind: &ValueType, is_default: bool) -> Result<(Metric, f64), Problem> {
+    fn metric(&mut self, kind: &ValueType, is_default: bool) -> Result<(Metric, f64), Problem> {
         let name = self.text(kind.name)?;
         let counts_things =
             ["object", "contention", "goroutine", "thread", "alloc"].iter().any(|thing| name.contains(thing));
@@ -101,8 +113,14 @@ impl<'p> Reader<'p> {
         Ok((Metric { name: name.into(), unit, rank: u32::from(!is_default) }, scale))
     }
 
-    fn function(&self, id: u64, module: Option<&str>, symbols: &mut Symbols) -> Result<FunctionId, Problem> {
-        let function = self.functions.get(&id).ok_or_else(|| damaged(format!("function {id} is missing")))?;
+    fn function(
+        &mut self,
+        id: u64,
+        module: Option<&str>,
+        symbols: &mut Symbols,
+    ) -> Result<FunctionId, Problem> {
+        let function =
+            self.tables.functions.get(&id).ok_or_else(|| damaged(format!("function {id} is missing")))?;
         let (name, system_name) = (self.text(function.name)?, self.text(function.system_name)?);
         let is_descriptor =
             |rest: &&str| rest.starts_with('(') && !rest.ends_with(')') && !rest.contains([' ', ',']);
@@ -115,6 +133,7 @@ impl<'p> Reader<'p> {
     /// The outermost first.
     fn frames(&mut self, location: &Location, symbols: &mut Symbols) -> Result<Vec<FrameId>, Problem> {
         let module = self
+            .tables
             .modules
             .get(&location.mapping)
             .map(|&file| self.text(file))
@@ -144,30 +163,30 @@ impl<'p> Reader<'p> {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let profile = Profile::decode(&source.read_whole()?[..]).map_err(damaged)?;
-    let mut reader = Reader {
-        profile: &profile,
-        modules: profile.mappings.iter().map(|mapping| (mapping.id, mapping.file)).collect(),
-        functions: profile.functions.iter().map(|function| (function.id, function)).collect(),
-        interned: Map::default(),
-        needs,
-    };
-    let (mut run, kinds) = (Run::default(), &profile.sample_types);
+    let bytes = source.read_whole()?;
+    let tables = Tables::read(&bytes)?;
+    let size = bytes.len().max(SMALLEST_COUNTED_BYTES);
+    let mut reader =
+        Reader { tables: &tables, interned: Map::default(), needs, allowance: size * MAX_EXPANSION };
+    let (mut run, kinds) = (Run::default(), &tables.kinds);
     // As in pprof, the last is the default unless one is named.
-    let named = kinds.iter().position(|kind| kind.name == profile.default_sample_type && kind.name != 0);
+    let named = kinds.iter().position(|kind| kind.name == tables.default_kind && kind.name != 0);
     let default = named.or(kinds.len().checked_sub(1)).ok_or_else(|| damaged("it names no kind of value"))?;
     let metrics = kinds
         .iter()
         .enumerate()
         .map(|(index, kind)| reader.metric(kind, index == default))
         .collect::<Result<Vec<_>, _>>()?;
-    let mut frames = Map::default();
-    for location in &profile.locations {
-        frames.insert(location.id, reader.frames(location, &mut run.symbols)?);
-    }
+    let (mut frames, mut frames_at) = (Vec::new(), Map::default());
+    tables.for_each(LOCATION, |location: &Location| {
+        let start = frames.len() as u32;
+        frames.extend(reader.frames(location, &mut run.symbols)?);
+        frames_at.insert(location.id, start..frames.len() as u32);
+        Ok(())
+    })?;
 
-    let mut series = vec![Series::default(); metrics.len()];
-    for (index, sample) in profile.samples.iter().enumerate() {
+    let (mut series, mut index) = (vec![Series::default(); metrics.len()], 0);
+    tables.for_each(SAMPLE, |sample: &messages::Sample| {
         if sample.values.len() != metrics.len() {
             return Err(damaged(format!(
                 "sample {index} has {} values for {} kinds",
@@ -178,14 +197,21 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         let (mut node, mut depth) =
             (if sample.locations.is_empty() { run.placeholder_node("<no stack>") } else { NodeId::ROOT }, 0);
         for id in sample.locations.iter().rev() {
-            let frames = frames
+            let at = frames_at
                 .get(id)
                 .ok_or_else(|| damaged(format!("location {id} of sample {index} is missing")))?;
-            depth += frames.len();
+            depth += at.len();
             if depth > MAX_DEPTH {
                 return Err(Problem::Whole(format!("sample {index}: {}", too_deep())));
             }
+            let frames = &frames[at.start as usize..at.end as usize];
             node = frames.iter().fold(node, |node, &frame| run.tree.child(node, frame));
+        }
+        reader.spend(depth)?;
+        if run.tree.size() > size * MAX_CONTEXTS_A_BYTE {
+            return Err(Problem::Whole(format!(
+                "it has over {MAX_CONTEXTS_A_BYTE} calling contexts for each of its bytes, which is the limit"
+            )));
         }
         for ((series, &value), (_, scale)) in series.iter_mut().zip(&sample.values).zip(&metrics) {
             series.samples.extend((value != 0).then_some(Sample {
@@ -195,13 +221,11 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
                 value: value as f64 * scale,
             }));
         }
-    }
-    let main_module = profile
-        .mappings
-        .first()
-        .map(|mapping| reader.text(mapping.file))
-        .transpose()?
-        .filter(|file| !file.is_empty());
+        index += 1;
+        Ok(())
+    })?;
+    let main_module =
+        tables.main_module.map(|file| tables.text(file)).transpose()?.filter(|file| !file.is_empty());
     let series = metrics
         .into_iter()
         .zip(series)
