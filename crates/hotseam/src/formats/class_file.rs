@@ -59,7 +59,13 @@ fn load_entry(run: &mut Run, entry: &Path, wanted: &mut Wanted) -> io::Result<()
 
 fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.take(MAX_CLASS_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+    if file.take(MAX_CLASS_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_CLASS_BYTES {
+        return Err(io::Error::other(format!(
+            "it is over {} MiB, which is the limit",
+            MAX_CLASS_BYTES >> 20
+        )));
+    }
+    Ok(bytes)
 }
 
 fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), String> {

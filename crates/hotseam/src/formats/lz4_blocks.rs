@@ -31,11 +31,13 @@ impl<R: Read> Lz4Blocks<R> {
         }
         let mut bytes = vec![0; packed];
         self.input.read_exact(&mut bytes)?;
-        if header[8] & 0xf0 == STORED {
-            Ok(Some(bytes))
-        } else {
-            lz4_flex::decompress(&bytes, unpacked).map(Some).map_err(io::Error::other)
+        if header[8] & 0xf0 != STORED {
+            bytes = lz4_flex::decompress(&bytes, unpacked).map_err(io::Error::other)?;
         }
+        if bytes.len() != unpacked {
+            return Err(io::Error::other("an lz4 block does not have the size that it states"));
+        }
+        Ok(Some(bytes))
     }
 }
 

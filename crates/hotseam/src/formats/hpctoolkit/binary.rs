@@ -1,7 +1,9 @@
 //! Checked access to the little-endian files of a version 4 database, which are linked by absolute offsets.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fs::File;
+use std::io::ErrorKind;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -10,11 +12,21 @@ use super::super::open::Opener;
 
 pub const MAGIC: &[u8] = b"HPCTOOLKIT";
 const MAX_STRING_BYTES: u64 = 1 << 20;
+/// Any number of records can point at the same bytes. In a sound file, few do.
+const MAX_EXPANSION: u64 = 16;
+const ALWAYS_ALLOWED_BYTES: u64 = 256 << 20;
 
-pub enum DbFile {
+pub struct DbFile {
+    content: Content,
+    size: u64,
+    /// The bytes that were read from it or built from it so far.
+    spent: Cell<u64>,
+}
+
+enum Content {
     Loaded(Vec<u8>),
     /// `profile.db` can be many gigabytes, of which the summary is a small part.
-    OnDisk(File, u64),
+    OnDisk(File),
 }
 
 /// `count` records, `stride` bytes apart.
@@ -27,13 +39,14 @@ pub struct Array {
 
 impl DbFile {
     pub fn loaded(path: &Path, opener: &Opener) -> Result<Self, Problem> {
-        opener.source(path)?.read_whole().map(Self::Loaded)
+        let bytes = opener.source(path)?.read_whole()?;
+        Ok(Self { size: bytes.len() as u64, content: Content::Loaded(bytes), spent: Cell::default() })
     }
 
     pub fn open(path: &Path, opener: &Opener) -> Result<Self, Problem> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        let on_disk = Self::OnDisk(file, size);
+        let on_disk = Self { content: Content::OnDisk(file), size, spent: Cell::default() };
         if on_disk.bytes(0, MAGIC.len() as u64).is_ok_and(|start| *start == *MAGIC) {
             Ok(on_disk)
         } else {
@@ -42,10 +55,17 @@ impl DbFile {
     }
 
     pub fn size(&self) -> u64 {
-        match self {
-            Self::Loaded(bytes) => bytes.len() as u64,
-            Self::OnDisk(_, size) => *size,
+        self.size
+    }
+
+    pub fn spend(&self, bytes: u64) -> Result<(), Problem> {
+        self.spent.update(|spent| spent.saturating_add(bytes));
+        if self.spent.get() <= self.size.saturating_mul(MAX_EXPANSION).max(ALWAYS_ALLOWED_BYTES) {
+            return Ok(());
         }
+        Err(Problem::Whole(format!(
+            "its records stand for over {MAX_EXPANSION} times its size, which is the limit"
+        )))
     }
 
     /// Checks the header and the last eight bytes.
@@ -68,14 +88,26 @@ impl DbFile {
     }
 
     pub fn bytes(&self, offset: u64, count: u64) -> Result<Cow<'_, [u8]>, Problem> {
+        let bytes = self.peek(offset, count)?;
+        self.spend(count).map(|()| bytes)
+    }
+
+    fn peek(&self, offset: u64, count: u64) -> Result<Cow<'_, [u8]>, Problem> {
         if offset.checked_add(count).is_none_or(|end| end > self.size()) {
             return Err(Problem::at_byte(offset, "a pointer or a count leads outside the file"));
         }
-        Ok(match self {
-            Self::Loaded(bytes) => bytes[offset as usize..][..count as usize].into(),
-            Self::OnDisk(file, _) => {
-                let mut bytes = vec![0; count as usize];
-                file.read_exact_at(&mut bytes, offset)?;
+        Ok(match &self.content {
+            Content::Loaded(bytes) => bytes[offset as usize..][..count as usize].into(),
+            Content::OnDisk(file) => {
+                let mut bytes = Vec::new();
+                bytes.try_reserve_exact(count as usize).map_err(|_| {
+                    Problem::at_byte(offset, format!("an array of {count} bytes does not fit in memory"))
+                })?;
+                bytes.resize(count as usize, 0);
+                file.read_exact_at(&mut bytes, offset).map_err(|error| match error.kind() {
+                    ErrorKind::UnexpectedEof => Problem::at_byte(offset, "the file shrank while it was read"),
+                    _ => error.into(),
+                })?;
                 bytes.into()
             }
         })
@@ -100,8 +132,9 @@ impl DbFile {
             0 => return Ok(None),
             start => start,
         };
-        let bytes = self.bytes(start, self.size().saturating_sub(start).min(MAX_STRING_BYTES))?;
+        let bytes = self.peek(start, self.size().saturating_sub(start).min(MAX_STRING_BYTES))?;
         let end = memchr::memchr(0, &bytes).ok_or_else(|| Problem::at_byte(start, "a string has no end"))?;
+        self.spend(end as u64)?;
         Ok(Some(String::from_utf8_lossy(&bytes[..end]).into()))
     }
 
@@ -123,4 +156,19 @@ impl DbFile {
 
 pub fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Needs;
+
+    #[test]
+    fn a_file_that_shrinks_after_it_was_opened_gives_an_error() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, [MAGIC, &[0; 100]].concat()).unwrap();
+        let opened = DbFile::open(file.path(), &Opener::new(Needs::default())).unwrap();
+        file.as_file().set_len(20).unwrap();
+        assert!(opened.pointer(50, 0).unwrap_err().to_string().contains("shrank"));
+    }
 }

@@ -13,6 +13,9 @@ use crate::model::{CallSite, Map, MetricType, OrderedSet, Run, Scope, ScopeKind,
 /// An `<Info>` entry of our own: the flat view of this file adds up procedures, as for other inputs.
 pub const FLAT_BY_PROCEDURES: &str = "flat-by-procedures";
 
+/// A frame takes two elements, and more with loops.
+const MAX_NESTING: usize = 5_000_000;
+
 pub struct Experiment {
     pub scopes: Scopes,
     /// Each scope's `i`, which is its row in the files of values by thread.
@@ -98,6 +101,10 @@ pub fn read(source: Source, run: &mut Run) -> Result<Experiment, Problem> {
         match xml.read_event_into(&mut buffer).map_err(|error| {
             Problem::at_byte(position, format!("the XML is cut short or damaged: {error}"))
         })? {
+            Event::Start(_) if open.len() == MAX_NESTING => {
+                let cause = format!("the XML nests over {MAX_NESTING} deep, which is the limit");
+                return Err(Problem::at_byte(position, cause));
+            }
             Event::Start(tag) => open.push(enter(&tag)?),
             Event::Empty(tag) => drop(enter(&tag)?),
             Event::End(tag) => {
@@ -114,7 +121,7 @@ pub fn read(source: Source, run: &mut Run) -> Result<Experiment, Problem> {
     run.count_loss(reader.stray_values, "values that were skipped because their metric is not in the table");
     let (mut scopes, _) = Scopes::ordered(reader.scopes);
     scopes.flat_by_statements = !reader.flat_by_procedures;
-    add_columns(&mut scopes, reader.metrics, run);
+    add_columns(&mut scopes, reader.metrics, xml.buffer_position(), run)?;
     Ok(Experiment { scopes, node_ids: reader.node_ids, thread_metrics: reader.thread_metrics })
 }
 
@@ -163,7 +170,8 @@ impl Reader {
         let name = match (kind, procedure_name) {
             (ScopeKind::Loop | ScopeKind::Line, _) => None,
             (ScopeKind::InlinedBlock, "<inline>" | "-") => {
-                Some(format!("[I] inlined from {}: {line}", scope.file_name(&run.symbols)))
+                // No file system has longer names, and each line gets a copy.
+                Some(format!("[I] inlined from {:.255}: {line}", scope.file_name(&run.symbols)))
             }
             (ScopeKind::InlinedBlock, name) => Some(format!("[I] {name}")),
             (_, name) => Some(name.into()),

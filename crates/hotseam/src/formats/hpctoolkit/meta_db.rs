@@ -2,7 +2,9 @@
 
 use super::super::Problem;
 use super::binary::{Array, DbFile};
-use crate::model::{CallSite, Combine, Map, OrderedSet, Scope, ScopeKind, Symbols, TextId, base_name};
+use crate::model::{
+    CallSite, Combine, FunctionId, Map, OrderedSet, Scope, ScopeKind, Symbols, TextId, base_name,
+};
 
 const SMALLEST_CONTEXT: u64 = 32;
 /// Stands in an identity where a lexical type would.
@@ -98,12 +100,20 @@ struct TreeReader<'a> {
     /// By lexical type, place, and the identity of what it stands in.
     identities: OrderedSet<(u64, Place, u32)>,
     paths: Map<u64, Option<TextId>>,
+    /// By record, and whether it is inlined.
+    functions: Map<(u64, bool), FunctionId>,
 }
 
 pub fn contexts(file: &DbFile, symbols: &mut Symbols) -> Result<Contexts, Problem> {
     let contexts = Contexts { scopes: vec![Scope::ROOT], ids: vec![0], moved_calls: Vec::new() };
-    let mut reader =
-        TreeReader { file, symbols, contexts, identities: OrderedSet::default(), paths: Map::default() };
+    let mut reader = TreeReader {
+        file,
+        symbols,
+        contexts,
+        identities: OrderedSet::default(),
+        paths: Map::default(),
+        functions: Map::default(),
+    };
     let section = file.section(0x40)?;
     let entries = Array {
         start: file.pointer(section, 0)?,
@@ -169,6 +179,18 @@ impl TreeReader<'_> {
         Ok(path)
     }
 
+    fn function(&mut self, record: u64, is_inlined: bool) -> Result<FunctionId, Problem> {
+        if let Some(&known) = self.functions.get(&(record, is_inlined)) {
+            return Ok(known);
+        }
+        let name = if record == 0 { None } else { self.file.string(record, 0)? };
+        let name =
+            format!("{}{}", if is_inlined { "[I] " } else { "" }, name.as_deref().unwrap_or("<unknown>"));
+        let function = self.symbols.native_function(&name, None);
+        self.functions.insert((record, is_inlined), function);
+        Ok(function)
+    }
+
     fn place(&self, context: u64) -> Result<Place, Problem> {
         let flags = self.file.uint(context, 0x14, 1)?;
         let mut fields = (SMALLEST_CONTEXT..).step_by(8);
@@ -204,22 +226,16 @@ impl TreeReader<'_> {
             identity: site.unwrap_or(above.identity),
             line: if above.kind.is_frame() { 0 } else { above.line },
         });
-        let mut name = None;
         match lexical_type {
             0 => {
                 if place.function != 0 {
-                    name = file.string(place.function, 0)?;
                     scope.module = self.path(file.pointer(place.function, 8)?)?;
                     (scope.file, scope.line) = (
                         self.path(file.pointer(place.function, 0x18)?)?,
                         file.uint(place.function, 0x20, 4)? as u32,
                     );
                 }
-                name = Some(format!(
-                    "{}{}",
-                    if is_inlined { "[I] " } else { "" },
-                    name.as_deref().unwrap_or("<unknown>")
-                ));
+                scope.function = Some(self.function(place.function, is_inlined)?);
                 (scope.kind, scope.call) = (ScopeKind::Procedure, call);
                 scope.identity =
                     if is_inlined { scope.identity } else { self.identity(lexical_type, place, 0) };
@@ -233,14 +249,15 @@ impl TreeReader<'_> {
             _ => {
                 let module =
                     scope.module.map_or("<unknown module>", |module| base_name(self.symbols.text(module)));
-                name = Some(format!("{module}@{:#x}", place.offset));
+                let name = format!("{module}@{:#x}", place.offset);
+                file.spend(name.len() as u64)?;
+                scope.function = Some(self.symbols.native_function(&name, None));
                 (scope.kind, scope.call) =
                     (ScopeKind::Instruction, Some(CallSite { identity: above.identity, line: 0 }));
                 scope.identity =
                     self.identity(lexical_type, Place { offset: context, ..Place::default() }, 0);
             }
         }
-        scope.function = name.map(|name| self.symbols.native_function(&name, None));
         self.push(context, scope)
     }
 }

@@ -68,6 +68,17 @@ fn bytes_at<const N: usize>(bytes: &[u8], offset: usize) -> Result<[u8; N], Prob
     field.ok_or_else(|| Problem::at_byte(offset as u64, "the file is cut short"))
 }
 
+/// Threads, metrics and scopes could all name the same bytes, but a sound file has eight for each value.
+fn check_room(bytes: &[u8], threads: usize, experiment: &Experiment) -> Result<(), Problem> {
+    let values = (experiment.thread_metrics.len() * experiment.node_ids.len()).saturating_mul(threads);
+    if values <= bytes.len() {
+        return Ok(());
+    }
+    Err(Problem::Whole(format!(
+        "it is too small for {values} values, so it is cut short or does not match experiment.xml"
+    )))
+}
+
 fn read_packed(bytes: &[u8], experiment: &Experiment) -> Result<Vec<Thread>, Problem> {
     let word = |offset| bytes_at(bytes, offset).map(u32::from_be_bytes);
     if !bytes.ends_with(&[0xff, 0xff, 0xff, 0xff, 0xde, 0xad, 0xf0, 0x0d]) {
@@ -80,6 +91,7 @@ fn read_packed(bytes: &[u8], experiment: &Experiment) -> Result<Vec<Thread>, Pro
             read_thread(bytes.get(start..).unwrap_or_default(), experiment)?,
         ))
     };
+    check_room(bytes, word(4)? as usize, experiment)?;
     (0..word(4)? as usize).map(|index| read_entry(8 + 16 * index)).collect()
 }
 
@@ -99,6 +111,7 @@ fn read_thread(bytes: &[u8], experiment: &Experiment) -> Result<Vec<Values>, Pro
         let value = f64::from_be_bytes(bytes_at(bytes, cell.saturating_mul(8).saturating_add(HEADER_BYTES))?);
         Ok(if value.is_finite() { value } else { 0.0 })
     };
+    check_room(bytes, 1, experiment)?;
     let read_column = |metric: &ThreadMetric| {
         let values: Result<Vec<_>, _> =
             experiment.node_ids.iter().map(|&node| value_at(node, metric.column)).collect();

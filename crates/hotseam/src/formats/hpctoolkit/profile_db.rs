@@ -64,5 +64,6 @@ pub fn thread_name(file: &DbFile, record: u64, id_names: &[String]) -> Result<St
     }
     let has_rank = parts.iter().any(|&(kind, _)| kind == "rank");
     parts.retain(|&(kind, _)| kind != "node" || !has_rank);
+    file.spend(parts.iter().map(|(kind, _)| kind.len() as u64).sum())?;
     Ok(parts.iter().map(|(kind, id)| format!("{kind} {id}")).collect::<Vec<_>>().join(" "))
 }

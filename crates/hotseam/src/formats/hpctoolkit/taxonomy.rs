@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::meta_db::Statistic;
 use crate::model::formula::{Formula, Function, Operand, Step};
-use crate::model::{Column, Combine, MetricType, OrderedSet};
+use crate::model::{Column, Combine, Map, MetricType, OrderedSet};
 
 pub struct Taxonomy<'s> {
     statistics: &'s [Statistic],
+    /// By metric, scope, formula and way to combine.
+    positions: Map<[&'s str; 4], usize>,
     /// Each with the position of the statistic that it holds, unless it is a formula.
     pub columns: Vec<(Column, Option<usize>)>,
     /// The statistics that formulas read. Until `finish`, an operand is a position in here.
@@ -23,9 +25,17 @@ fn combine_name(combine: Combine) -> &'static str {
 }
 
 impl<'s> Taxonomy<'s> {
+    fn empty(statistics: &'s [Statistic]) -> Self {
+        let keys =
+            statistics.iter().map(|one| [&*one.metric, &one.scope, &one.formula, combine_name(one.combine)]);
+        // Reversed, so that the first of equals is kept.
+        let positions = keys.zip(0..statistics.len()).rev().collect();
+        Self { statistics, positions, columns: Vec::new(), operands: OrderedSet::default() }
+    }
+
     /// Each statistic's inclusive and exclusive side, for a database without the YAML file.
     pub fn plain(statistics: &'s [Statistic]) -> Self {
-        let mut taxonomy = Self { statistics, columns: Vec::new(), operands: OrderedSet::default() };
+        let mut taxonomy = Self::empty(statistics);
         for (index, inclusive) in
             statistics.iter().enumerate().filter(|(_, statistic)| statistic.scope == "execution")
         {
@@ -38,9 +48,9 @@ impl<'s> Taxonomy<'s> {
     }
 
     pub fn from_yaml(statistics: &'s [Statistic], yaml: &str) -> Result<Self, String> {
-        let document: Value =
-            serde_saphyr::from_str(yaml).map_err(|error| error.without_snippet().to_string())?;
-        let mut taxonomy = Self { statistics, columns: Vec::new(), operands: OrderedSet::default() };
+        let document: Value = serde_saphyr::from_str(yaml)
+            .map_err(|error| format!("the YAML is damaged or past a limit: {}", error.without_snippet()))?;
+        let mut taxonomy = Self::empty(statistics);
         let roots = document["roots"].as_array().ok_or("it has no list of roots")?;
         let mut unread: Vec<&Value> = roots.iter().rev().collect();
         while let Some(metric) = unread.pop() {
@@ -60,10 +70,9 @@ impl<'s> Taxonomy<'s> {
     }
 
     fn find(&self, metric: &str, scope: &str, formula: &str, combine: &str) -> Option<usize> {
-        self.statistics.iter().position(|candidate| {
-            (&*candidate.metric, &*candidate.scope, &*candidate.formula) == (metric, scope, formula)
-                && combine_name(candidate.combine).eq_ignore_ascii_case(combine)
-        })
+        let names = [Combine::Sum, Combine::Min, Combine::Max].map(combine_name);
+        let combine = names.into_iter().find(|name| name.eq_ignore_ascii_case(combine))?;
+        self.positions.get(&[metric, scope, formula, combine]).copied()
     }
 
     pub fn exclusive_side(&self, of: &Statistic) -> Option<usize> {

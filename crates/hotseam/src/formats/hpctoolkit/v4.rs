@@ -46,19 +46,23 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
         let summary = profile_db::values(&file, summary, &by_id)?;
         check_match(&summary, &statistics, &scopes)?;
         let mut columns = columns;
+        // Any number of columns can hold one statistic.
+        let counted = |values: Values| {
+            file.spend((size_of::<Values>() + size_of_val(values.entries())) as u64).map(|()| values)
+        };
         for (column, statistic) in
             columns.iter_mut().filter_map(|(column, held)| Some((column, &statistics[(*held)?])))
         {
             let own = taxonomy.exclusive_side(statistic).map(|index| statistics[index].id);
-            column.values = lines.values(&summary, statistic, statistic.id, own);
+            column.values = counted(lines.values(&summary, statistic, statistic.id, own))?;
         }
         for &record in &threads {
             let profile = profile_db::values(&file, record, &by_id)?;
             for (column, statistic) in
                 columns.iter_mut().filter_map(|(column, held)| Some((column, &statistics[(*held)?])))
             {
-                let id = statistic.thread_id.filter(|_| statistic.is_plain_sum());
-                column.by_thread.extend(id.map(|id| lines.values(&profile, statistic, id, None)));
+                let Some(id) = statistic.thread_id.filter(|_| statistic.is_plain_sum()) else { continue };
+                column.by_thread.push(counted(lines.values(&profile, statistic, id, None))?);
             }
         }
         let names: Result<Vec<_>, _> =

@@ -1,7 +1,11 @@
 //! The metric table of `experiment.xml`, and the columns that it stands for.
 
+use super::super::Problem;
 use crate::model::formula::{self, Formula, Operand, Reference, Step};
 use crate::model::{Column, Combine, Map, MetricType, Run, Scopes, Unit, Values};
+
+/// A raw value is added to every scope above it. A larger file may stand for one value a byte.
+const MAX_VALUES: u64 = 16_000_000;
 
 #[derive(Default)]
 pub struct XmlMetric {
@@ -42,8 +46,8 @@ impl XmlMetric {
                 .into_iter()
                 .find(|unit| self.info.get("unit").is_some_and(|name| name == unit.name()))
                 .unwrap_or(Unit::Unknown),
-            combine: // A bare `$k` keeps either value. It is used for the number of threads, which is the same everywhere.
-[("min", Combine::Min), ("max", Combine::Max), ("$", Combine::Max)]
+            // A bare `$k` keeps either value. It is used for the number of threads, which is the same everywhere.
+            combine: [("min", Combine::Min), ("max", Combine::Max), ("$", Combine::Max)]
                 .into_iter()
                 .find(|(name, _)| combine.starts_with(name))
                 .map_or(Combine::Sum, |(_, how)| how),
@@ -66,22 +70,39 @@ impl XmlMetric {
     }
 }
 
-pub fn add_columns(scopes: &mut Scopes, mut metrics: Vec<XmlMetric>, run: &mut Run) {
-    let mut columns = Vec::new();
+pub fn add_columns(
+    scopes: &mut Scopes,
+    mut metrics: Vec<XmlMetric>,
+    file_bytes: u64,
+    run: &mut Run,
+) -> Result<(), Problem> {
+    let (mut columns, mut value_count) = (Vec::<Column>::new(), 0);
     // The position of each metric's first column; a raw metric has two.
     let mut starts = Vec::new();
     for metric in &mut metrics {
         starts.push(columns.len());
         let period = metric.period();
-        let entries = std::mem::take(&mut metric.values)
+        let entries: Vec<_> = std::mem::take(&mut metric.values)
             .into_iter()
             .map(|(scope, value)| (scope, value * period))
             .collect();
         if metric.is_raw() {
-            let sides = scopes.propagate(Values::collect(entries, Combine::Sum).to_dense(scopes.all().len()));
+            let sides = if entries.is_empty() {
+                Default::default()
+            } else {
+                scopes.propagate(Values::collect(entries, Combine::Sum).to_dense(scopes.all().len()))
+            };
             for (metric_type, values) in [MetricType::Inclusive, MetricType::Exclusive].into_iter().zip(sides)
             {
-                columns.push(Column { values: Values::from_dense(&values), ..metric.column(metric_type) });
+                let values = Values::from_dense(&values);
+                value_count += values.entries().len() as u64;
+                columns.push(Column { values, ..metric.column(metric_type) });
+            }
+            if value_count > MAX_VALUES.max(file_bytes) {
+                return Err(Problem::Whole(format!(
+                    "its raw metrics add up to over {} values, which is the limit for its size",
+                    MAX_VALUES.max(file_bytes)
+                )));
             }
         } else {
             let column = metric
@@ -130,7 +151,7 @@ pub fn add_columns(scopes: &mut Scopes, mut metrics: Vec<XmlMetric>, run: &mut R
         };
         let formula = formula::parse(text, resolve).unwrap_or_else(|error| {
             run.warn(format!(
-                "the formula of {} cannot be read, so its values are unknown: {} in {text}",
+                "the formula of {} cannot be read, so its values are unknown: {} in {text:.200}",
                 metric.name, error.cause
             ));
             Formula::default()
@@ -138,4 +159,5 @@ pub fn add_columns(scopes: &mut Scopes, mut metrics: Vec<XmlMetric>, run: &mut R
         scopes.columns[start].formula =
             Some(formula).filter(|formula| formula.0 != [Step::Read(Operand::Stored(start))]);
     }
+    Ok(())
 }
