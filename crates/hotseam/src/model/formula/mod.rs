@@ -49,13 +49,15 @@ impl Formula {
         }
     }
 
-    fn fold<T>(&self, leaf: impl Fn(Step) -> T, apply: impl Fn(Function, &[T]) -> T) -> Option<T> {
+    fn fold<T>(&self, leaf: impl Fn(Step) -> T, apply: impl Fn(Function, &mut [T]) -> T) -> Option<T> {
         let mut stack = Vec::new();
         for &step in &self.0 {
             let value = match step {
                 Step::Apply(function, count) => {
                     let start = stack.len().checked_sub(count)?;
-                    apply(function, stack.drain(start..).as_slice())
+                    let value = apply(function, &mut stack[start..]);
+                    stack.truncate(start);
+                    value
                 }
                 _ => leaf(step),
             };
@@ -70,7 +72,7 @@ impl Formula {
             Step::Number(number) => number,
             Step::Apply(..) => f64::NAN,
         };
-        self.fold(leaf, Function::apply).unwrap_or(f64::NAN)
+        self.fold(leaf, |function, arguments| function.apply(arguments)).unwrap_or(f64::NAN)
     }
 
     /// Text that [`parse`] reads back, with each column under the number that `id` gives it.
@@ -81,12 +83,29 @@ impl Formula {
             Step::Number(number) => format!("({number:?})"),
             Step::Apply(..) => String::new(),
         };
-        let apply = |function: Function, arguments: &[String]| match arguments {
-            [only] if function.is_operator() => format!("({}{only})", function.name()),
-            _ if function.is_operator() => format!("({})", arguments.join(function.name())),
-            _ => format!("{}({})", function.name(), arguments.join(", ")),
+        // Each text comes with the strength of its outermost operator. Operators of one strength share
+        // their brackets, or a long sum would nest too deeply to be read back.
+        let apply = |function: Function, arguments: &mut [(String, Option<u8>)]| {
+            let (name, strength) = (function.name(), parse::strength(function.name()));
+            match arguments {
+                [(only, _)] if function.is_operator() => (format!("({name}{only})"), None),
+                [(first, within), rest @ ..] if function.is_operator() => {
+                    let mut text = std::mem::take(first);
+                    if *within == strength {
+                        text.pop();
+                    } else {
+                        text.insert(0, '(');
+                    }
+                    text.extend(rest.iter().flat_map(|(next, _)| [name, next]));
+                    (text + ")", strength)
+                }
+                _ => {
+                    let texts = Vec::from_iter(arguments.iter().map(|(text, _)| &**text));
+                    (format!("{name}({})", texts.join(", ")), None)
+                }
+            }
         };
-        self.fold(leaf, apply).unwrap_or_default()
+        self.fold(|step| (leaf(step), None), apply).unwrap_or_default().0
     }
 }
 
@@ -112,6 +131,8 @@ mod tests {
         let cases = [
             ("1 + 2 * 3 - 4 / 8", 6.5),
             ("8 - 2 - 1", 5.0),
+            ("8 - (2 - 1) + 8 / (4 / 2) * 3", 19.0),
+            (&("1".to_owned() + &"+2-1".repeat(100_000)), 100_001.0),
             ("2^3^2", 64.0),
             ("-2^2", -4.0),
             ("2^-1", 0.5),

@@ -6,6 +6,20 @@ const MAX_NESTING: usize = 200;
 const MAX_LENGTH: usize = 1 << 20;
 const POWER: u8 = 5;
 const SIGN: u8 = 4;
+/// As written, by name, and how tightly each binds.
+const OPERATORS: [(&str, &str, u8); 7] = [
+    ("==", "==", 1),
+    ("=", "==", 1),
+    ("+", "+", 2),
+    ("-", "-", 2),
+    ("*", "*", 3),
+    ("/", "/", 3),
+    ("^", "^", POWER),
+];
+
+pub(super) fn strength(operator: &str) -> Option<u8> {
+    OPERATORS.into_iter().find(|&(_, name, _)| name == operator).map(|(.., strength)| strength)
+}
 
 #[derive(Debug)]
 pub struct FormulaError {
@@ -84,17 +98,8 @@ impl<'t, R: FnMut(Reference) -> Result<Operand, String>> Parser<'t, R> {
             return Err(self.error("the formula nests more than 200 deep"));
         }
         self.term(floor, depth + 1)?;
-        let operators = [
-            ("==", "==", 1),
-            ("=", "==", 1),
-            ("+", "+", 2),
-            ("-", "-", 2),
-            ("*", "*", 3),
-            ("/", "/", 3),
-            ("^", "^", POWER),
-        ];
         while let Some((_, name, strength)) =
-            operators.into_iter().find(|&(token, _, strength)| strength > floor && self.eat(token))
+            OPERATORS.into_iter().find(|&(token, _, strength)| strength > floor && self.eat(token))
         {
             self.expression(strength, depth + 1)?;
             self.apply(name, 2, self.position)?;
