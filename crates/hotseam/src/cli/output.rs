@@ -1,7 +1,9 @@
 //! Results go to stdout, and everything else to stderr.
 
+use std::fs::{File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::Context;
@@ -9,6 +11,8 @@ use serde::Serialize;
 
 use crate::render::json;
 use crate::render::text::{Page, Text, printable};
+
+const UNWRITTEN: &str = "the result cannot be written";
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -23,6 +27,7 @@ impl Output {
             to_stdout(|out| json::write(out, answer, warnings))
         } else {
             unless_closed(anstream::stdout().write_all(layout(answer, io::stdout()).as_bytes()))
+                .context(UNWRITTEN)
         };
         warn_of(warnings);
         written
@@ -30,15 +35,19 @@ impl Output {
 }
 
 fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    unless_closed(write(&mut out).and_then(|()| out.flush()))
+    unless_closed(buffered(io::stdout().lock(), write)).context(UNWRITTEN)
 }
 
-fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    write(&mut out).and_then(|()| out.flush())
+}
+
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     match written {
         // The reader has what it wanted, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.context("the result cannot be written"),
+        other => other,
     }
 }
 
@@ -74,18 +83,36 @@ pub fn warn_of(warnings: &[String]) {
 
 /// Writes a file that appears whole or not at all.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let attempt = || {
+    let written = match path.metadata().ok() {
+        // Such as /dev/stdout: the shell has opened that file, perhaps to append.
+        Some(existing) if is_stdout(&existing) => return to_stdout(write),
         // A device or a pipe must be written to, not replaced.
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            let mut out = io::BufWriter::new(std::fs::File::create(path)?);
-            return write(&mut out).and_then(|()| out.flush());
+        Some(existing) if !existing.is_file() => File::create(path).and_then(|file| buffered(file, write)),
+        // A link stays, and leads to the new file.
+        Some(existing) => {
+            path.canonicalize().and_then(|target| replace(&target, Some(existing.permissions()), write))
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let permissions = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file =
-            io::BufWriter::new(tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?);
-        write(&mut file)?;
-        file.into_inner()?.persist(path).map(drop).map_err(|failure| failure.error)
+        None => replace(path, None, write),
     };
-    attempt().with_context(|| format!("{} cannot be written", path.display()))
+    unless_closed(written).with_context(|| format!("{} cannot be written", path.display()))
+}
+
+fn is_stdout(file: &Metadata) -> bool {
+    let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|stdout| File::from(stdout).metadata());
+    stdout.is_ok_and(|stdout| (stdout.dev(), stdout.ino()) == (file.dev(), file.ino()))
+}
+
+fn replace(
+    path: &Path,
+    kept: Option<Permissions>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    if let Some(permissions) = kept {
+        // Some file systems have no permissions to set.
+        let _ = file.as_file().set_permissions(permissions);
+    }
+    buffered(file.as_file(), write)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
 }
