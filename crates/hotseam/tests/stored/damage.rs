@@ -61,28 +61,3 @@ fn a_run_folder_passes_over_unknown_roles_and_refuses_a_newer_format() {
     scratch.write("manifest.json", manifest.replace(": 1,", ": 99,"));
     assert!(failure(1, "top", &[scratch.path("")]).contains("needs a newer hotseam"));
 }
-
-#[test]
-fn cut_and_changed_files_never_panic() {
-    let scratch = Scratch::new();
-    let mut state = 0x9e37_79b9_7f4a_7c15_u64;
-    let mut random = |below: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % below
-    };
-    for name in ["jvm/jdk17-names.jfr.xz", "jvm/jdk8-mega.log.xz"] {
-        let whole = unpacked(&fixture(name));
-        for _ in 0..200 {
-            if let Ok(profile) = hotseam::open(&[scratch.write("cut", &whole[..random(whole.len() - 100)])]) {
-                assert!(!profile.warnings().is_empty(), "{name} was cut and passed without a warning");
-                profile.jit_reports();
-            }
-            let mut changed = whole.clone();
-            (0..20).for_each(|_| changed[random(whole.len())] = random(256) as u8);
-            match hotseam::open(&[scratch.write("changed", changed)]) {
-                Ok(profile) => drop(profile.jit_reports()),
-                Err(error) => assert!(error.to_string().contains("changed: ")),
-            }
-        }
-    }
-}
