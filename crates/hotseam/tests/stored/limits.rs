@@ -229,7 +229,8 @@ fn deep_or_self_multiplying_yaml_is_left_out() {
     let tenfold = |level| format!("a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(10));
     let aliases = "a0: &a0 x\n".to_owned() + &String::from_iter((1..12).map(tenfold));
     let flow = format!("roots: {}", nested("[", "", "]"));
-    for (yaml, limit) in [(flow, "depth: 65"), ("- ".repeat(MILLION), "depth: 65"), (aliases, "budget")] {
+    for (yaml, limit) in [(flow, "recursion limit"), ("- ".repeat(MILLION), "depth: 65"), (aliases, "budget")]
+    {
         let database = database();
         database.write("metrics/default.yaml", yaml);
         let top = opened("top", &database.path(""));
