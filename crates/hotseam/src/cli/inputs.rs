@@ -1,5 +1,7 @@
 //! The arguments that every reading command shares.
 
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -10,7 +12,7 @@ use super::filters::Filters;
 use super::output;
 use crate::analysis::digest::{Methods, digest};
 use crate::analysis::views::Hiding;
-use crate::formats::{Fleet, Opener, is_profile};
+use crate::formats::{Fleet, Opener, hpctoolkit, is_profile};
 use crate::model::{Needs, Run};
 
 /// A read that ends sooner shows no progress.
@@ -84,14 +86,20 @@ impl Inputs {
     }
 
     pub fn refuse_to_replace(&self, output: &Path) -> anyhow::Result<()> {
-        let is_input = |output: PathBuf| {
-            self.paths
-                .iter()
-                .flat_map(|path| path.canonicalize())
-                .any(|input| output == input || output.starts_with(&input) && is_profile(&output))
+        let Ok(target) = output.metadata() else { return Ok(()) };
+        let is_target = |file: Metadata| (file.dev(), file.ino()) == (target.dev(), target.ino());
+        let holds_target = |input: &PathBuf| {
+            if input.as_os_str() == "-" {
+                return target.is_file() && std::fs::metadata("/dev/stdin").is_ok_and(is_target);
+            }
+            let root = Path::new(".").join(hpctoolkit::database_of(input).unwrap_or(input));
+            walkdir::WalkDir::new(root).follow_links(true).into_iter().flatten().any(|entry| {
+                entry.path().metadata().is_ok_and(is_target)
+                    && (entry.depth() == 0 || is_profile(entry.path()))
+            })
         };
         anyhow::ensure!(
-            !output.canonicalize().is_ok_and(is_input),
+            !self.paths.iter().any(holds_target),
             "{} is an input; choose another place to write",
             output.display()
         );

@@ -73,7 +73,12 @@ impl<'a> Opener<'a> {
     fn archive(&self, source: Source) -> Result<Run, Problem> {
         // A zip's directory is at its end, so the whole archive is held in memory.
         let bytes = source.read_whole()?;
+        let packed = bytes.len() as u64;
         let mut archive = zip::ZipArchive::new(io::Cursor::new(bytes)).map_err(io::Error::from)?;
+        // Members can share their bytes, and each can be too small to be refused by itself.
+        let sizes =
+            (0..archive.len()).flat_map(|index| archive.by_index_raw(index).map(|member| member.size()));
+        check_growth(packed, sizes.fold(0, u64::saturating_add))?;
         let names: Vec<String> = archive
             .file_names()
             .flatten()

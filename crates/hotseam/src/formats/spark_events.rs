@@ -34,7 +34,12 @@ struct Log {
 impl Log {
     fn read(&mut self, line: &[u8], run: &mut Run) -> Option<()> {
         const START: &[u8] = b"{\"Event\":\"SparkListener";
-        let Some(start) = memmem::find(line, START) else { return Some(()) };
+        let Some(start) = memmem::find(line, START) else {
+            // An event of another package, or one that is cut before its kind.
+            let is_event =
+                line.starts_with(b"{\"Event\"") || line.starts_with(b"{") && START.starts_with(line);
+            return (!is_event || line.trim_ascii_end().ends_with(b"}")).then_some(());
+        };
         let (json, kind) = (&line[start..], &line[start + START.len()..]);
         let is = |name: &str| kind.strip_prefix(name.as_bytes()).is_some_and(|rest| rest.starts_with(b"\""));
         let event = || serde_json::from_slice::<Value>(json).ok();

@@ -70,7 +70,12 @@ pub fn recognises(head: &[u8]) -> bool {
             3 * stacks >= lines.len() - other_output_above && !is_table(&lines)
         }
         // One stack can be longer than the head.
-        None if lines.len() == 1 && text.matches(';').count() > 100 => !text.contains("; "),
+        None if lines.split_last().is_some_and(|(last, above)| {
+            last.matches(';').count() > 100 && above.iter().all(|line| split_cost(line).is_some())
+        }) =>
+        {
+            !text.contains("; ")
+        }
         None => {
             lines.iter().any(|line| is_stack(&line))
                 && lines.iter().all(|line| split_cost(line).is_some_and(|(stack, _)| !stack.contains('\t')))
