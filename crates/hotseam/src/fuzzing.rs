@@ -25,6 +25,9 @@ macro_rules! file_targets {
         pub fn $name(bytes: &[u8]) {
             if $marks.iter().any(|mark| memchr::memmem::find(bytes, mark.as_bytes()).is_some()) {
                 Opener::new(NEEDS).stream(bytes, "input").into_iter().for_each(analyse);
+                if stringify!($name) == "jfr" {
+                    drop(Opener::new(Needs { flat: true, ..Needs::default() }).stream(bytes, "input"));
+                }
             }
         }
     )*};

@@ -78,7 +78,12 @@ pub fn point_at(text: &str, offset: usize) {
 }
 
 pub fn warn_of(warnings: &[String]) {
-    warnings.iter().for_each(|warning| tell("warning", warning));
+    // A fleet can have some for each of hundreds of files.
+    const MOST: usize = 30;
+    warnings.iter().take(MOST).for_each(|warning| tell("warning", warning));
+    if warnings.len() > MOST {
+        tell("warning", &format!("{} more; --json shows all", warnings.len() - MOST));
+    }
 }
 
 /// Writes a file that appears whole or not at all.

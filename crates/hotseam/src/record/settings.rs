@@ -20,7 +20,9 @@ fn text(options: &Options) -> String {
     let with_filters = TEMPLATE
         .replace("@COUNT_CALLS@", &escaped(&options.count_calls))
         .replace("@TRACE@", &escaped(&options.trace));
-    with_filters.replace("@FOR_ENGINES@", &options.engine.is_some().to_string())
+    with_filters
+        .replace("@FOR_ENGINES@", &options.engine.is_some().to_string())
+        .replace("@WITHOUT_JIT_LOG@", &options.no_jit_log.to_string())
 }
 
 pub fn method_filter_warning(flag: &str, pid: u32, jdk: Option<Jdk>) -> Option<String> {

@@ -92,7 +92,7 @@ fn record_into<'a>(
     signals: &mut CaughtSignals,
     on_start: impl FnOnce(),
 ) -> Result<Harvest<'a>> {
-    settings::write(&folder.settings(), &super::Options::default())?;
+    settings::write(&folder.settings(), &super::Options { no_jit_log: true, ..Default::default() })?;
     let mut recording = Recording::start(jcmd, &fs::read(folder.settings())?, duration)?;
     let start = Instant::now();
     let mut harvest = Harvest::begin(folder.path(), jcmd);
