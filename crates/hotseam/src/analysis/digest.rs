@@ -6,7 +6,7 @@ use super::jit::{self, Joined, methods};
 use super::summary::{summary, unknowns};
 use super::workers::{Workers, workers};
 use crate::model::digest::{ProcessDigest, WorkerDigest};
-use crate::model::{Basis, Frame, Metric, NodeId, Process, Run, Sample, Scopes, Series, Set, Tree};
+use crate::model::{Basis, Frame, Metric, NodeId, Process, Run, Sample, Scopes, Series, Set};
 
 /// Whether each method keeps a row for each process, which memory then grows with.
 #[derive(Clone, Copy, PartialEq)]
@@ -117,7 +117,7 @@ fn worker_digests(workers: &Workers, processes: &[ProcessDigest]) -> Vec<WorkerD
 
 /// Drops lines, threads, times and the JIT's facts.
 fn keep_only_stacks(run: &mut Run, ids: &mut impl Iterator<Item = String>) {
-    let (detailed, mut nodes) = (std::mem::replace(&mut run.tree, Tree::default()), vec![NodeId::ROOT]);
+    let (detailed, mut nodes) = (std::mem::take(&mut run.tree), vec![NodeId::ROOT]);
     let functions = run.symbols.forget_frames();
     for node in detailed.nodes() {
         let frame = run.symbols.intern_frame(Frame::of(functions[detailed.frame(node).index()]));

@@ -85,7 +85,8 @@ impl Candidate {
             location: self.location,
             processes: 1,
             costliest_in: Vec::new(),
-            share: share.min(1.0),
+            // A part of nothing is no share.
+            share: if share.is_nan() { 0.0 } else { share.min(1.0) },
             share_of: self.whole,
             share_interval: None,
             samples: None,

@@ -191,7 +191,9 @@ pub fn findings(run: &Run, processes: &[Joined], workers: &Workers, codegen: &Co
 
 /// The cost of each is its share of the whole run.
 pub fn engine_findings(run: &Run, workers: &Workers, codegen: &Codegen) -> Vec<Candidate> {
-    worker_skew::find(run, &workers.loops).into_iter().chain(codegen_overhead::find(run, codegen)).collect()
+    let found =
+        worker_skew::find(run, &workers.loops).into_iter().chain(codegen_overhead::find(run, codegen));
+    found.filter(|candidate| candidate.cost > 0.0).collect()
 }
 
 /// Paused and blocked threads give no samples, so a share of the samples is a share of the remaining time only.
