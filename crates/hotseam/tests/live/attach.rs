@@ -344,11 +344,16 @@ fn without_a_jcmd_of_its_own_java_home_is_tried() {
     assert_eq!(with_home.args(&[&target.pid(), "--duration", "0.1s"]).run().status, Some(0));
 }
 
+fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must run the tests of two users, but {why}");
+    let _ = writeln!(std::io::stderr(), "notice: skipping a test of two users: {why}");
+}
+
 /// A folder that every user can read, with copies of these. Changing user takes root.
 fn public_copies(paths: &[&str]) -> Option<tempfile::TempDir> {
     // SAFETY: `geteuid` takes no argument.
     if unsafe { libc::geteuid() } != 0 {
-        let _ = writeln!(std::io::stderr(), "notice: skipping a test of two users, which needs root");
+        skip("it needs root");
         return None;
     }
     let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
@@ -377,8 +382,7 @@ fn root_records_another_users_jvm() {
     };
     let is_public = |jdk: &&Jdk| as_nobody(jdk).arg("-version").output().is_ok();
     let Some(jdk) = jdks::only(WITH_CODE_LIST).into_iter().find(is_public) else {
-        let _ =
-            writeln!(std::io::stderr(), "notice: skipping a test of two users: only root can run the JDKs");
+        skip("only root can run the JDKs");
         return;
     };
     let turn = case(jdk, "as root");
