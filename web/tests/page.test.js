@@ -206,7 +206,7 @@ test("no variable, property or argument of the program is in the page", () => {
 test("a comparison opens on its changes, with a flame graph that zooms", () => withPage([fixture("jvm/jdk25-toobig-fixed.jfr.xz"), fixture("jvm/jdk25-toobig.jfr.xz")], async (page) => {
   assert.match(await page.textContent(".sheet"), /Gained: inline-refused in TooBigToInline\.big/);
   const frame = (name) => page.locator(`.changed-frames i[title^="TooBigToInline.${name}:"]`).first();
-  const redness = (name) => frame(name).evaluate((box) => getComputedStyle(box).backgroundColor.match(/[\d.]+/g)).then(([red, , blue]) => red - blue);
+  const redness = (name) => frame(name).evaluate((box) => box.ownerDocument.defaultView.getComputedStyle(box).backgroundColor.match(/[\d.]+/g)).then(([red, , blue]) => red - blue);
   assert.ok((await redness("batchPlanted")) > 0 && (await redness("batchFixed")) < 0);
   await frame("batchPlanted").click();
   assert.equal(await frame("batchFixed").count(), 0);
