@@ -1,1 +1,0 @@
-//! The Spark job, and queries over the Parquet tables.
