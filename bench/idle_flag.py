@@ -20,7 +20,14 @@ def compile_examples(jdk: Path, folder: Path) -> Path:
 
 
 def idle_flag_verdicts(hotseam: Path, jdk: Path, folder: Path) -> None:
-    program: list[str | Path] = [jdk / "bin/java", "-cp", compile_examples(jdk, folder), "Healthy", "planted", "30000x"]
+    program: list[str | Path] = [
+        jdk / "bin/java",
+        "-cp",
+        compile_examples(jdk, folder),
+        "Healthy",
+        "planted",
+        "30000x",
+    ]
     verdicts: Counter[str] = Counter()
     for _ in range(TRIES):
         command: list[str | Path] = [hotseam, "prove", "--json", "--flag", "-Dunused=1", "--", *program]

@@ -154,7 +154,6 @@ def test_the_report_equals_one_machines(hotseam, tables, one_machine_report):
         assert rounded(finding | tested_below) == rounded(expected | tested_below)
 
 
-@pytest.mark.xfail(strict=True, reason="an export of up to 40 files gives worker skew to its first process")
 def test_worker_skew_names_its_own_files(hotseam, tables, one_machine_report):
     def files(report):
         return [finding["costliest_in"] for finding in report["findings"] if finding["kind"] == "worker-skew"]

@@ -30,6 +30,8 @@ pub fn digest(mut run: Run, rows: Methods) -> Run {
     let mut taken: Set<String> = digests.processes.iter().map(|process| process.process.clone()).collect();
     let (mut processes, first) = (jit::join(&run), digests.processes.len());
     processes.retain(|joined| !joined.process.digested);
+    // What is stored must not depend on which processes were read beside it.
+    processes.iter_mut().for_each(|joined| joined.weight = 1.0);
     let loops = workers(&run, &processes);
     for joined in &processes {
         let (judgement, id) = (Judgement::of(joined), unique_id(joined.process, &mut taken));
@@ -42,7 +44,7 @@ pub fn digest(mut run: Run, rows: Methods) -> Run {
         digests.processes.push(process_digest(joined, &judgement, id));
     }
 
-    // An engine's findings belong to the whole run. Its first process carries them, with a cost that gives the same share.
+    // An engine's findings belong to the whole run. One process carries each, with a cost that gives the same share.
     for mut candidate in engine_findings(&run, &loops, &codegen(&run, &processes)) {
         let own = &mut digests.processes[first..];
         if own.iter().all(|process| process.elapsed_ns == 0.0) {
@@ -52,7 +54,11 @@ pub fn digest(mut run: Run, rows: Methods) -> Run {
             if candidate.whole == Whole::ThreadTime { process.thread_ns } else { process.elapsed_ns }
         };
         candidate.cost *= own.iter().map(whole).sum::<f64>();
-        digests.findings.push((candidate.method, candidate.digest(&own[0].process)));
+        let carrier = own
+            .iter()
+            .find(|process| process.pid.is_some() && process.pid == candidate.pid)
+            .unwrap_or(&own[0]);
+        digests.findings.push((candidate.method, candidate.digest(&carrier.process)));
     }
     digests.workers.extend(worker_digests(&loops, &digests.processes[first..]));
     drop(processes);

@@ -8,7 +8,6 @@ mod common;
 mod attach;
 mod engines;
 mod findings;
-mod fleet;
 mod jdks;
 mod peers;
 mod pressure;

@@ -11,6 +11,8 @@ use crate::model::{Basis, FunctionId, Run, jvm_names};
 pub struct Candidate {
     pub kind: Kind,
     pub method: Option<FunctionId>,
+    /// For a finding of the whole run: its process, if that is known.
+    pub pid: Option<u32>,
     /// The numerator of its share, in the unit of `whole`: samples or nanoseconds.
     pub cost: f64,
     pub whole: Whole,
@@ -29,6 +31,7 @@ impl Candidate {
         Self {
             kind,
             method: None,
+            pid: None,
             cost,
             whole,
             title: title.into(),
@@ -122,6 +125,7 @@ impl Candidate {
         Some(Self {
             kind,
             method,
+            pid: None,
             cost: digest.cost,
             whole,
             title: digest.title.clone(),

@@ -78,7 +78,12 @@ pub fn find(run: &Run, loops: &[LoopReport]) -> Vec<Candidate> {
             LoopKind::Parfor => "Use smaller tasks: set taskpartitioner=FACTORING or NAIVE in the parfor, with opt=CONSTRAINED.",
         }
         .into();
-        Some(Candidate { method: straggler.function, cost: finding.cost / elapsed, ..finding })
+        Some(Candidate {
+            method: straggler.function,
+            pid: worst.pid,
+            cost: finding.cost / elapsed,
+            ..finding
+        })
     };
     by_name.into_values().filter_map(describe).collect()
 }
