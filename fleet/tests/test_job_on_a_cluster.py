@@ -147,18 +147,8 @@ def rounded(value):
 def test_the_report_equals_one_machines(hotseam, tables, one_machine_report):
     report = hotseam.json(tables, "report", ".", "--all")
     assert {"huge-method", "megamorphic-call"} <= {finding["kind"] for finding in report["findings"]}
-    for part in ["hot_methods", "summary"]:
+    for part in ["findings", "hot_methods", "summary"]:
         assert rounded(report[part]) == rounded(one_machine_report[part]), part
-    for finding, expected in zip(report["findings"], one_machine_report["findings"], strict=True):
-        tested_below = {"costliest_in": None} if finding["kind"] == "worker-skew" else {}
-        assert rounded(finding | tested_below) == rounded(expected | tested_below)
-
-
-def test_worker_skew_names_its_own_files(hotseam, tables, one_machine_report):
-    def files(report):
-        return [finding["costliest_in"] for finding in report["findings"] if finding["kind"] == "worker-skew"]
-
-    assert rounded(files(hotseam.json(tables, "report", ".", "--all"))) == rounded(files(one_machine_report))
 
 
 def test_totals_equal_the_jdks_reader(hotseam, tables, fleet):

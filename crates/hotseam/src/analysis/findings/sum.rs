@@ -87,7 +87,8 @@ pub(super) fn added_up(run: &Run, judgements: &[Judgement]) -> Vec<Finding> {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|own| (&judgements[own[0].0], own.iter().map(numerator).sum::<f64>()))
             .collect();
-        by_process.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Equal costs can differ in their last digits, by how they were summed, and must keep their order.
+        by_process.sort_by(|a, b| (b.1 as f32).total_cmp(&(a.1 as f32)));
         finding.processes = by_process.len();
         let source = |(own, cost): (&Judgement, f64)| {
             Some(Source {
