@@ -63,7 +63,8 @@ fn spark(name: &str, master: &str, jobs: &[&str]) -> Option<Run> {
         ])
         .args(jobs)
         .run();
-    assert!(run.status == Some(0) && run.stdout.starts_with(jobs[0]));
+    // PySpark may print a warning first.
+    assert!(run.status == Some(0) && run.stdout.lines().any(|line| line.starts_with(jobs[0])));
     Some(run)
 }
 
