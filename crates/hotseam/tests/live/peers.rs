@@ -63,14 +63,15 @@ fn a_perf_recording_of_a_rust_program_opens() {
             .args(words.split(' '));
         command
     };
-    let Some(_) = output_of(perf("record -q -e cpu-clock -g --").arg(EXAMPLES.join("expression_engine")))
+    let Some(_) =
+        output_of(perf("record -q -e cpu-clock -g -o perf.data --").arg(EXAMPLES.join("expression_engine")))
     else {
         return;
     };
     assert!(failure(1, "top", &[scratch.path("perf.data")]).contains("perf script -i"));
-    let periods = String::from_utf8(output_of(&mut perf("script -F period")).unwrap()).unwrap();
+    let periods = String::from_utf8(output_of(&mut perf("script -i perf.data -F period")).unwrap()).unwrap();
     let total: f64 = periods.split_whitespace().map(|period| period.parse::<f64>().unwrap()).sum();
-    for script in ["script", "script --no-demangle"] {
+    for script in ["script -i perf.data", "script -i perf.data --no-demangle"] {
         let top = json("top", &[scratch.write("perf.txt", output_of(&mut perf(script)).unwrap())]);
         assert_eq!((top["total"].as_f64(), list(&top["warnings"]).len()), (Some(total), 0), "{top}");
         assert!(
