@@ -94,10 +94,14 @@ impl Tally {
                 )
             })
         };
+        let compiled: Vec<_> =
+            joined.facts.all.compilations.values().filter_map(|code| kind_of(code.method?).0).collect();
+        let has_any = contexts.frames.iter().any(|frame| kind_of(frame.function) != (None, false));
+        let walked = if has_any { &contexts.all[..] } else { &[] };
         // For each context: the innermost generated frame at or above it, and whether a generator is above.
-        let mut above: Vec<(Option<u32>, bool)> = Vec::with_capacity(contexts.all.len());
-        let mut class_at = Vec::with_capacity(contexts.all.len());
-        for (position, context) in (0..).zip(&contexts.all) {
+        let mut above: Vec<(Option<u32>, bool)> = Vec::with_capacity(walked.len());
+        let mut class_at = Vec::with_capacity(walked.len());
+        for (position, context) in (0..).zip(walked) {
             let ((class, is_generator), inherited) = (
                 kind_of(context.frame.function),
                 context.parent.map_or((None, false), |parent| above[parent as usize]),
@@ -105,12 +109,10 @@ impl Tally {
             above.push((class.map(|_| position).or(inherited.0), is_generator || inherited.1));
             class_at.push(class);
         }
-        let compiled: Vec<_> =
-            joined.facts.all.compilations.values().filter_map(|code| kind_of(code.method?).0).collect();
         compiled.into_iter().for_each(|class| self.classes[class].ran_hot = Some(true));
 
         let mut seen = Vec::new();
-        for sample in &contexts.samples {
+        for sample in contexts.samples.iter().filter(|_| has_any) {
             let (innermost, is_generating) = above[sample.context as usize];
             self.generating += if is_generating { sample.count } else { 0.0 };
             self.generated += if innermost.is_some() && !is_generating { sample.count } else { 0.0 };

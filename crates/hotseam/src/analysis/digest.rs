@@ -5,17 +5,20 @@ use super::findings::{Judgement, Whole, engine_findings};
 use super::jit::{self, Joined, methods};
 use super::summary::{summary, unknowns};
 use super::workers::{Workers, workers};
-use crate::model::digest::{ProcessDigest, WorkerDigest};
+use crate::model::digest::{ProcessDigest, Unstored, WorkerDigest};
 use crate::model::{Basis, Frame, Metric, NodeId, Process, Run, Sample, Scopes, Series, Set};
 
-/// Whether each method keeps a row for each process, which memory then grows with.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Methods {
-    ByProcess,
-    AddedUp,
+pub enum Purpose {
+    /// Each method keeps a row for each process, which memory then grows with.
+    Tables,
+    /// A report that agrees with one on the tables.
+    Fleet,
+    /// A report that agrees with one on the whole input, of which this is the part with that number.
+    Part(usize),
 }
 
-pub fn digest(mut run: Run, rows: Methods) -> Run {
+pub fn digest(mut run: Run, purpose: Purpose) -> Run {
     if let Some(stored) = run.stored.take() {
         add_as_samples(&mut run, &stored);
     }
@@ -34,14 +37,18 @@ pub fn digest(mut run: Run, rows: Methods) -> Run {
     processes.iter_mut().for_each(|joined| joined.weight = 1.0);
     let loops = workers(&run, &processes);
     for joined in &processes {
-        let (judgement, id) = (Judgement::of(joined), unique_id(joined.process, &mut taken));
+        let (judgement, mut id) = (Judgement::of(joined), unique_id(joined.process, &mut taken));
+        if let Purpose::Part(number) = purpose {
+            // Several parts can be of one file.
+            id = format!("{number} {id}");
+        }
         for (function, method) in methods::digests_of(joined) {
-            digests.add_method((rows == Methods::ByProcess).then(|| id.clone()), function, method);
+            digests.add_method((purpose == Purpose::Tables).then(|| id.clone()), function, method);
         }
         digests
             .findings
             .extend(judgement.candidates.iter().map(|candidate| (candidate.method, candidate.digest(&id))));
-        digests.processes.push(process_digest(joined, &judgement, id));
+        digests.processes.push(process_digest(joined, &judgement, id, purpose));
     }
 
     // An engine's findings belong to the whole run. One process carries each, with a cost that gives the same share.
@@ -75,10 +82,21 @@ fn unique_id(process: &Process, taken: &mut Set<String>) -> String {
     ids.find(|id| taken.insert(id.clone())).unwrap_or_default()
 }
 
-fn process_digest(joined: &Joined, judgement: &Judgement, id: String) -> ProcessDigest {
+fn process_digest(joined: &Joined, judgement: &Judgement, id: String, purpose: Purpose) -> ProcessDigest {
     let (mut whole, gaps) = (summary(std::slice::from_ref(joined)), unknowns(std::slice::from_ref(joined)));
     let own = whole.processes.swap_remove(0);
+    let Process { identity, spans, cpu_loads, .. } = joined.process;
+    let unstored = || Unstored {
+        busiest_thread: own.busiest_thread.map(|thread| (thread.name, thread.samples.0, thread.expected.0)),
+        load: Process {
+            identity: *identity,
+            spans: spans.clone(),
+            cpu_loads: cpu_loads.clone(),
+            ..Process::default()
+        },
+    };
     ProcessDigest {
+        unstored: matches!(purpose, Purpose::Part(_)).then(unstored).map(Box::new),
         process: id,
         source: own.source,
         pid: own.pid,

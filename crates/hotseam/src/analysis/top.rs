@@ -1,5 +1,7 @@
 //! Procedures with their exclusive and inclusive cost.
 
+use std::cmp::Ordering;
+
 use serde::Serialize;
 
 use super::Amount;
@@ -78,6 +80,17 @@ impl std::ops::AddAssign for Cost {
     }
 }
 
+/// Sorts the first `limit` rows, or all for 0, and returns how many others it dropped. No two may be equal.
+pub fn keep_first<T>(rows: &mut Vec<T>, limit: usize, order: impl Fn(&T, &T) -> Ordering) -> usize {
+    let all = rows.len();
+    if (1..all).contains(&limit) {
+        rows.select_nth_unstable_by(limit, &order);
+        rows.truncate(limit);
+    }
+    rows.sort_unstable_by(order);
+    all - rows.len()
+}
+
 /// `limit` 0 means every row.
 pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     let Some(metric) = metric else { return Top::default() };
@@ -122,12 +135,11 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     };
     let mut ranked: Vec<_> = procedures.into_values().filter(has_cost).collect();
     let label = |id| (run.symbols.name(id), run.symbols.descriptor(id));
-    ranked.sort_by(|a, b| {
+    let rows_left_out = keep_first(&mut ranked, limit, |a, b| {
         (b.1.plain.total_cmp(&a.1.plain).then(b.2.plain.total_cmp(&a.2.plain)))
             .then_with(|| label(a.0).cmp(&label(b.0)))
     });
-    let shown = if limit == 0 { ranked.len() } else { limit.min(ranked.len()) };
-    let rows = ranked[..shown].iter().map(|&(function, own, all)| Row {
+    let rows = ranked.iter().map(|&(function, own, all)| Row {
         function,
         name: run.symbols.name(function).into(),
         descriptor: run.symbols.descriptor(function).map(String::from),
@@ -145,7 +157,7 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         metric: Some(info),
         total: Amount(total.plain),
         rows: rows.collect(),
-        rows_left_out: ranked.len() - shown,
+        rows_left_out,
         columns: Vec::new(),
     }
 }

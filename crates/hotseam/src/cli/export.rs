@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use super::output;
 use super::views::{Metrics, Table, ViewName};
 use crate::analysis::Unanswerable;
-use crate::analysis::digest::{Methods, digest};
+use crate::analysis::digest::{Purpose, digest};
 use crate::analysis::views::tree::{Request, tree};
 use crate::analysis::views::{View, Views, columns};
 use crate::formats::stacks::{Overloads, Stacks};
@@ -78,7 +78,8 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
     }
     let is_free = !args.out.exists() || args.out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     anyhow::ensure!(is_free, "{} already exists; give --out a new or empty folder", args.out.display());
-    let run = digest(args.inputs.open_fleet(Needs::JOIN, Methods::ByProcess)?, Methods::ByProcess);
+    let open_few = || Ok(digest(args.inputs.open(Needs::JOIN)?, Purpose::Tables));
+    let run = args.inputs.open_fleet(Needs::JOIN, Purpose::Tables).unwrap_or_else(open_few)?;
     output::warn_of(&run.warnings());
     // The folder appears whole or not at all.
     let write = || {

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::filters::Filters;
 use super::output;
-use crate::analysis::digest::{Methods, digest};
+use crate::analysis::digest::{Purpose, digest};
 use crate::analysis::views::Hiding;
 use crate::formats::{Fleet, Opener, hpctoolkit, is_profile};
 use crate::model::{Needs, Run};
@@ -53,17 +53,41 @@ impl Inputs {
         Ok(run)
     }
 
-    /// With many files, each process is digested as soon as it is read.
-    pub fn open_fleet(&self, needs: Needs, methods: Methods) -> anyhow::Result<Run> {
-        let Some(fleet) = Fleet::of(&self.paths) else { return self.open(needs) };
+    /// For the commands that show only sums. Of large files, each process is digested as soon as it is read.
+    pub fn open_for_sums(&self) -> anyhow::Result<Run> {
+        // A time window counts from the start of the whole input, which no part knows.
+        let is_unfiltered = self.reading.filters.filter().keeps_all();
+        match is_unfiltered.then(|| Fleet::of_large_files(&self.paths)).flatten() {
+            Some(fleet) => self.digest_each(fleet, Needs::JOIN, Purpose::Part),
+            None => self.open(Needs::JOIN),
+        }
+    }
+
+    /// With many files, each process is digested as soon as it is read. `None` for few.
+    pub fn open_fleet(&self, needs: Needs, purpose: Purpose) -> Option<anyhow::Result<Run>> {
+        Fleet::of_many_files(&self.paths).map(|fleet| self.digest_each(fleet, needs, |_| purpose))
+    }
+
+    fn digest_each(
+        &self,
+        fleet: Fleet,
+        needs: Needs,
+        purpose: impl Fn(usize) -> Purpose + Sync,
+    ) -> anyhow::Result<Run> {
         let (filter, refusal) = (self.reading.filters.filter(), OnceLock::new());
         // A filter need not fit every process.
-        let reduce = |mut run: Run| match filter.apply(&mut run) {
+        let reduce = |mut run: Run, number| match filter.apply(&mut run) {
             Err(misfit) if !run.is_empty() => {
                 refusal.get_or_init(|| misfit);
-                Run::default()
+                let left_out = run.processes.len().max(1) as u64;
+                let mut warnings = run.only_warnings();
+                warnings.count_loss(
+                    left_out,
+                    "processes left out of all shares because the filter fits nothing in them",
+                );
+                warnings
             }
-            _ => digest(run, methods),
+            _ => digest(run, purpose(number)),
         };
         let run = with_progress(None, |progress| {
             Opener { needs, class_path: &self.class_path(), progress }.open_fleet(fleet, reduce)

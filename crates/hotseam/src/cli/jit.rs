@@ -1,7 +1,7 @@
 use super::inputs::Inputs;
 use super::output::Output;
 use crate::analysis::jit::{self, methods, story};
-use crate::analysis::summary::unknowns;
+use crate::analysis::summary::{add_digested_unknowns, unknowns};
 use crate::model::Needs;
 
 /// What the JIT did with each method, or one method's story
@@ -26,7 +26,8 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::JOIN)?;
+    let run =
+        if args.method.is_some() { args.inputs.open(Needs::JOIN) } else { args.inputs.open_for_sums() }?;
     let processes = jit::join(&run);
     let shown = methods::not_hidden(&run, &args.inputs.hidden());
     let answer = match &args.method {
@@ -49,11 +50,10 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
             answer
         }
     };
-    let mut warnings = run.warnings();
+    let (mut warnings, mut unknowns) = (run.warnings(), unknowns(&processes));
+    add_digested_unknowns(&run.digests.processes, &mut unknowns);
     warnings.extend(
-        unknowns(&processes)
-            .iter()
-            .map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
+        unknowns.iter().map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
     );
     args.output.print(&answer, &warnings)
 }

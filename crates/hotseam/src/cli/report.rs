@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use super::inputs::Inputs;
 use super::output::Output;
 use super::page;
-use crate::analysis::digest::Methods;
+use crate::analysis::digest::Purpose;
 use crate::analysis::report::report;
 use crate::model::Needs;
 
@@ -34,8 +34,9 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     args.html.iter().try_for_each(|path| args.inputs.refuse_to_replace(path))?;
-    let mut run =
-        args.inputs.open_fleet(Needs { threads: args.html.is_some(), ..Needs::JOIN }, Methods::AddedUp)?;
+    let (inputs, needs) = (&args.inputs, Needs { threads: args.html.is_some(), ..Needs::JOIN });
+    let open_few = || if args.html.is_some() { inputs.open(needs) } else { inputs.open_for_sums() };
+    let mut run = inputs.open_fleet(needs, Purpose::Fleet).unwrap_or_else(open_few)?;
     let report = report(&run, args.all, &args.inputs.hidden());
     args.output.print(&report, &run.warnings())?;
     args.html.iter().try_for_each(|path| page::write(&mut run, &report, args.source.as_deref(), path))

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read};
 
+use super::file_part::FilePart;
+
 const LEAST_GROWTH: usize = 1 << 20;
 
 #[derive(Default)]
@@ -20,15 +22,7 @@ impl Buffer {
         let (start, end) = (self.length, self.length.saturating_add(count));
         while self.length < end {
             if self.length == self.room.len() {
-                // Fresh zeroed memory is not touched until it is used, so room to spare costs nothing.
-                let mut larger =
-                    vec![
-                        0;
-                        (self.length * 16)
-                            .clamp(LEAST_GROWTH, (end + end / 4).max(self.length * 2).max(LEAST_GROWTH))
-                    ];
-                larger[..self.length].copy_from_slice(self);
-                self.room = larger;
+                self.grow_to((self.length * 16).min((end + end / 4).max(self.length * 2)));
             }
             let limit = end.min(self.room.len());
             match input.read(&mut self.room[self.length..limit]) {
@@ -39,6 +33,23 @@ impl Buffer {
             }
         }
         Ok(self.length - start)
+    }
+
+    pub fn append(&mut self, part: &FilePart) -> io::Result<()> {
+        let end = self.length + part.length();
+        if end > self.room.len() {
+            self.grow_to(end + end / 4);
+        }
+        part.read_into(&mut self.room[self.length..end])?;
+        self.length = end;
+        Ok(())
+    }
+
+    /// Fresh zeroed memory is not touched until it is used, so room to spare costs nothing.
+    fn grow_to(&mut self, room: usize) {
+        let mut larger = vec![0; room.max(LEAST_GROWTH)];
+        larger[..self.length].copy_from_slice(self);
+        self.room = larger;
     }
 }
 

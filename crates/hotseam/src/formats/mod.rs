@@ -1,5 +1,6 @@
 //! Bytes to the model and back: one module a format, and the table that lists them.
 
+mod block;
 mod buffer;
 mod chrome;
 pub mod class_file;
@@ -8,6 +9,8 @@ mod console;
 mod demangle;
 mod error;
 pub mod figure;
+mod file_part;
+mod fleet;
 pub mod folded;
 mod folders;
 pub mod hpctoolkit;
@@ -34,7 +37,7 @@ mod trace;
 
 pub use error::Error;
 use error::Problem;
-pub use folders::Fleet;
+pub use fleet::Fleet;
 pub use open::Opener;
 use source::Source;
 

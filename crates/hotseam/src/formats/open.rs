@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::file_part::{FilePart, WHOLE_FILE};
 use super::folders::Gathered;
 use super::source::{Counted, check_growth};
 use super::{Error, Problem, Source, class_file, hpctoolkit, pipeline, read_source};
@@ -59,15 +61,28 @@ impl<'a> Opener<'a> {
     }
 
     pub(super) fn file(&self, path: &Path) -> Result<Run, Error> {
+        self.part_of_file(path, WHOLE_FILE)
+    }
+
+    pub(super) fn part_of_file(&self, path: &Path, range: Range<u64>) -> Result<Run, Error> {
         let name = path.display().to_string();
-        self.stream(File::open(path).map_err(|error| Problem::from(error).in_file(&name))?, &name)
+        let file = File::open(path).map_err(|error| Problem::from(error).in_file(&name))?;
+        if file.metadata().is_ok_and(|file| file.is_file()) {
+            self.read(Source::of_file(FilePart { file: &file, range, progress: self.progress }), &name)
+        } else {
+            self.stream(file, &name)
+        }
     }
 
     pub fn stream(&self, stream: impl Read + Send, name: &str) -> Result<Run, Error> {
+        self.read(self.unpack(stream), name)
+    }
+
+    fn read(&self, source: Result<Source, Problem>, name: &str) -> Result<Run, Error> {
         let read = |source: Source| {
             if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) }
         };
-        named(self.unpack(stream).and_then(read), name)
+        named(source.and_then(read), name)
     }
 
     fn archive(&self, source: Source) -> Result<Run, Problem> {

@@ -21,7 +21,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
 pub fn for_each_piece<Piece, Parsed: Send>(
     read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
-    parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
+    parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
     merge: impl FnMut(Parsed) + Send,
 ) {
     on_threads(usize::MAX, read, parse, merge);
@@ -30,7 +30,7 @@ pub fn for_each_piece<Piece, Parsed: Send>(
 fn on_threads<Piece, Parsed: Send>(
     most_threads: usize,
     read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
-    parse: impl Fn(&[u8], Piece) -> Parsed + Sync,
+    parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
     merge: impl FnMut(Parsed) + Send,
 ) {
     let reader = Mutex::new((read, Some(0)));
@@ -46,7 +46,7 @@ fn on_threads<Piece, Parsed: Send>(
     let work = || {
         let mut buffer = Buffer::default();
         while let Some((index, piece)) = next_piece(&mut buffer) {
-            let parsed = parse(&buffer, piece);
+            let parsed = parse(&mut buffer, piece);
             let order = &mut *lock(&merger);
             order.waiting.insert(index, parsed);
             while let Some(parsed) = order.waiting.remove(&order.next) {

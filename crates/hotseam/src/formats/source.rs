@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Problem;
+use super::file_part::FilePart;
 use super::lz4_blocks::{self, Lz4Blocks};
 
 /// Enough to find a format's first lines below other output.
@@ -25,6 +26,8 @@ pub struct Source<'a> {
     failure: Option<io::Error>,
     rest: Stream<'a>,
     pub growth: Arc<Growth>,
+    /// The same bytes, where they lie unpacked in a plain file.
+    pub file: Option<FilePart<'a>>,
 }
 
 /// How much an input has grown by unpacking.
@@ -69,8 +72,15 @@ impl<'a> Source<'a> {
                 failure: outcome.err(),
                 rest: stream,
                 growth: Arc::default(),
+                file: None,
             }),
         }
+    }
+
+    pub fn of_file(file: FilePart<'a>) -> Result<Self, Problem> {
+        let source = Self::unpack(file.clone())?;
+        let is_packed = source.growth.unpacked.load(Relaxed) > 0;
+        Ok(Self { file: (!is_packed).then_some(file), ..source })
     }
 
     /// Looks through gzip, xz, zstd and lz4.

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FunctionId, OrderedMap};
+use super::{FunctionId, OrderedMap, Process};
 
 #[derive(Debug, Clone, Default)]
 pub struct Digests {
@@ -94,6 +94,17 @@ pub struct ProcessDigest {
     pub recorder_samples: f64,
     pub unknowns: Vec<String>,
     pub how_to_record: Vec<String>,
+    #[serde(skip)]
+    pub unstored: Option<Box<Unstored>>,
+}
+
+/// What a report tells of a process beyond the tables.
+#[derive(Debug, Clone)]
+pub struct Unstored {
+    /// Its name, its samples, and how many were expected.
+    pub busiest_thread: Option<(String, f64, f64)>,
+    /// The process with nothing but its times and its CPU load.
+    pub load: Process,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

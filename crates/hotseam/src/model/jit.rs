@@ -158,6 +158,20 @@ pub struct JitFacts {
 }
 
 impl JitFacts {
+    /// A copy with other decisions, which are most of the facts.
+    pub fn with_calls(&self, calls: Vec<CallDecision>) -> Self {
+        Self {
+            calls,
+            printed: self.printed.clone(),
+            compilations: self.compilations.clone(),
+            traps: self.traps.clone(),
+            broken_dependencies: self.broken_dependencies.clone(),
+            methods: self.methods.clone(),
+            code_cache_full: self.code_cache_full.clone(),
+            ..*self
+        }
+    }
+
     pub fn add_compilation(&mut self, id: u32, part: &Compilation) {
         self.compilations.entry(id).or_default().fill_from(part);
     }
@@ -169,7 +183,7 @@ impl JitFacts {
     /// Adds `other`, whose functions and texts are translated on the way.
     pub fn absorb(
         &mut self,
-        other: Self,
+        mut other: Self,
         function: impl Fn(FunctionId) -> FunctionId,
         text: impl Fn(TextId) -> TextId,
     ) {
@@ -177,18 +191,24 @@ impl JitFacts {
             let (failure, drop_reason) = (part.failure.map(&text), part.drop_reason.map(&text));
             (id, Compilation { method: part.method.map(&function), failure, drop_reason, ..part })
         };
+        self.compilations.reserve(other.compilations.len());
         other.compilations.into_iter().map(translate).for_each(|(id, part)| self.add_compilation(id, &part));
         self.printed.compilations.extend(other.printed.compilations.into_iter().map(translate));
         self.printed
             .verdicts
             .extend(other.printed.verdicts.iter().map(|&(callee, reason)| (function(callee), text(reason))));
-        self.calls.extend(other.calls.into_iter().map(|mut call| {
+        for call in &mut other.calls {
             for (receiver, _) in call.receivers.iter_mut().flat_map(|receivers| &mut receivers.top) {
                 *receiver = text(*receiver);
             }
-            let (caller, callee) = (function(call.caller), function(call.callee));
-            CallDecision { caller, callee, reason: call.reason.map(&text), ..call }
-        }));
+            (call.caller, call.callee) = (function(call.caller), function(call.callee));
+            call.reason = call.reason.map(&text);
+        }
+        if self.calls.is_empty() {
+            self.calls = other.calls;
+        } else {
+            self.calls.append(&mut other.calls);
+        }
         self.traps.extend(other.traps.into_iter().map(|trap| Trap {
             method: trap.method.map(&function),
             reason: text(trap.reason),
@@ -197,6 +217,7 @@ impl JitFacts {
         }));
         self.broken_dependencies
             .extend(other.broken_dependencies.iter().map(|&(time, kind)| (time, text(kind))));
+        self.methods.reserve(other.methods.len().saturating_sub(self.methods.len()));
         for (method, mut part) in other.methods {
             part.not_compilable = part.not_compilable.map(&text);
             self.add_method(function(method), &part);

@@ -48,7 +48,10 @@ impl Run {
         self.first_file = self.first_file.take().or(other.first_file);
         self.unreadable.extend(other.unreadable);
         self.code.extend(other.code.into_iter().map(|(id, code)| (translation.functions[id.index()], code)));
-        other.notes.into_iter().for_each(|note| self.warn(note));
+        for (note, count) in other.notes {
+            let sum = self.notes.entry(note).or_default();
+            *sum = sum.iter().copied().chain(count).reduce(u64::saturating_add);
+        }
         other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
     }
 
@@ -58,7 +61,7 @@ impl Run {
     }
 
     fn translate(&mut self, other: &Run) -> Translation {
-        let Symbols { texts, functions, frames } = &other.symbols;
+        let Symbols { texts, functions, frames, .. } = &other.symbols;
         let texts = self.symbols.texts.absorb(texts);
         let text = |id: TextId| texts[id.index()];
         let translate_function = |function: &Function| Function {

@@ -52,7 +52,8 @@ pub struct Run {
     pub first_file: Option<String>,
     /// Members of a folder or an archive, each with the cause.
     pub unreadable: Vec<(String, String)>,
-    pub(super) notes: Vec<String>,
+    /// Each with its count, if it tells of a loss in a named file.
+    pub(super) notes: OrderedMap<String, Option<u64>>,
     /// How many of each thing were lost.
     pub(super) losses: OrderedMap<String, u64>,
 }
@@ -135,10 +136,7 @@ impl Run {
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        if !self.notes.contains(&text) {
-            self.notes.push(text);
-        }
+        self.notes.entry(text.into()).or_default();
     }
 
     /// Counts a loss, to be worded like "lines that were skipped: 3".
@@ -157,8 +155,20 @@ impl Run {
     }
 
     pub fn warnings_about_what_was_read(&self) -> Vec<String> {
-        let losses = self.losses.iter().map(|(what, count)| format!("{what}: {count}"));
-        self.notes.iter().cloned().chain(losses).collect()
+        let worded = |(what, count): (&String, Option<u64>)| match count {
+            Some(count) => format!("{what}: {count}"),
+            None => what.clone(),
+        };
+        self.notes_and_losses().map(worded).collect()
+    }
+
+    fn notes_and_losses(&self) -> impl Iterator<Item = (&String, Option<u64>)> {
+        let notes = self.notes.iter().map(|(what, &count)| (what, count));
+        notes.chain(self.losses.iter().map(|(what, &count)| (what, Some(count))))
+    }
+
+    pub fn only_warnings(self) -> Self {
+        Self { unreadable: self.unreadable, notes: self.notes, losses: self.losses, ..Self::default() }
     }
 
     /// Says which file the processes and the warnings so far are from.
@@ -167,7 +177,7 @@ impl Run {
         self.processes.iter_mut().for_each(|process| process.source = Some(file.into()));
         self.unreadable.iter_mut().for_each(|(member, _)| *member = format!("{file}: {member}"));
         self.notes =
-            self.warnings_about_what_was_read().iter().map(|warning| format!("{file}: {warning}")).collect();
+            self.notes_and_losses().map(|(what, count)| (format!("{file}: {what}"), count)).collect();
         self.losses.clear();
     }
 }

@@ -1,10 +1,9 @@
 //! Texts, functions and frames, interned across a run.
 
-use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
 use super::texts::Texts;
-use super::{OrderedSet, TextId, handle};
+use super::{Map, OrderedSet, TextId, handle};
 
 handle!(FunctionId);
 handle!(FrameId);
@@ -12,7 +11,7 @@ handle!(FrameId);
 /// The placeholder with which a flat reading stands for all that a procedure calls.
 pub const CALLEES: &str = "<callees>";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Function {
     pub name: TextId,
     /// Only JVM methods have one.
@@ -20,13 +19,6 @@ pub struct Function {
     pub module: Option<TextId>,
     /// Stands for missing frames; it is not code.
     pub placeholder: bool,
-}
-
-impl Hash for Function {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let beside = self.descriptor.or(self.module).map_or(0, TextId::index);
-        state.write_u64((beside as u64) << 32 | self.name.index() as u64);
-    }
 }
 
 /// How a frame ran, as far as its file says.
@@ -62,7 +54,10 @@ impl Frame {
 #[derive(Debug, Clone, Default)]
 pub struct Symbols {
     pub(super) texts: Texts,
-    pub(super) functions: OrderedSet<Function>,
+    pub(super) functions: Vec<Function>,
+    /// By text, the first function of that name. Most names have no other, which spares the hashing.
+    first_named: Vec<Option<FunctionId>>,
+    namesakes: Map<Function, FunctionId>,
     pub(super) frames: OrderedSet<Frame>,
 }
 
@@ -72,7 +67,23 @@ impl Symbols {
     }
 
     pub fn intern_function(&mut self, function: Function) -> FunctionId {
-        FunctionId::at(self.functions.insert_full(function).0)
+        let (name, new) = (function.name.index(), FunctionId::at(self.functions.len()));
+        if name >= self.first_named.len() {
+            self.first_named.resize(2 * name + 1, None);
+        }
+        let id = match *self.first_named[name].get_or_insert(new) {
+            first if first == new || self.functions[first.index()] == function => first,
+            _ => *self.namesakes.entry(function).or_insert(new),
+        };
+        if id == new {
+            self.functions.push(function);
+        }
+        id
+    }
+
+    pub fn reserve_methods(&mut self, count: usize) {
+        self.texts.reserve(count + count / 2);
+        self.functions.reserve(count);
     }
 
     pub fn intern_frame(&mut self, frame: Frame) -> FrameId {
@@ -81,6 +92,11 @@ impl Symbols {
 
     pub fn jvm_method(&mut self, name: &str, descriptor: &str) -> FunctionId {
         let (name, descriptor) = (self.intern(name), Some(self.intern(descriptor)));
+        self.intern_function(Function { name, descriptor, module: None, placeholder: false })
+    }
+
+    pub fn jvm_method_of_bytes(&mut self, name: &[u8], descriptor: &[u8]) -> FunctionId {
+        let (name, descriptor) = (self.texts.intern_bytes(name), Some(self.texts.intern_bytes(descriptor)));
         self.intern_function(Function { name, descriptor, module: None, placeholder: false })
     }
 
@@ -123,6 +139,10 @@ impl Symbols {
 
     pub fn descriptor(&self, id: FunctionId) -> Option<&str> {
         self.function(id).descriptor.map(|descriptor| self.text(descriptor))
+    }
+
+    pub fn frame_count(&self) -> usize {
+        self.frames.len()
     }
 
     pub fn function_ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {

@@ -1,6 +1,7 @@
 //! Interned texts, end to end in one string.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use hashbrown::HashTable;
@@ -23,24 +24,48 @@ impl Texts {
         self.entries.is_empty()
     }
 
+    pub fn reserve(&mut self, texts: usize) {
+        self.entries.reserve(texts);
+        self.index.reserve(texts, |id| self.entries[id.index()].1);
+    }
+
+    #[inline]
+    fn range(&self, id: TextId) -> Range<usize> {
+        id.index().checked_sub(1).map_or(0, |before| self.entries[before].0)..self.entries[id.index()].0
+    }
+
     pub fn get(&self, id: TextId) -> &str {
-        let start = id.index().checked_sub(1).map_or(0, |before| self.entries[before].0);
-        &self.joined[start..self.entries[id.index()].0]
+        &self.joined[self.range(id)]
     }
 
-    pub fn intern(&mut self, text: &str) -> TextId {
-        self.intern_hashed(text, HASHER.hash_one(text))
+    #[inline]
+    fn find(&self, bytes: &[u8], hash: u64) -> Option<TextId> {
+        self.index.find(hash, |&id| self.joined.as_bytes()[self.range(id)] == *bytes).copied()
     }
 
-    fn intern_hashed(&mut self, text: &str, hash: u64) -> TextId {
-        if let Some(&known) = self.index.find(hash, |&id| self.get(id) == text) {
-            return known;
-        }
+    fn add(&mut self, text: &str, hash: u64) -> TextId {
         let id = TextId::at(self.entries.len());
         self.joined.push_str(text);
         self.entries.push((self.joined.len(), hash));
         self.index.insert_unique(hash, id, |id| self.entries[id.index()].1);
         id
+    }
+
+    pub fn intern(&mut self, text: &str) -> TextId {
+        self.intern_hashed(text, HASHER.hash_one(text.as_bytes()))
+    }
+
+    /// Only a new text is checked to be UTF-8.
+    pub fn intern_bytes(&mut self, bytes: &[u8]) -> TextId {
+        let hash = HASHER.hash_one(bytes);
+        self.find(bytes, hash).unwrap_or_else(|| match std::str::from_utf8(bytes) {
+            Ok(text) => self.add(text, hash),
+            Err(_) => self.intern(&String::from_utf8_lossy(bytes)),
+        })
+    }
+
+    fn intern_hashed(&mut self, text: &str, hash: u64) -> TextId {
+        self.find(text.as_bytes(), hash).unwrap_or_else(|| self.add(text, hash))
     }
 
     /// Returns where each of the other's texts went.

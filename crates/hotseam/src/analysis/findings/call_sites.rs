@@ -39,10 +39,10 @@ impl HotCall<'_> {
 
 pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
     let suspects: OrderedMap<Site, &CallDecision> = (joined.facts.final_decisions())
-        .filter(|(_, decision)| {
+        .filter(|(_, decision, _)| {
             !decision.inlined && decision.frequency.is_none_or(|frequency| frequency >= LEAST_FREQUENCY)
         })
-        .filter(|(_, decision)| joined.facts.compilation_of(decision).is_c2())
+        .filter_map(|(site, decision, code)| code.is_c2().then_some((site, decision)))
         .filter(|(_, decision)| {
             megamorphic_call::suspects(decision) || inline_refused::suspects(joined, decision)
         })
@@ -55,8 +55,8 @@ pub fn find(joined: &Joined, heat: &Heat) -> Vec<Candidate> {
     let calling_large_code: Set<MethodCopy> = joined
         .facts
         .final_decisions()
-        .filter(|(_, decision)| goes_on(decision))
-        .map(|(site, _)| site.host)
+        .filter(|(_, decision, _)| goes_on(decision))
+        .map(|(site, ..)| site.host)
         .collect();
     let is_trusted = |call: &&HotCall| {
         call.callees.is_empty() || call.callees.iter().any(|callee| !calling_large_code.contains(callee))

@@ -31,7 +31,7 @@ impl<'j> Heat<'j> {
                 heat.unexplained.entry(owner.into()).or_default().samples.push(sample);
             }
         }
-        for frame in contexts.all.iter().map(|context| &context.frame) {
+        for frame in &contexts.frames {
             let Some(method) = heat.unexplained.get_mut(&MethodCopy::from(frame)) else { continue };
             method.seen_compiled |= matches!(
                 frame.execution,

@@ -1,5 +1,7 @@
 //! The part of the tree that one process sampled, with the compiled code that each frame ran in.
 
+use std::num::NonZeroU32;
+
 use super::{Facts, Flags, Site, Tier};
 use crate::model::{Execution, Frame, FunctionId, Map, NodeId, Run, Series, Time, Unit, jvm_names};
 
@@ -31,6 +33,8 @@ pub struct SampleAt {
 #[derive(Default)]
 pub struct Contexts {
     pub all: Vec<Context>,
+    /// Their frames, each once. These are far fewer.
+    pub frames: Vec<Frame>,
     /// In order of time.
     pub samples: Vec<SampleAt>,
     pub total: f64,
@@ -44,6 +48,7 @@ impl Contexts {
         let mut contexts = Self::default();
         // Each position plus one. Zeroed memory is free until it is touched, so a small process pays little for a large tree.
         let mut positions = vec![0u32; if series.is_some() { run.tree.size() } else { 0 }];
+        let mut has_frame = vec![false; if series.is_some() { run.symbols.frame_count() } else { 0 }];
         let mut unseen = Vec::new();
         for sample in series.iter().flat_map(|series| &series.samples) {
             let mut known = None;
@@ -54,6 +59,9 @@ impl Contexts {
             for node in unseen.drain(..).rev() {
                 let position = contexts.all.len() as u32;
                 let frame = *run.frame(node);
+                if !std::mem::replace(&mut has_frame[run.tree.frame(node).index()], true) {
+                    contexts.add_frame(frame);
+                }
                 contexts.all.push(Context {
                     node,
                     frame,
@@ -88,10 +96,21 @@ impl Contexts {
         contexts
     }
 
+    fn add_frame(&mut self, frame: Frame) {
+        self.frames.push(frame);
+        if let (Some(bci), Some(line)) = (frame.bci, frame.line.map(NonZeroU32::get)) {
+            self.lines.insert((frame.function, bci), line);
+            self.first_lines
+                .entry(frame.function)
+                .and_modify(|first| *first = line.min(*first))
+                .or_insert(line);
+        }
+    }
+
     /// Finds each frame's host and owner, and then each sample's tier.
     pub(super) fn place(&mut self, run: &Run, facts: &Facts, flags: &Flags) {
         // Before JDK 17, inlined frames are labelled as compiled ones.
-        let marks_inlining = self.all.iter().any(|context| context.frame.execution == Execution::Inlined);
+        let marks_inlining = self.frames.iter().any(|frame| frame.execution == Execution::Inlined);
         let mut kinds: Map<FunctionId, (bool, bool)> = Map::default();
         for position in 0..self.all.len() {
             let Context { frame, parent, .. } = self.all[position];
@@ -99,9 +118,6 @@ impl Contexts {
                 let name = run.symbols.name(frame.function);
                 (jvm_names::is_linkage(name), jvm_names::is_recorder(name))
             });
-            if let (Some(bci), Some(line)) = (frame.bci, frame.line) {
-                self.lines.insert((frame.function, bci), line.get());
-            }
             self.all[position].in_recorder = is_recorder;
             let Some(parent) = parent.map(|parent| self.at(parent)) else { continue };
             let inlined = match frame.execution {
@@ -118,10 +134,6 @@ impl Contexts {
             context.host = if inlined { host } else { context.host };
             context.owner = if is_linkage { owner } else { context.owner };
             context.in_recorder |= in_recorder;
-        }
-
-        for (&(function, _), &line) in &self.lines {
-            self.first_lines.entry(function).and_modify(|first| *first = line.min(*first)).or_insert(line);
         }
 
         let all = &self.all;

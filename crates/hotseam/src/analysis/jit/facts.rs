@@ -1,5 +1,7 @@
 //! A process's JIT facts from its recording and its log, merged and indexed.
 
+use std::num::NonZeroU32;
+
 use super::printed::{self, Verdict};
 use super::{Contexts, Flags};
 use crate::model::jit::{CallDecision, Compilation, CompileLog, JitFacts, Outcome};
@@ -35,8 +37,18 @@ pub struct Facts {
     pub verdicts: OrderedMap<FunctionId, Verdict>,
     /// Positions in `all.compilations`, in the order in which they finished.
     by_method: OrderedMap<MethodCopy, Vec<usize>>,
-    /// Positions in `all.calls` of what each host's last C2 compile, or else C1 compile, decided.
-    sites: OrderedMap<Site, Vec<usize>>,
+    /// What each host's last C2 compile, or else C1 compile, decided.
+    sites: OrderedMap<Site, Decisions>,
+    /// For each of `all.calls`, the next decision at its site.
+    next_decision: Vec<Option<NonZeroU32>>,
+}
+
+/// The ends of a chain of positions in `all.calls`, and the place in time of their compile.
+#[derive(Clone, Copy)]
+struct Decisions {
+    first: u32,
+    last: u32,
+    compile: u32,
 }
 
 /// The part of the merge that does not wait for the samples.
@@ -50,8 +62,10 @@ impl<'r> Records<'r> {
     pub fn of(run: &Run, process: &'r Process) -> Self {
         let log =
             process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts.compilations));
-        let mut recorded = process.jit.clone();
-        let logged = log.map(|log| prefer_log(&mut recorded, log, process));
+        let (recorded, logged) = match log {
+            Some(log) => prefer_log(log, process),
+            None => (process.jit.clone(), None),
+        };
         Self { log, recorded, logged }
     }
 }
@@ -157,16 +171,26 @@ impl Facts {
                     .extend(self.all.compilations.get_index(position).map(|(&id, _)| (id, (host, position))));
             }
         }
-        for (position, call) in self.all.calls.iter().enumerate() {
-            let Some(&(host, order)) = final_compiles.get(&call.compile) else { continue };
-            let decisions = self.sites.entry(Site { host, caller: call.caller, bci: call.bci }).or_default();
-            let known_order =
-                decisions.first().map_or(order, |&known| final_compiles[&self.all.calls[known].compile].1);
-            if order > known_order {
-                decisions.clear();
-            }
-            if order >= known_order {
-                decisions.push(position);
+        let with_host = |calls: &'_ [CallDecision]| final_compiles.get(&calls[0].compile).copied();
+        self.sites.reserve(
+            by_compile(&self.all.calls).filter(|calls| with_host(calls).is_some()).map(<[_]>::len).sum(),
+        );
+        self.next_decision = vec![None; self.all.calls.len()];
+        let mut start = 0;
+        for calls in by_compile(&self.all.calls) {
+            let positions = start..;
+            start += calls.len() as u32;
+            let Some((host, order)) = with_host(calls) else { continue };
+            for (call, position) in calls.iter().zip(positions) {
+                let alone = Decisions { first: position, last: position, compile: order as u32 };
+                let known =
+                    self.sites.entry(Site { host, caller: call.caller, bci: call.bci }).or_insert(alone);
+                if alone.compile > known.compile {
+                    *known = alone;
+                } else if alone.compile == known.compile && position > known.last {
+                    self.next_decision[known.last as usize] = NonZeroU32::new(position);
+                    known.last = position;
+                }
             }
         }
     }
@@ -205,13 +229,20 @@ impl Facts {
         self.has_log || self.all.every_compile_recorded == Some(true)
     }
 
-    pub fn decisions_at(&self, site: Site) -> impl Iterator<Item = &CallDecision> + Clone {
-        self.sites.get(&site).into_iter().flatten().map(|&position| &self.all.calls[position])
+    fn chain_from(&self, first: Option<u32>) -> impl Iterator<Item = &CallDecision> + Clone {
+        std::iter::successors(first, |&position| self.next_decision[position as usize].map(NonZeroU32::get))
+            .map(|position| &self.all.calls[position as usize])
     }
 
-    pub fn final_decisions(&self) -> impl Iterator<Item = (Site, &CallDecision)> {
-        self.sites.iter().flat_map(move |(&site, positions)| {
-            positions.iter().map(move |&position| (site, &self.all.calls[position]))
+    pub fn decisions_at(&self, site: Site) -> impl Iterator<Item = &CallDecision> + Clone {
+        self.chain_from(self.sites.get(&site).map(|decisions| decisions.first))
+    }
+
+    /// Each with its site and its compile.
+    pub fn final_decisions(&self) -> impl Iterator<Item = (Site, &CallDecision, &Compilation)> {
+        self.sites.iter().flat_map(move |(&site, decisions)| {
+            let compilation = &self.all.compilations[decisions.compile as usize];
+            self.chain_from(Some(decisions.first)).map(move |decision| (site, decision, compilation))
         })
     }
 
@@ -221,7 +252,10 @@ impl Facts {
 }
 
 /// Puts the log on the recording's clock, and takes out of the recording what the log tells better.
-fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> JitFacts {
+fn prefer_log(log: &CompileLog, process: &Process) -> (JitFacts, Option<JitFacts>) {
+    let with_calls: Set<u32> = by_compile(&log.facts.calls).map(|calls| calls[0].compile).collect();
+    let unlogged = by_compile(&process.jit.calls).filter(|calls| !with_calls.contains(&calls[0].compile));
+    let mut recorded = process.jit.with_calls(unlogged.flatten().cloned().collect());
     let mut logged = log.facts.clone();
     let origin = log.origin.or(process.identity.started).unwrap_or(0);
     let compile_times = logged
@@ -240,14 +274,17 @@ fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> J
         .traps
         .iter_mut()
         .for_each(|trap| trap.line = lines.get(&(trap.compile, trap.bci)).copied().flatten());
-    let with_calls: Set<u32> = logged.calls.iter().map(|call| call.compile).collect();
-    recorded.calls.retain(|call| !with_calls.contains(&call.compile));
     // The two measure code differently, and the log counts instructions alone.
     for (id, compilation) in &mut recorded.compilations {
         compilation.code_size =
             logged.compilations.get(id).and_then(|logged| logged.code_size).or(compilation.code_size);
     }
-    logged
+    (recorded, Some(logged))
+}
+
+/// One compile's decisions mostly stand together.
+fn by_compile(calls: &[CallDecision]) -> impl Iterator<Item = &[CallDecision]> {
+    calls.chunk_by(|a, b| a.compile == b.compile)
 }
 
 fn is_of_same_process(run: &Run, recorded: &JitFacts, logged: &OrderedMap<u32, Compilation>) -> bool {
@@ -279,7 +316,7 @@ fn aliases(
             .filter_map(|code| code.method)
     };
     let (recorded, listed) = (compiled(true), compiled(false));
-    let own: OrderedSet<_> = (contexts.all.iter().map(|context| context.frame.function))
+    let own: OrderedSet<_> = (contexts.frames.iter().map(|frame| frame.function))
         .chain(recorded)
         .chain(process.jit.calls.iter().map(|call| call.caller))
         .collect();

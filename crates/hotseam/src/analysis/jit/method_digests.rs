@@ -13,21 +13,17 @@ type SiteRank = (f64, bool, u32);
 pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
     let (facts, symbols, mut methods) =
         (&joined.facts, &joined.run.symbols, OrderedMap::<_, MethodDigest>::default());
-    let mut is_seen =
-        vec![[false; 2]; if joined.series.is_some() { symbols.function_ids().len() } else { 0 }];
-    for frame in joined.contexts.all.iter().map(|context| &context.frame) {
-        let is_inlined = frame.execution == Execution::Inlined;
-        if !std::mem::replace(&mut is_seen[frame.function.index()][usize::from(is_inlined)], true) {
-            let site = &mut methods.entry(frame.function).or_default().site;
-            if is_inlined {
-                (site.site_samples, site.is_inlined) = (Some(0.0), Some(true));
-            }
+    methods.reserve(facts.all.methods.len());
+    for frame in &joined.contexts.frames {
+        let site = &mut methods.entry(frame.function).or_default().site;
+        if frame.execution == Execution::Inlined {
+            (site.site_samples, site.is_inlined) = (Some(0.0), Some(true));
         }
     }
     for (&function, _) in facts.all.methods.iter().filter(|(_, known)| known.invocations_exact.is_some()) {
         methods.entry(function).or_default();
     }
-    add_compiles(joined, &mut methods);
+    let ((), sites) = rayon::join(|| add_compiles(joined, &mut methods), || costliest_sites(joined));
 
     let reason = |id| Some(symbols.text(id)).filter(|text| !text.is_empty()).map(String::from);
     for (&callee, verdict) in &facts.verdicts {
@@ -38,7 +34,7 @@ pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
             inlining_reason: reason(verdict.reason),
         };
     }
-    for (callee, ((samples, site_by_c2, _), decision)) in costliest_sites(joined) {
+    for (callee, ((samples, site_by_c2, _), decision)) in sites {
         methods.entry(callee).or_default().site = Site {
             site_samples: Some(samples),
             site_by_c2,
@@ -87,13 +83,15 @@ fn add_compiles(joined: &Joined, methods: &mut OrderedMap<FunctionId, MethodDige
 }
 
 fn costliest_sites<'j>(joined: &'j Joined) -> OrderedMap<FunctionId, (SiteRank, &'j CallDecision)> {
-    let decided = joined.facts.final_decisions().map(|(_, decision)| (decision.callee, 0.0, decision));
+    let decided =
+        joined.facts.final_decisions().map(|(_, decision, code)| (decision.callee, 0.0, decision, code));
     let sampled = samples_by_site(joined).into_iter().filter_map(|((site, callee), samples)| {
-        Some((callee, samples * joined.weight, decision_for(joined, site, callee)?))
+        let decision = decision_for(joined, site, callee)?;
+        Some((callee, samples * joined.weight, decision, joined.facts.compilation_of(decision)))
     });
-    let mut best = OrderedMap::default();
-    for (callee, samples, decision) in decided.chain(sampled) {
-        let rank = (samples, joined.facts.compilation_of(decision).is_c2(), decision.compile);
+    let mut best = OrderedMap::with_capacity_and_hasher(joined.facts.all.methods.len(), Default::default());
+    for (callee, samples, decision, code) in decided.chain(sampled) {
+        let rank = (samples, code.is_c2(), decision.compile);
         let known = best.entry(callee).or_insert((rank, decision));
         if rank > known.0 {
             *known = (rank, decision);

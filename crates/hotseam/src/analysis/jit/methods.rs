@@ -1,12 +1,14 @@
 //! A [`JitReport`] for each method, over all processes, beside its cost.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use super::method_digests::digests_of;
 use super::story::Story;
 use super::{JitReport, Joined, Site, TierCounts, execution_metric};
-use crate::analysis::top::{MetricInfo, top};
+use crate::analysis::top::{MetricInfo, keep_first, top};
 use crate::analysis::{Amount, pattern};
 use crate::model::digest::MethodDigest;
 use crate::model::jit::CallDecision;
@@ -76,7 +78,7 @@ fn report(run: &Run, function: FunctionId, method: &MethodDigest) -> JitReport {
 
 /// Samples in each callee, by the site that called it.
 pub fn samples_by_site(joined: &Joined) -> OrderedMap<(Site, FunctionId), f64> {
-    let mut samples = OrderedMap::default();
+    let mut samples = OrderedMap::with_capacity_and_hasher(joined.contexts.frames.len(), Default::default());
     for context in &joined.contexts.all {
         if let Some(site) =
             context.parent.and_then(|parent| joined.contexts.site_of(joined.contexts.at(parent)))
@@ -119,36 +121,28 @@ pub fn methods(
     let rank_of: Map<FunctionId, usize> =
         costs.rows.iter().enumerate().map(|(rank, row)| (row.function, rank)).collect();
     // Methods with no samples follow, the most called first.
-    tallies.sort_by_cached_key(|&function, tally| {
+    let order = |(&function, tally): (&FunctionId, &MethodDigest)| {
         let rank = rank_of.get(&function).copied().unwrap_or(usize::MAX);
-        (
-            rank,
-            std::cmp::Reverse(tally.invocations),
-            run.symbols.name(function),
-            run.symbols.descriptor(function),
-        )
-    });
-    let shown = if limit == 0 { tallies.len() } else { limit.min(tallies.len()) };
-    let rows = tallies.iter().take(shown).map(|(&function, tally)| {
-        let cost = rank_of.get(&function).map(|&rank| &costs.rows[rank]);
-        let sampled = costs.metric.is_some();
-        MethodRow {
-            function,
-            report: report(run, function, tally),
-            exclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.exclusive)),
-            inclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.inclusive)),
-            exclusive_share: sampled.then(|| cost.and_then(|row| row.exclusive_share).unwrap_or(0.0)),
-            samples_by_tier: tally.tiers.into(),
-            bytes: tally.bytes,
-            story: None,
-        }
-    });
-    Methods {
-        methods: rows.collect(),
-        methods_left_out: tallies.len() - shown,
-        metric: costs.metric,
-        total: costs.total,
-    }
+        (rank, Reverse(tally.invocations), run.symbols.name(function), run.symbols.descriptor(function))
+    };
+    let mut ranked: Vec<_> = tallies.iter().map(order).zip(0..).collect();
+    let methods_left_out = keep_first(&mut ranked, limit, Ord::cmp);
+    let rows =
+        ranked.iter().filter_map(|&(_, position)| tallies.get_index(position)).map(|(&function, tally)| {
+            let cost = rank_of.get(&function).map(|&rank| &costs.rows[rank]);
+            let sampled = costs.metric.is_some();
+            MethodRow {
+                function,
+                report: report(run, function, tally),
+                exclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.exclusive)),
+                inclusive: sampled.then(|| cost.map_or(Amount(0.0), |row| row.inclusive)),
+                exclusive_share: sampled.then(|| cost.and_then(|row| row.exclusive_share).unwrap_or(0.0)),
+                samples_by_tier: tally.tiers.into(),
+                bytes: tally.bytes,
+                story: None,
+            }
+        });
+    Methods { methods: rows.collect(), methods_left_out, metric: costs.metric, total: costs.total }
 }
 
 /// A method's JIT state, as the views show it beside each of its rows.

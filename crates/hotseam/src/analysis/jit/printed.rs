@@ -60,7 +60,7 @@ pub fn unjoined(run: &Run, translated: &JitFacts, contexts: &Contexts) -> Set<Fu
         .keys()
         .filter(|&&function| run.symbols.descriptor(function).is_some_and(jvm_names::is_size));
     let names: Set<_> = left_over.map(|&function| key(function)).collect();
-    let sampled: Set<_> = contexts.all.iter().map(|context| context.frame.function).collect();
+    let sampled: Set<_> = contexts.frames.iter().map(|frame| frame.function).collect();
     sampled
         .into_iter()
         .filter(|function| !translated.methods.contains_key(function) && names.contains(&key(*function)))

@@ -201,8 +201,8 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
 fn add_call_sites(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
     let mut sites: OrderedMap<(Site, FunctionId), (&CallDecision, f64)> = OrderedMap::default();
     let concerns = |site: Site, callee| stories.contains_key(&site.caller) || stories.contains_key(&callee);
-    for (site, decision) in
-        joined.facts.final_decisions().filter(|(site, decision)| concerns(*site, decision.callee))
+    for (site, decision, _) in
+        joined.facts.final_decisions().filter(|(site, decision, _)| concerns(*site, decision.callee))
     {
         sites.entry((site, decision.callee)).or_insert((decision, 0.0));
     }

@@ -1,13 +1,14 @@
 //! The summary's part for processes that were joined earlier.
 
-use super::{ProcessSummary, Summary, Unknown};
+use super::{ProcessSummary, Summary, ThreadArrival, Unknown, machine};
 use crate::analysis::Amount;
 use crate::analysis::jit::Tier;
 use crate::model::Basis;
 use crate::model::digest::ProcessDigest;
 
-pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary, unknowns: &mut Vec<Unknown>) {
-    let any_sampled = processes.iter().any(|process| process.samples > 0.0);
+pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary) {
+    let with_load = processes.iter().flat_map(|process| &process.unstored).map(|unstored| &unstored.load);
+    let mut loads = machine::loads(&Vec::from_iter(with_load)).into_iter();
     for process in processes {
         summary.samples.0 += process.samples;
         Tier::ALL
@@ -19,7 +20,12 @@ pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary, unknowns:
         }
         summary.warm_up_samples.0 += process.warm_up_samples;
         summary.recorder_samples.0 += process.recorder_samples;
-        summary.machine_was_slow = summary.machine_was_slow.max(process.machine_was_slow);
+        let (machine, busiest_thread) = match &process.unstored {
+            Some(unstored) => (loads.next(), unstored.busiest_thread.clone()),
+            None => (None, None),
+        };
+        let was_slow = machine.as_ref().map(|load| load.as_ref().map(|load| load.was_slow));
+        summary.machine_was_slow = summary.machine_was_slow.max(was_slow.unwrap_or(process.machine_was_slow));
         summary.processes.push(ProcessSummary {
             source: process.source.clone(),
             pid: process.pid,
@@ -31,16 +37,22 @@ pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary, unknowns:
             period_ms: process.period_ns.map(|period| period as f64 / 1e6),
             has_jit_log: process.has_jit_log,
             gc_pause_seconds: process.gc_pause_seconds,
-            busiest_thread: None,
-            machine: None,
+            busiest_thread: busiest_thread.map(|(name, samples, expected)| ThreadArrival {
+                name,
+                samples: Amount(samples),
+                expected: Amount(expected),
+            }),
+            machine: machine.flatten(),
         });
-        // A launcher that was never sampled has no cost to explain.
-        let gaps = process
-            .unknowns
-            .iter()
-            .zip(&process.how_to_record)
-            .filter(|_| (process.samples > 0.0) == any_sampled);
-        for gap in gaps.map(|(what, how)| Unknown { what: what.clone(), how_to_record: how.clone() }) {
+    }
+}
+
+pub fn add_digested_unknowns(processes: &[ProcessDigest], unknowns: &mut Vec<Unknown>) {
+    // A launcher that was never sampled has no cost to explain.
+    let any_sampled = processes.iter().any(|process| process.samples > 0.0);
+    for process in processes.iter().filter(|process| (process.samples > 0.0) == any_sampled) {
+        for (what, how) in process.unknowns.iter().zip(&process.how_to_record) {
+            let gap = Unknown { what: what.clone(), how_to_record: how.clone() };
             if !unknowns.contains(&gap) {
                 unknowns.push(gap);
             }

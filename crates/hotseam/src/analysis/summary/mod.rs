@@ -5,7 +5,7 @@ mod machine;
 
 use serde::Serialize;
 
-pub use self::digested::add_digests;
+pub use self::digested::{add_digested_unknowns, add_digests};
 use self::machine::MachineLoad;
 use super::Amount;
 use super::jit::{Joined, Tier, TierCounts};
@@ -105,9 +105,8 @@ pub fn summary(processes: &[Joined]) -> Summary {
             }
         }
     }
-    let estimated = |joined: &Joined| {
-        joined.contexts.all.iter().any(|context| context.frame.execution == Execution::Compiled)
-    };
+    let estimated =
+        |joined: &Joined| joined.contexts.frames.iter().any(|frame| frame.execution == Execution::Compiled);
     let loads = machine::loads(&Vec::from_iter(processes.iter().map(|joined| joined.process)));
     Summary {
         machine_was_slow: loads.iter().flatten().map(|load| load.was_slow).max(),
@@ -163,7 +162,7 @@ pub struct Unknown {
 
 fn runs_unrecorded_engine(joined: &Joined, package: &str) -> bool {
     joined.run.engine.is_empty()
-        && joined.contexts.all.iter().any(|context| joined.name(context.frame.function).starts_with(package))
+        && joined.contexts.frames.iter().any(|frame| joined.name(frame.function).starts_with(package))
 }
 
 pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {

@@ -60,11 +60,11 @@ impl<'a> Iterator for Events<'a> {
 }
 
 pub struct Chunk<'a> {
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
     pub header: Header,
     pub metadata: Arc<Metadata>,
-    /// For each type, where the value of each key begins and ends.
-    pools: Vec<Map<u64, (u32, u32)>>,
+    /// By type.
+    pools: Vec<Pool>,
     string_type: Option<usize>,
     /// Events of the wanted types: the type's position, and where the fields begin and end.
     events: Vec<(u32, u32, u32)>,
@@ -102,24 +102,16 @@ impl<'a> Chunk<'a> {
         }
 
         // Small chunks keep every core busy by their number.
-        let is_large = bytes.len() > PART_BYTES;
+        let least_per_thread = if bytes.len() > PART_BYTES { 1 } else { usize::MAX };
         let listed: Vec<_> = checkpoints
             .into_par_iter()
-            .with_min_len(if is_large { 1 } else { usize::MAX })
+            .with_min_len(least_per_thread)
             .map(|cursor| list_constants(&metadata, cursor))
             .collect();
         let damaged_checkpoints = listed.iter().filter(|constants| constants.is_err()).count() as u64;
-        let (listed, mut sizes): (Vec<_>, _) =
-            (listed.into_iter().flatten().flatten().collect(), vec![0; metadata.types.len()]);
-        listed.iter().for_each(|(type_index, entries)| sizes[*type_index] += entries.len());
-        let mut pools: Vec<Map<_, _>> =
-            sizes.into_iter().map(|size| Map::with_capacity_and_hasher(size, Default::default())).collect();
-        for (type_index, entries) in listed {
-            for (key, offset) in entries {
-                // As in the JDK, the first definition of a key wins.
-                pools[type_index].entry(key).or_insert(offset);
-            }
-        }
+        let mut by_type = vec![Vec::new(); metadata.types.len()];
+        listed.into_iter().flatten().flatten().for_each(|(index, entries)| by_type[index].push(entries));
+        let pools = by_type.into_par_iter().with_min_len(least_per_thread).map(pool_of).collect();
         let string_type = metadata.index_named("java.lang.String");
         Ok(Self {
             bytes,
@@ -178,7 +170,7 @@ impl<'a> Chunk<'a> {
         self.text_at(type_index, self.constant(type_index, key)?)
     }
 
-    fn record(&self, type_index: usize, mut cursor: Cursor<'a>) -> Option<Record<'_>> {
+    pub fn record(&self, type_index: usize, mut cursor: Cursor<'a>) -> Option<Record<'_>> {
         let declared = self.metadata.types.get(type_index).filter(|declared| declared.plan.is_some())?;
         let mut offsets = [0; MAX_FIELDS];
         offsets[0] = cursor.position as u32;
@@ -213,10 +205,19 @@ impl<'a> Chunk<'a> {
     }
 }
 
-type PoolEntries = (usize, Vec<(u64, (u32, u32))>);
+/// Where the value of each key begins and ends.
+type Pool = Map<u64, (u32, u32)>;
+type Entries = Vec<(u64, (u32, u32))>;
+
+fn pool_of(listed: Vec<Entries>) -> Pool {
+    let mut pool = Pool::with_capacity_and_hasher(listed.iter().map(Vec::len).sum(), Default::default());
+    // As in the JDK, the first definition of a key wins.
+    pool.extend(listed.into_iter().flatten().rev());
+    pool
+}
 
 /// Pools have no length, so each value is stepped over by its type's plan.
-fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<PoolEntries>> {
+fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<(usize, Entries)>> {
     cursor.skip_varints(3)?;
     cursor.byte()?;
     let mut pools = Vec::new();
@@ -228,11 +229,13 @@ fn list_constants(metadata: &Metadata, mut cursor: Cursor) -> Decoded<Vec<PoolEn
         }
         let known = type_index.and_then(|index| Some((index, metadata.types[index].plan.as_ref()?)));
         let (type_index, plan) = known.ok_or(cursor.damage("a pool has an unknown type"))?;
-        let entries = (0..count).map(|_| {
+        let mut entries = Vec::with_capacity(count.min(1 << 16));
+        for _ in 0..count {
             let (key, start) = (cursor.varint()?, cursor.position as u32);
-            plan.skip(&mut cursor).map(|()| (key, (start, cursor.position as u32)))
-        });
-        pools.push((type_index, entries.collect::<Decoded<_>>()?));
+            plan.skip(&mut cursor)?;
+            entries.push((key, (start, cursor.position as u32)));
+        }
+        pools.push((type_index, entries));
     }
     match cursor.byte() {
         Ok(_) => Err(cursor.damage("a checkpoint has bytes left over")),
@@ -249,27 +252,37 @@ pub struct Record<'c> {
     offsets: [u32; MAX_FIELDS],
 }
 
+/// Fields are asked for by literals, which are compared fastest where the call stands.
 impl<'c> Record<'c> {
-    #[inline]
+    #[inline(always)]
+    fn position(&self, name: &str) -> Option<usize> {
+        let (fields, mut position) = (&self.declared.fields, 0);
+        while fields.get(position)?.name.as_bytes() != name.as_bytes() {
+            position += 1;
+        }
+        Some(position)
+    }
+
+    #[inline(always)]
     pub fn field(&self, name: &str) -> Option<(&'c Field, Cursor<'c>)> {
-        let (field, &offset) =
-            self.declared.fields.iter().zip(&self.offsets).find(|(field, _)| field.name == name)?;
-        let mut cursor = self.cursor;
-        cursor.position = offset as usize;
-        Some((field, cursor))
+        let position = self.position(name)?;
+        Some((&self.declared.fields[position], self.cursor.at(*self.offsets.get(position)? as usize)))
     }
 
     /// The pool and the key that a field refers to.
+    #[inline(always)]
     pub fn key(&self, name: &str) -> Option<(usize, u64)> {
         let (field, mut cursor) = self.field(name).filter(|(field, _)| field.pooled && !field.array)?;
         Some((field.type_index, cursor.varint().ok()?))
     }
 
+    #[inline(always)]
     fn scalar(&self, name: &str) -> Option<(Shape, Cursor<'c>)> {
         let (field, cursor) = self.field(name).filter(|(field, _)| !field.pooled && !field.array)?;
         Some((self.chunk.metadata.types.get(field.type_index)?.shape, cursor))
     }
 
+    #[inline(always)]
     pub fn long(&self, name: &str) -> Option<i64> {
         match self.scalar(name)? {
             (Shape::Byte, mut cursor) => cursor.byte().ok().map(i64::from),
@@ -279,10 +292,12 @@ impl<'c> Record<'c> {
     }
 
     /// A 32-bit field, unless it is negative.
+    #[inline(always)]
     pub fn natural(&self, name: &str) -> Option<u32> {
         u32::try_from(self.long(name)? as i32).ok()
     }
 
+    #[inline(always)]
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.long(name).map(|value| value != 0)
     }
@@ -308,7 +323,8 @@ impl<'c> Record<'c> {
     }
 
     /// The type and the place of a field's value, through its pool if it has one.
-    fn value(&self, name: &str) -> Option<(usize, Cursor<'c>)> {
+    #[inline(always)]
+    pub fn value(&self, name: &str) -> Option<(usize, Cursor<'c>)> {
         let (field, mut cursor) = self.field(name).filter(|(field, _)| !field.array)?;
         if field.pooled {
             cursor = self.chunk.constant(field.type_index, cursor.varint().ok()?)?;
@@ -327,10 +343,18 @@ impl<'c> Record<'c> {
     }
 
     /// A field's bytes. Within a chunk, equal bytes are equal values.
+    #[inline(always)]
     pub fn raw(&self, name: &str) -> Option<&'c [u8]> {
-        let (field, mut cursor) = self.field(name)?;
-        let start = cursor.position;
-        field.plan.skip(&mut cursor).ok()?;
-        self.chunk.bytes.get(start..cursor.position)
+        let position = self.position(name)?;
+        let start = *self.offsets.get(position)? as usize;
+        let end = match self.offsets.get(position + 1).filter(|_| position + 1 < self.declared.fields.len()) {
+            Some(&next) => next as usize,
+            None => {
+                let mut cursor = self.cursor.at(start);
+                self.declared.fields[position].plan.skip(&mut cursor).ok()?;
+                cursor.position
+            }
+        };
+        self.chunk.bytes.get(start..end)
     }
 }

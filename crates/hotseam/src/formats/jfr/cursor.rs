@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::super::block::{BLOCK_BYTES, Block};
+
 /// Bytes that cannot be what the metadata says, at an offset in the chunk.
 #[derive(Debug, Clone, Copy)]
 pub struct Damage {
@@ -24,11 +26,31 @@ pub struct Cursor<'a> {
     pub position: usize,
 }
 
-const CONTINUATION_BITS: u64 = 0x8080_8080_8080_8080;
+/// Whether eight bytes in a row have their top bit. The ninth then ends its varint, whatever its own is.
+#[inline(always)]
+pub fn has_long_varint(top_bits: u64) -> bool {
+    [1, 2, 4].iter().fold(top_bits, |run, shift| run & run >> shift) != 0
+}
+
+/// The bytes of a varint of at most eight, which stand for its value.
+#[inline(always)]
+pub fn first_varint_bytes(bytes: &[u8], start: usize) -> Option<u64> {
+    let word = u64::from_le_bytes(*bytes.get(start..)?.first_chunk()?);
+    let ends = !word & u64::from_ne_bytes([0x80; 8]);
+    Some(word & (ends ^ ends.wrapping_sub(1)))
+}
 
 impl<'a> Cursor<'a> {
     pub fn new(bytes: &'a [u8], position: usize) -> Self {
         Self { bytes, position }
+    }
+
+    pub fn at(&self, position: usize) -> Self {
+        Self { position, ..*self }
+    }
+
+    pub fn end(&self) -> usize {
+        self.bytes.len()
     }
 
     pub fn damage(&self, cause: &'static str) -> Damage {
@@ -39,7 +61,7 @@ impl<'a> Cursor<'a> {
         self.damage("a value runs past the end of its event")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn byte(&mut self) -> Decoded<u8> {
         let byte = *self.bytes.get(self.position).ok_or_else(|| self.overrun())?;
         self.position += 1;
@@ -54,7 +76,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Seven bits a byte, low bits first; unlike LEB128, a ninth byte gives all eight.
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self) -> Decoded<u64> {
         let mut value = 0;
         for shift in (0..56).step_by(7) {
@@ -71,7 +93,7 @@ impl<'a> Cursor<'a> {
     pub fn skip_varints(&mut self, mut count: usize) -> Decoded<()> {
         while count > 0 {
             if count > 8 {
-                count = self.skip_words(count);
+                count = self.skip_blocks(count);
             }
             self.varint()?;
             count -= 1;
@@ -79,43 +101,23 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Skips varints by counting their last bytes, eight bytes at a time. Returns how many are left, at least one.
-    fn skip_words(&mut self, mut count: usize) -> usize {
-        // Bytes of a varint that began in an earlier word.
-        let mut open = 0;
-        for word in self.bytes.get(self.position..).unwrap_or_default().as_chunks::<8>().0 {
-            let ends = !u64::from_le_bytes(*word) & CONTINUATION_BITS;
-            // A ninth byte ends its varint whatever its top bit is, so that case is left to `varint`.
-            if count <= 8 || open + ends.trailing_zeros() / 8 >= 8 {
+    /// Skips varints by counting their last bytes. Returns how many are left, at least one.
+    fn skip_blocks(&mut self, mut count: usize) -> usize {
+        while let Some(bytes) = self.rest().get(..BLOCK_BYTES) {
+            let open = Block::of(bytes).with_top_bit();
+            if has_long_varint(open) {
                 break;
             }
-            // One bit a byte, so this multiplication counts them without a popcount instruction.
-            count -= ((ends >> 7).wrapping_mul(0x0101_0101_0101_0101) >> 56) as usize;
-            open = ends.leading_zeros() / 8;
-            self.position += 8;
+            let found = open.count_zeros() as usize;
+            if found >= count {
+                let later_ends = (2..count).fold(!open, |ends, _| ends & (ends - 1));
+                self.position += if count > 1 { later_ends.trailing_zeros() as usize + 1 } else { 0 };
+                return 1;
+            }
+            count -= found;
+            self.position += BLOCK_BYTES - open.leading_ones() as usize;
         }
-        self.position -= open as usize;
         count
-    }
-
-    /// Steps over `count` varints that lie within 16 bytes, without a branch on their lengths.
-    /// Returns the bytes of the first `kept` of them, which stand for their values. `None` leaves the cursor where it is.
-    #[inline(always)]
-    pub fn short_varints(&mut self, count: usize, kept: usize) -> Option<u128> {
-        const LAST_BITS: u128 = u128::from_ne_bytes([0x80; 16]);
-        let bytes = u128::from_le_bytes(*self.rest().first_chunk()?);
-        let (mut ends, mut kept_ends) = (!bytes & LAST_BITS, 0);
-        for index in 1..=count {
-            kept_ends = if index == kept { ends } else { kept_ends };
-            ends = if index < count { ends & ends.wrapping_sub(1) } else { ends };
-        }
-        // A ninth byte ends its varint whatever its top bit is, so eight open bytes in a row are left to `varint`.
-        let open = [8, 16, 32].into_iter().fold(bytes & LAST_BITS, |open, shift| open & open >> shift);
-        if ends == 0 || open != 0 {
-            return None;
-        }
-        self.position += ends.trailing_zeros() as usize / 8 + 1;
-        Some(bytes & (kept_ends ^ (kept_ends - 1)))
     }
 
     /// What is left of the event or the constant.
@@ -191,25 +193,13 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(crate::seeded_properties())]
-    #[test]
-    fn short_varints_end_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..24), count in 1usize..5) {
-                let (mut read, mut stepped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
-                if let Some(kept) = stepped.short_varints(count, 1) {
-                    read.varint().unwrap();
-                    prop_assert_eq!(&kept.to_le_bytes()[..read.position], &bytes[..read.position]);
-                    prop_assert_eq!(kept >> (8 * read.position), 0);
-                    read.skip_varints(count - 1).unwrap();
-                }
-                prop_assert_eq!(stepped.position, read.position);
-            }
-
-            #[test]
-            fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![0u8.., 128u8..], 0..120), count in 0usize..40) {
-                let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
-                let read_all = (0..count).all(|_| read.varint().is_ok());
-                prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);
-                prop_assert_eq!(skipped.position, read.position);
-            }
+        #![proptest_config(crate::seeded_properties())]
+        #[test]
+        fn skipping_ends_where_reading_does(bytes in prop::collection::vec(prop_oneof![3 => 0u8.., 1 => 128u8..], 0..400), count in 0usize..150) {
+            let (mut read, mut skipped) = (Cursor::new(&bytes, 0), Cursor::new(&bytes, 0));
+            let read_all = (0..count).all(|_| read.varint().is_ok());
+            prop_assert_eq!(skipped.skip_varints(count).is_ok(), read_all);
+            prop_assert_eq!(skipped.position, read.position);
         }
+    }
 }

@@ -1,6 +1,7 @@
 //! Cuts a recording into chunks by their 68-byte headers.
 
 use super::super::buffer::Buffer;
+use super::super::file_part::FilePart;
 use super::super::{Problem, Source};
 use crate::model::Time;
 
@@ -82,24 +83,30 @@ pub struct Chunks<'a> {
 
 impl<'a> Chunks<'a> {
     pub fn new(source: Source<'a>) -> Self {
-        Self { source, offset: 0, problem: None }
+        Self { offset: source.file.as_ref().map_or(0, |file| file.range.start), source, problem: None }
     }
 
     /// Reads the next chunk into `buffer`. The last one may be shorter than its header says.
-    pub fn next(&mut self, buffer: &mut Buffer) -> Option<Header> {
+    /// Of a plain file it reads only the header and returns the rest, so that the next chunk need not wait.
+    pub fn next(&mut self, buffer: &mut Buffer) -> Option<(Header, Option<FilePart<'a>>)> {
         if self.problem.is_some() {
             return None;
         }
         let header = self.next_header(buffer).map_err(|problem| self.problem = Some(problem)).ok()??;
-        if let Err(error) = buffer.fill(&mut self.source, header.size as usize - HEADER_BYTES) {
-            self.problem = Some(error.into());
-        }
-        self.offset += buffer.len() as u64;
-        Some(header)
+        let rest = header.size - HEADER_BYTES as u64;
+        let unread = match &mut self.source.file {
+            Some(file) => file.split_off(rest).map(Some),
+            None => buffer.fill(&mut self.source, rest as usize).map(|_| None),
+        };
+        self.offset += header.size;
+        Some((header, unread.map_err(|error| self.problem = Some(error.into())).unwrap_or_default()))
     }
 
     fn next_header(&mut self, buffer: &mut Buffer) -> Result<Option<Header>, Problem> {
-        buffer.fill(&mut self.source, HEADER_BYTES)?;
+        match &mut self.source.file {
+            Some(file) => buffer.fill(file, HEADER_BYTES),
+            None => buffer.fill(&mut self.source, HEADER_BYTES),
+        }?;
         match buffer.first_chunk() {
             Some(bytes) => Header::parse(bytes, self.offset).map(Some),
             None if buffer.is_empty() => Ok(None),

@@ -3,6 +3,7 @@
 mod chunk;
 mod cursor;
 mod flat;
+mod frame_ends;
 mod header;
 mod metadata;
 mod resolver;
@@ -21,6 +22,7 @@ use self::metadata::LastMetadata;
 use self::resolver::Resolver;
 use self::runtime::RuntimeReader;
 use self::samples::{Measure, SampleReader};
+use super::buffer::Buffer;
 use super::{Problem, Source, pipeline};
 use crate::model::{Needs, Process, Run, SECOND};
 
@@ -33,7 +35,10 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let (mut run, mut problems) = (Run::default(), Vec::new());
     pipeline::for_each_piece(
         |buffer| chunks.next(buffer),
-        |bytes, header| read_chunk(bytes, header, &metadata, needs),
+        |buffer, (header, unread)| {
+            unread.iter().try_for_each(|events| buffer.append(events))?;
+            read_chunk(buffer, header, &metadata, needs)
+        },
         |chunk| match chunk {
             Ok(chunk) => run.absorb(chunk, continued_process),
             Err(problem) => problems.push(problem),
@@ -47,6 +52,17 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     problems.iter().take(SHOWN).for_each(|problem| run.warn(format!("{problem}; the rest was read")));
     run.count_loss(problems.len().saturating_sub(SHOWN) as u64, "further chunks that could not be read");
     Ok(run)
+}
+
+/// Of a plain file, as far as its headers are sound.
+pub fn chunk_starts(source: Source) -> Vec<u64> {
+    let mut chunks = Chunks::new(source);
+    let mut buffer = Buffer::default();
+    let next = || {
+        buffer.truncate(0);
+        chunks.next(&mut buffer).map(|(header, _)| header.file_offset)
+    };
+    std::iter::from_fn(next).collect()
 }
 
 /// Recordings can be joined with `cat`, so a chunk need not continue the one before it.
@@ -91,12 +107,12 @@ fn read_chunk(bytes: &[u8], header: Header, metadata: &LastMetadata, needs: Need
     // Each part resolves its own stacks, so more parts than this would repeat too much.
     const MOST_PARTS: usize = 4;
     let count = bytes.len().div_ceil(PART_BYTES).min(MOST_PARTS);
-    let (resolvers, mut readers): (Vec<_>, Vec<_>) =
+    let (mut resolvers, mut readers): (Vec<_>, Vec<_>) =
         (0..count).into_par_iter().map(|part| read_part(&chunk, part, count, needs)).unzip();
     SampleReader::agree(&mut readers);
     let mut run = Run::default();
-    for (mut resolver, samples) in resolvers.into_iter().zip(readers) {
-        samples.finish(&mut resolver);
+    resolvers.par_iter_mut().zip(readers).for_each(|(resolver, samples)| samples.finish(resolver));
+    for mut resolver in resolvers {
         resolver.run.processes.push(resolver.process);
         run.absorb(resolver.run, |_, _| Some(0));
     }

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use super::chunk::{Chunk, Record};
-use super::cursor::Cursor;
-use super::flat::Pending;
+use super::cursor::{Cursor, first_varint_bytes};
+use super::frame_ends::FrameEnds;
 use super::metadata::{Field, Shape};
 use crate::model::{
     Execution, Frame, FrameId, FunctionId, Map, Needs, NodeId, Process, Run, Thread, jvm_names,
@@ -54,8 +54,8 @@ pub struct Resolver<'c> {
     pub process: Process,
     frame_detail: bool,
     pub flat: bool,
-    /// In a flat reading, what a sample's node stands for; `None` for a missing stack.
-    pub pending: Vec<Option<Pending<'c>>>,
+    /// In a flat reading, what a sample's node stands for: the type and the place of a stack that is not read yet.
+    pub pending: Vec<Option<(usize, Cursor<'c>)>>,
     /// async-profiler marks C1 frames, so its other compiled frames are C2.
     tells_tiers: bool,
     layout: Option<FrameLayout<'c>>,
@@ -69,6 +69,7 @@ pub struct Resolver<'c> {
     threads: Map<Option<u64>, u32>,
     previous: PreviousStack<'c>,
     scratch: Vec<(usize, FrameId)>,
+    name: String,
 }
 
 impl<'c> Resolver<'c> {
@@ -83,7 +84,7 @@ impl<'c> Resolver<'c> {
             process: Process::default(),
             frame_detail: needs.frame_detail,
             flat: needs.flat,
-            pending: vec![None],
+            pending: Vec::new(),
             tells_tiers: layout.as_ref().is_some_and(|layout| (0..16).any(|key| is_c1(layout, key))),
             layout,
             methods: Map::default(),
@@ -94,6 +95,7 @@ impl<'c> Resolver<'c> {
             threads: Map::default(),
             previous: PreviousStack { root: NodeId::ROOT, bytes: &[], frames: Vec::new() },
             scratch: Vec::new(),
+            name: String::new(),
         }
     }
 
@@ -102,6 +104,21 @@ impl<'c> Resolver<'c> {
         let (type_index, key) = event.key(field)?;
         Some(self.method(type_index, key))
             .filter(|(function, _)| !self.run.symbols.function(*function).placeholder)
+    }
+
+    /// The methods of frames. They are read in the order of the file, which spares most waits for memory.
+    pub fn methods(&mut self, keys: &[u64]) -> Vec<FunctionId> {
+        let type_index = self.layout.as_ref().map_or(usize::MAX, |layout| layout.method_type);
+        let place = |&key| self.chunk.constant(type_index, key).map(|cursor| cursor.position as u32);
+        let mut order: Vec<_> = keys.iter().map(place).zip(0u32..).collect();
+        order.sort_unstable();
+        self.methods.reserve(keys.len());
+        self.run.symbols.reserve_methods(keys.len());
+        let mut functions = vec![FunctionId::at(0); keys.len()];
+        for (_, index) in order {
+            functions[index as usize] = self.method(type_index, keys[index as usize]).0;
+        }
+        functions
     }
 
     fn method(&mut self, type_index: usize, key: u64) -> (FunctionId, u32) {
@@ -130,7 +147,9 @@ impl<'c> Resolver<'c> {
         }
         Some(match descriptor.zip(self.classes.get(&key.unwrap_or(u64::MAX)).and_then(Option::as_ref)) {
             Some((descriptor, (class_and_dot, loader))) => {
-                (self.run.symbols.jvm_method(&[class_and_dot, &*name].concat(), &descriptor), *loader)
+                self.name.clear();
+                self.name.extend([class_and_dot, &*name]);
+                (self.run.symbols.jvm_method(&self.name, &descriptor), *loader)
             }
             None => (
                 self.run
@@ -162,35 +181,29 @@ impl<'c> Resolver<'c> {
         Some(loader)
     }
 
+    /// A flat reading learns the state later.
     pub fn stack_in(&mut self, event: &Record<'c>) -> (NodeId, StackState) {
         let key = event.key("stackTrace");
         if let Some(&known) = key.and_then(|(_, key)| self.stacks.get(&key)) {
             return known;
         }
-        let stack = event.record("stackTrace").and_then(|trace| self.read_stack(&trace));
-        let stack = stack.unwrap_or_else(|| {
-            (
-                if self.flat { NodeId::at(0) } else { self.run.placeholder_node("<no stack>") },
-                StackState::Missing,
-            )
-        });
+        let stack = if self.flat {
+            self.pending.push(event.value("stackTrace"));
+            (NodeId::at(self.pending.len() - 1), StackState::Whole)
+        } else {
+            let stack = event.record("stackTrace").and_then(|trace| self.read_stack(&trace));
+            stack.unwrap_or_else(|| (self.run.placeholder_node("<no stack>"), StackState::Missing))
+        };
         self.stacks.extend(key.map(|(_, key)| (key, stack)));
         stack
     }
 
     fn read_stack(&mut self, trace: &Record<'c>) -> Option<(NodeId, StackState)> {
-        let (field, mut cursor) = trace.field("frames").filter(|(field, _)| field.array)?;
-        let count = cursor.count().ok().filter(|&count| count > 0)?;
-        let (root, state) = match trace.flag("truncated") {
-            Some(true) => (self.run.placeholder_node("<truncated>"), StackState::Truncated),
-            _ => (NodeId::ROOT, StackState::Whole),
-        };
-        if self.flat {
-            self.pending.push(Some((field, cursor, count)));
-            return Some((NodeId::at(self.pending.len() - 1), state));
-        }
+        let (field, mut cursor, count, state) = frames_of(trace)?;
+        let root =
+            if state == StackState::Whole { NodeId::ROOT } else { self.run.placeholder_node("<truncated>") };
         let shared_bytes = self.previous.replace(root, cursor.rest());
-        let is_usual = self.has_usual_frames(field);
+        let mut ends = self.frame_ends(field, &cursor);
         self.scratch.clear();
         for callers in (0..count).rev() {
             let remaining = cursor.rest().len();
@@ -199,7 +212,7 @@ impl<'c> Resolver<'c> {
             {
                 break;
             }
-            let Some(frame) = self.read_frame(field, is_usual, &mut cursor) else {
+            let Some(frame) = self.read_frame(field, ends.next(), &mut cursor) else {
                 self.previous.frames.clear();
                 return None;
             };
@@ -215,20 +228,27 @@ impl<'c> Resolver<'c> {
         Some((node, state))
     }
 
-    pub fn has_usual_frames(&self, field: &Field) -> bool {
-        !field.pooled && self.layout.as_ref().is_some_and(|layout| layout.is_usual)
+    /// Finds none unless the frames are usual ones.
+    pub fn frame_ends(&self, field: &Field, cursor: &Cursor) -> FrameEnds<'c> {
+        let is_usual = !field.pooled && self.layout.as_ref().is_some_and(|layout| layout.is_usual);
+        FrameEnds::new(self.chunk.bytes, cursor.position, if is_usual { cursor.end() } else { 0 })
+    }
+
+    /// As much of a short frame's bytes as tells it from other frames.
+    #[inline(always)]
+    fn bytes_of_frame(&self, start: usize, end: usize) -> Option<u128> {
+        if !self.frame_detail {
+            return first_varint_bytes(self.chunk.bytes, start).map(u128::from);
+        }
+        let bytes = u128::from_le_bytes(*self.chunk.bytes.get(start..)?.first_chunk()?);
+        Some(bytes & u128::MAX >> (8 * size_of::<u128>().checked_sub(end - start)?))
     }
 
     #[inline(always)]
-    fn read_frame(&mut self, field: &Field, is_usual: bool, cursor: &mut Cursor) -> Option<FrameId> {
-        let mut ahead = *cursor;
-        let bytes = match (is_usual, self.frame_detail) {
-            (false, _) => None,
-            (true, false) => ahead.short_varints(4, 1),
-            (true, true) => ahead.short_varints(4, 4),
-        };
-        if let Some(&known) = bytes.and_then(|bytes| self.short_frames.get(&bytes)) {
-            *cursor = ahead;
+    fn read_frame(&mut self, field: &Field, end: Option<usize>, cursor: &mut Cursor) -> Option<FrameId> {
+        let bytes = end.and_then(|end| self.bytes_of_frame(cursor.position, end));
+        if let Some((&known, end)) = bytes.and_then(|bytes| self.short_frames.get(&bytes)).zip(end) {
+            cursor.position = end;
             return Some(known);
         }
         let frame = self.decode_frame(field, cursor)?;
@@ -236,13 +256,18 @@ impl<'c> Resolver<'c> {
         Some(frame)
     }
 
-    #[inline(never)]
-    pub fn decode_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
+    /// A frame's method key, line, bytecode index and frame type key.
+    pub fn raw_frame(&self, field: &Field, cursor: &mut Cursor) -> Option<[u64; 4]> {
         let layout = self.layout.as_ref()?;
-        let [method, line, bci, execution] = match field.pooled {
-            false => layout.read(cursor)?,
-            true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?)?,
-        };
+        match field.pooled {
+            false => layout.read(cursor),
+            true => layout.read(&mut self.chunk.constant(field.type_index, cursor.varint().ok()?)?),
+        }
+    }
+
+    #[inline(never)]
+    fn decode_frame(&mut self, field: &Field, cursor: &mut Cursor) -> Option<FrameId> {
+        let [method, line, bci, execution] = self.raw_frame(field, cursor)?;
         let FrameLayout { method_type, execution_type, .. } = *self.layout.as_ref()?;
         let (function, loader) = self.method(method_type, method);
         let mut frame = Frame::of(function);
@@ -285,6 +310,14 @@ impl<'c> Resolver<'c> {
             index
         })
     }
+}
+
+/// The field that holds a stack's frames, their bytes and their number.
+pub fn frames_of<'c>(trace: &Record<'c>) -> Option<(&'c Field, Cursor<'c>, usize, StackState)> {
+    let (field, mut cursor) = trace.field("frames").filter(|(field, _)| field.array)?;
+    let count = cursor.count().ok().filter(|&count| count > 0)?;
+    let state = if trace.flag("truncated") == Some(true) { StackState::Truncated } else { StackState::Whole };
+    Some((field, cursor, count, state))
 }
 
 impl<'c> FrameLayout<'c> {

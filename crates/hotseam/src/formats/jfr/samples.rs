@@ -71,6 +71,8 @@ pub struct SampleReader {
     samples: [Vec<Sample>; Measure::Park as usize + 1],
     /// `jdk.ExecutionSample`s that name a thread state: async-profiler's wall samples, or any of HotSpot's.
     stateful: Vec<Sample>,
+    /// The key of the last sample's state, and whether it named one.
+    last_state: Option<(u64, bool)>,
     /// Whether sleeping threads were sampled as well.
     pub wall_clock: bool,
     /// Whether `jdk.ExecutionSample` has both CPU and wall-clock samples.
@@ -97,10 +99,7 @@ impl SampleReader {
             measure = Measure::Lock;
         }
         let (node, stack) = resolver.stack_in(event);
-        if matches!(measure, Measure::Cpu | Measure::CpuTime | Measure::Wall) {
-            self.truncated += u64::from(stack == StackState::Truncated);
-            self.without_stack += u64::from(stack == StackState::Missing);
-        }
+        self.note_stack(measure, stack, 1);
         let mut sample = Sample { node, thread: 0, time: 0, value: value as f64 };
         if self.timeline {
             let field = if event.field("sampledThread").is_some() { "sampledThread" } else { "eventThread" };
@@ -112,13 +111,30 @@ impl SampleReader {
                 threads::idle(resolver, event);
             }
         }
-        let state = if measure == Measure::Cpu { event.text("state") } else { None };
-        match state.as_deref() {
-            None | Some("STATE_DEFAULT") => self.samples[measure as usize].push(sample),
-            Some(state) => {
-                self.wall_clock |= state == "STATE_SLEEPING";
-                self.stateful.push(sample);
-            }
+        if measure == Measure::Cpu && self.names_a_state(event) {
+            self.stateful.push(sample);
+        } else {
+            self.samples[measure as usize].push(sample);
+        }
+    }
+
+    fn names_a_state(&mut self, event: &Record) -> bool {
+        let key = event.key("state").map(|(_, key)| key);
+        if let Some((_, known)) = self.last_state.filter(|&(last, _)| key == Some(last)) {
+            return known;
+        }
+        let state = event.text("state").filter(|state| state != "STATE_DEFAULT");
+        self.wall_clock |= state.as_deref() == Some("STATE_SLEEPING");
+        self.last_state = key.map(|key| (key, state.is_some()));
+        state.is_some()
+    }
+
+    fn note_stack(&mut self, measure: Measure, stack: StackState, samples: u64) {
+        match stack {
+            _ if !matches!(measure, Measure::Cpu | Measure::CpuTime | Measure::Wall) => {}
+            StackState::Truncated => self.truncated += samples,
+            StackState::Missing => self.without_stack += samples,
+            StackState::Whole => {}
         }
     }
 
@@ -181,7 +197,7 @@ impl SampleReader {
                 continue;
             }
             if resolver.flat {
-                samples = flatten(resolver, samples);
+                samples = flatten(resolver, samples, |stack, count| self.note_stack(measure, stack, count));
             }
             let series =
                 resolver.process.series.entry(resolver.run.intern_metric(measure.metric())).or_default();

@@ -10,15 +10,18 @@ mod work;
 use memchr::memmem;
 pub use tag::unescape_units;
 
+use super::buffer::Buffer;
+use super::file_part::FilePart;
 use super::pieces::Pieces;
 use super::{Problem, Source, pipeline};
 use crate::model::{Needs, Process, Run};
 
+const FIRST_TAG: &[u8] = b"<hotspot_log ";
 /// Nothing after one of these depends on what came before it.
 const PIECE_STARTS: [&[u8]; 3] = [b"<task ", b"<task_queued ", b"<nmethod "];
 
 pub fn recognises(head: &[u8]) -> bool {
-    [&b"<hotspot_log "[..], b"<start_compile_thread "].iter().any(|tag| memmem::find(head, tag).is_some())
+    [FIRST_TAG, b"<start_compile_thread "].iter().any(|tag| memmem::find(head, tag).is_some())
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
@@ -54,6 +57,23 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         );
     }
     Ok(run)
+}
+
+/// Logs can be joined with `cat`. A part that cannot be read is passed over here, and reported when its turn comes.
+pub fn process_starts(mut file: FilePart) -> Vec<u64> {
+    const PART_BYTES: u64 = 1 << 20;
+    let next_part = |_: &mut Buffer| {
+        let mut part = file.split_off(PART_BYTES).ok().filter(|part| part.length() > 0)?;
+        part.range.end += FIRST_TAG.len() as u64 - 1;
+        Some(part)
+    };
+    let find = |buffer: &mut Buffer, part: FilePart| {
+        drop(buffer.fill(part.clone(), part.length()));
+        Vec::from_iter(memmem::find_iter(buffer, FIRST_TAG).map(|at| part.range.start + at as u64))
+    };
+    let mut starts = Vec::new();
+    pipeline::for_each_piece(next_part, find, |found| starts.extend(found));
+    starts
 }
 
 fn last_start(bytes: &[u8]) -> Option<usize> {

@@ -18,7 +18,7 @@ pub struct Declarations<'a> {
     methods: Map<u32, Method>,
     /// Kept from task to task.
     reasons: Map<&'a [u8], TextId>,
-    name: String,
+    name: Vec<u8>,
     descriptor: Vec<u8>,
 }
 
@@ -41,10 +41,6 @@ impl<'a> Declarations<'a> {
     pub fn declare_method(&mut self, tag: Tag, symbols: &mut Symbols, facts: &mut JitFacts) -> Option<()> {
         let [id, holder, name, result, arguments, bytes, invocations] =
             tag.attributes([b"id", b"holder", b"name", b"return", b"arguments", b"bytes", b"iicount"])?;
-        self.name.clear();
-        jvm_names::push_class(&mut self.name, &unescape(self.classes.get(&holder.integer()?)?.0));
-        self.name.push('.');
-        self.name.push_str(&name.text()?);
         self.descriptor.clear();
         self.descriptor.push(b'(');
         for argument in arguments.0.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
@@ -53,7 +49,8 @@ impl<'a> Declarations<'a> {
         self.descriptor.push(b')');
         self.push_type(result)?;
 
-        let function = symbols.jvm_method(&self.name, &unescape(&self.descriptor));
+        let class = self.classes.get(&holder.integer()?)?.0;
+        let function = intern_method([class, name.0?, &self.descriptor], &mut self.name, symbols);
         // HotSpot writes 1 for a method that never ran.
         let invocations_seen = invocations.integer().filter(|&count: &u64| count > 1);
         facts.add_method(
@@ -95,13 +92,29 @@ impl<'a> Declarations<'a> {
         jvm_names::push_class(&mut name, &unescape(self.classes.get(&id.integer()?)?.0));
         Some(symbols.intern(&name))
     }
+
+    /// A method written out as `java.lang.String hashCode ()I`.
+    pub fn spelled_method(&mut self, value: Value, symbols: &mut Symbols) -> Option<FunctionId> {
+        // Kotlin allows spaces in a method's name.
+        let (class, rest) = value.0?.split_at(memchr::memchr(b' ', value.0?)?);
+        let start = memchr::memrchr_iter(b'(', rest).find(|&at| at > 1 && rest[at - 1] == b' ')?;
+        Some(intern_method([class, &rest[1..start - 1], &rest[start..]], &mut self.name, symbols))
+    }
 }
 
-/// A method written out as `java.lang.String hashCode ()I`.
-pub fn spelled_method(value: Value, symbols: &mut Symbols) -> Option<FunctionId> {
-    let text = value.text()?;
-    // Kotlin allows spaces in a method's name.
-    let (class, rest) = text.split_once(' ')?;
-    let (name, descriptor) = rest.split_at(rest.rfind(" (")?);
-    Some(symbols.jvm_method(&jvm_names::qualified(class, name), &descriptor[1..]))
+/// Most names need no change, and are then looked up as they stand.
+fn intern_method(
+    [class, name, descriptor]: [&[u8]; 3],
+    joined: &mut Vec<u8>,
+    symbols: &mut Symbols,
+) -> FunctionId {
+    joined.clear();
+    joined.extend_from_slice(class);
+    joined.push(b'.');
+    joined.extend_from_slice(if name == b"&lt;init&gt;" { b"<init>" } else { name });
+    if memchr::memchr3(b'&', b'\\', b'/', joined).or(memchr::memchr2(b'&', b'\\', descriptor)).is_none() {
+        symbols.jvm_method_of_bytes(joined, descriptor)
+    } else {
+        symbols.jvm_method(&jvm_names::qualified(&unescape(class), &unescape(name)), &unescape(descriptor))
+    }
 }

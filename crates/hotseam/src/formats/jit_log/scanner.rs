@@ -1,7 +1,6 @@
 //! Reads one piece of a log: the JVM's own records, and the compilers' tasks.
 
 use super::super::jfr::runtime_version;
-use super::names::spelled_method;
 use super::tag::{Tag, Value, tags};
 use super::task::Task;
 use crate::model::jit::{C2_LEVEL, Compilation, CompileLog, MethodFacts, OSR_ID_MARK, Outcome, Trap};
@@ -20,6 +19,11 @@ struct Scanner<'a> {
 
 pub fn scan(bytes: &[u8], separate_osr_ids: bool) -> Run {
     let mut scanner = Scanner { separate_osr_ids, ..Scanner::default() };
+    // Room that a piece mostly fills.
+    let methods = bytes.len() >> 10;
+    scanner.run.symbols.reserve_methods(methods);
+    scanner.log.facts.methods.reserve(methods);
+    scanner.log.facts.calls.reserve(2 * methods);
     let garbled = tags(bytes).filter(|&tag| scanner.read(tag).is_none() && !tag.ends_fragment()).count();
     scanner.end_process();
     scanner
@@ -53,7 +57,8 @@ impl<'a> Scanner<'a> {
             b"jvms" if std::mem::take(&mut self.in_trap) => {
                 let [bci, method] = tag.attributes([b"bci", b"method"])?;
                 let trap = self.log.facts.traps.last_mut()?;
-                (trap.method, trap.bci) = (spelled_method(method, &mut self.run.symbols), bci.integer());
+                (trap.method, trap.bci) =
+                    (self.task.declared.spelled_method(method, &mut self.run.symbols), bci.integer());
             }
             b"/uncommon_trap" => self.in_trap = false,
             b"dependency_failed" => {
@@ -111,7 +116,7 @@ impl<'a> Scanner<'a> {
             // A wrapper around a native method.
             return Some(());
         }
-        let method = spelled_method(method, &mut self.run.symbols)?;
+        let method = self.task.declared.spelled_method(method, &mut self.run.symbols)?;
         let mut part = Compilation {
             method: Some(method),
             level: level.integer(),
@@ -176,7 +181,7 @@ impl<'a> Scanner<'a> {
         let only_c1 = level.integer::<u8>().is_some_and(|level| (1..C2_LEVEL).contains(&level));
         let not_compilable = self.intern(reason).filter(|_| !only_c1);
         let facts = MethodFacts { bytes: bytes.integer(), not_compilable, ..MethodFacts::default() };
-        self.log.facts.add_method(spelled_method(method, &mut self.run.symbols)?, &facts);
+        self.log.facts.add_method(self.task.declared.spelled_method(method, &mut self.run.symbols)?, &facts);
         Some(())
     }
 }

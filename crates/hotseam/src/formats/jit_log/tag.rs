@@ -4,6 +4,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use super::positions::Positions;
 use crate::model::Time;
 
@@ -20,10 +22,29 @@ pub struct Tag<'a> {
 #[inline(always)]
 fn word(bytes: &[u8], length: usize) -> u64 {
     match bytes.first_chunk() {
-        Some(word) => {
-            u64::from_le_bytes(*word) & u64::MAX.checked_shr(64 - 8 * length.min(8) as u32).unwrap_or(0)
-        }
-        None => bytes.iter().take(length).rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        Some(word) => u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * length.clamp(1, 8)),
+        None => short_word(&bytes[..length.min(bytes.len())]),
+    }
+}
+
+/// Written so that the compiler works it out for a literal.
+#[inline(always)]
+fn short_word(bytes: &[u8]) -> u64 {
+    let (mut word, length) = ([0; 8], bytes.len().min(8));
+    word[..length].copy_from_slice(&bytes[..length]);
+    u64::from_le_bytes(word)
+}
+
+/// How many bytes come before the first space, control character or `stop`.
+#[inline(always)]
+fn word_length(bytes: &[u8], stop: u8) -> usize {
+    let first = bytes.first_chunk().map_or(0, |&start| {
+        let start = u8x16::from(start);
+        (start.simd_le(u8x16::splat(b' ')) | start.simd_eq(u8x16::splat(stop))).to_bitmask()
+    });
+    match first {
+        0 => bytes.iter().take_while(|&&byte| byte > b' ' && byte != stop && byte != b'<').count(),
+        _ => first.trailing_zeros() as usize,
     }
 }
 
@@ -41,9 +62,7 @@ pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
             let start = std::mem::replace(&mut next_start, starts.next())? + 1;
             let text = &bytes[start..next_start.unwrap_or(bytes.len())];
             if !is_of_no_use(text) {
-                let (name, rest) = text.split_at(
-                    text.iter().position(|&byte| byte <= b' ' || byte == b'>').unwrap_or(text.len()),
-                );
+                let (name, rest) = text.split_at(word_length(&bytes[start..], b'>').min(text.len()));
                 return Some(Tag { name, rest, onward: &bytes[start + name.len()..] });
             }
         }
@@ -64,16 +83,19 @@ impl<'a> Tag<'a> {
                 return Some(values);
             }
             let (open, close) = (quotes.next()?, quotes.next()?);
-            let key = text[at..open].strip_suffix(b"=")?;
-            let (start, spaces) = (word(&self.onward[at..], key.len()), word(&[b' ' + 1; 8], key.len()));
-            let has_gap = start.wrapping_sub(spaces) & !start & u64::from_ne_bytes([0x80; 8]) != 0;
-            if has_gap || key.iter().skip(8).any(|&byte| byte <= b' ') {
-                return None;
-            }
-            for (name, value) in wanted.into_iter().zip(&mut values) {
-                if word(name, name.len()) == start && (name.len() < 8 || name == key) {
-                    *value = Value(Some(&text[open + 1..close]));
+            let (key, onward) = (text[at..open].strip_suffix(b"=")?, &self.onward[at..]);
+            let start = word(onward, key.len());
+            let mut found = None;
+            for (index, name) in wanted.into_iter().enumerate() {
+                if short_word(name) == start && name.len() == key.len() && (name.len() <= 8 || name == key) {
+                    found = Some(index);
+                    break;
                 }
+            }
+            match found {
+                Some(index) => values[index] = Value(Some(&text[open + 1..close])),
+                None if word_length(onward, b'\'') <= key.len() => return None,
+                None => {}
             }
             at = close + 1;
         }
@@ -133,9 +155,6 @@ pub fn unescape(bytes: &[u8]) -> Cow<'_, str> {
     let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
     if memchr::memchr2(b'&', b'\\', bytes).is_none() {
         return text;
-    }
-    if let b"&lt;init&gt;" = bytes {
-        return "<init>".into();
     }
     unescape_units(&quick_xml::escape::unescape(&text).unwrap_or(Cow::Borrowed(&text))).into_owned().into()
 }

@@ -28,7 +28,7 @@ struct Call<'a> {
 pub struct Task<'a> {
     id: Option<u32>,
     osr: bool,
-    declared: Declarations<'a>,
+    pub declared: Declarations<'a>,
     scopes: Vec<Scope>,
     call: Option<Call<'a>>,
     result: Compilation,
