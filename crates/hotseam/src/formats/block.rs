@@ -20,6 +20,11 @@ impl Block {
     }
 
     #[inline(always)]
+    pub fn at_most(self, byte: u8) -> u64 {
+        self.0.simd_le(u8x64::splat(byte)).to_bitmask()
+    }
+
+    #[inline(always)]
     pub fn with_top_bit(self) -> u64 {
         self.0.cast_signed().is_negative().to_bitmask()
     }

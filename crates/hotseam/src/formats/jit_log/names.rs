@@ -1,6 +1,6 @@
 //! The classes and methods that one task declares. Their ids are reused by the next task.
 
-use super::tag::{Tag, Value, unescape};
+use super::tag::{Tag, Value, attributes, unescape};
 use crate::model::jit::{JitFacts, MethodFacts};
 use crate::model::{FunctionId, Map, Symbols, TextId, jvm_names};
 
@@ -33,14 +33,27 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn declare_class(&mut self, tag: Tag<'a>) -> Option<()> {
-        let [id, name] = tag.attributes([b"id", b"name"])?;
+        let [id, name, ..] = attributes!(tag, "id", "name", "flags", "unloaded")?;
         self.classes.insert(id.integer()?, (name.0?, tag.name == b"type"));
         Some(())
     }
 
     pub fn declare_method(&mut self, tag: Tag, symbols: &mut Symbols, facts: &mut JitFacts) -> Option<()> {
-        let [id, holder, name, result, arguments, bytes, invocations] =
-            tag.attributes([b"id", b"holder", b"name", b"return", b"arguments", b"bytes", b"iicount"])?;
+        let [id, holder, name, result, arguments, _, bytes, .., invocations] = attributes!(
+            tag,
+            "id",
+            "holder",
+            "name",
+            "return",
+            "arguments",
+            "flags",
+            "bytes",
+            "compile_id",
+            "compiler",
+            "level",
+            "unloaded",
+            "iicount"
+        )?;
         self.descriptor.clear();
         self.descriptor.push(b'(');
         for argument in arguments.0.into_iter().flat_map(|ids| ids.split(|&byte| byte == b' ')) {
@@ -48,6 +61,7 @@ impl<'a> Declarations<'a> {
         }
         self.descriptor.push(b')');
         self.push_type(result)?;
+        self.descriptor.iter_mut().for_each(|byte| *byte += u8::from(*byte == b'.') * (b'/' - b'.'));
 
         let class = self.classes.get(&holder.integer()?)?.0;
         let function = intern_method([class, name.0?, &self.descriptor], &mut self.name, symbols);
@@ -77,9 +91,13 @@ impl<'a> Declarations<'a> {
             return Some(());
         }
         let is_array = name.starts_with(b"[");
-        self.descriptor.extend((!is_array).then_some(b'L'));
-        self.descriptor.extend(name.iter().map(|&byte| if byte == b'.' { b'/' } else { byte }));
-        self.descriptor.extend((!is_array).then_some(b';'));
+        if !is_array {
+            self.descriptor.push(b'L');
+        }
+        self.descriptor.extend_from_slice(name);
+        if !is_array {
+            self.descriptor.push(b';');
+        }
         Some(())
     }
 

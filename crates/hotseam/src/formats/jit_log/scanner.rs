@@ -1,7 +1,7 @@
 //! Reads one piece of a log: the JVM's own records, and the compilers' tasks.
 
 use super::super::jfr::runtime_version;
-use super::tag::{Tag, Value, tags};
+use super::tag::{Tag, Value, attributes, tags};
 use super::task::Task;
 use crate::model::jit::{C2_LEVEL, Compilation, CompileLog, MethodFacts, OSR_ID_MARK, Outcome, Trap};
 use crate::model::{Identity, MILLISECOND, Process, Run, TextId};
@@ -48,31 +48,29 @@ impl<'a> Scanner<'a> {
     }
 
     /// `None` if the tag is one of ours and cannot be read.
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, tag: Tag<'a>) -> Option<()> {
         match tag.name {
             b"task_queued" | b"task" | b"nmethod" => self.compile(tag)?,
             b"make_not_entrant" => self.drop_code(tag)?,
             b"uncommon_trap" if tag.starts_with_attribute(b"thread") => self.trap(tag)?,
             b"jvms" if std::mem::take(&mut self.in_trap) => {
-                let [bci, method] = tag.attributes([b"bci", b"method"])?;
+                let [bci, method] = attributes!(tag, "bci", "method")?;
                 let trap = self.log.facts.traps.last_mut()?;
                 (trap.method, trap.bci) =
                     (self.task.declared.spelled_method(method, &mut self.run.symbols), bci.integer());
             }
             b"/uncommon_trap" => self.in_trap = false,
             b"dependency_failed" => {
-                let [kind, stamp] = tag.attributes([b"type", b"stamp"])?;
+                let [kind, stamp] = attributes!(tag, "type", "stamp")?;
                 let kind = self.intern(kind)?;
                 self.log.facts.broken_dependencies.extend(stamp.stamp().map(|time| (time, kind)));
             }
             b"make_not_compilable" | b"make_not_osr_compilable" => self.give_up(tag)?,
-            b"code_cache_full" => {
-                self.log.facts.code_cache_full.push(tag.attributes([b"stamp"])?[0].stamp()?)
-            }
+            b"code_cache_full" => self.log.facts.code_cache_full.push(attributes!(tag, "stamp")?[0].stamp()?),
             b"hotspot_log" => self.begin_process(tag)?,
             b"start_compile_thread" if self.process.identity.pid.is_none() => {
-                self.process.identity.pid = tag.attributes([b"process"])?[0].integer();
+                self.process.identity.pid = attributes!(tag, "process")?[0].integer();
             }
             b"info" => self.process.jvm.version = tag.content().map(|banner| runtime_version(&banner).into()),
             b"args" => self.process.jvm.flags = tag.content(),
@@ -84,7 +82,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn begin_process(&mut self, tag: Tag) -> Option<()> {
-        let [pid, time] = tag.attributes([b"process", b"time_ms"])?;
+        let [pid, time] = attributes!(tag, "process", "time_ms")?;
         if self.log.origin.is_some() || self.log.closed || !self.log.facts.compilations.is_empty() {
             self.end_process();
         }
@@ -95,23 +93,25 @@ impl<'a> Scanner<'a> {
     }
 
     fn compile(&mut self, tag: Tag) -> Option<()> {
-        let attributes = tag.attributes([
-            b"compile_id",
-            b"compile_kind",
-            b"compiler",
-            b"level",
-            b"method",
-            b"bytes",
-            b"iicount",
-            b"stamp",
-        ]);
+        let attributes = attributes!(
+            tag,
+            "compile_id",
+            "compile_kind",
+            "compiler",
+            "method",
+            "bytes",
+            "count",
+            "iicount",
+            "level",
+            "stamp"
+        );
         if tag.name == b"task" {
             self.task.begin(
                 attributes.and_then(|[id, kind, ..]| self.compile_id(id, kind)),
                 attributes.is_some_and(|[_, kind, ..]| kind.is(b"osr")),
             );
         }
-        let [id, kind, compiler, level, method, bytes, invocations, stamp] = attributes?;
+        let [id, kind, compiler, method, bytes, _, invocations, level, stamp] = attributes?;
         if kind.0.is_some() && !kind.is(b"osr") {
             // A wrapper around a native method.
             return Some(());
@@ -144,8 +144,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn drop_code(&mut self, tag: Tag) -> Option<()> {
-        let [id, kind, reason, stamp] =
-            tag.attributes([b"compile_id", b"compile_kind", b"reason", b"stamp"])?;
+        let [id, kind, reason, stamp] = attributes!(tag, "compile_id", "compile_kind", "reason", "stamp")?;
         if kind.0.is_none() || kind.is(b"osr") {
             let part = Compilation {
                 dropped: stamp.stamp(),
@@ -159,7 +158,7 @@ impl<'a> Scanner<'a> {
 
     fn trap(&mut self, tag: Tag) -> Option<()> {
         let [id, kind, reason, action, stamp] =
-            tag.attributes([b"compile_id", b"compile_kind", b"reason", b"action", b"stamp"])?;
+            attributes!(tag, "compile_id", "compile_kind", "reason", "action", "stamp")?;
         let (reason, action) = (self.intern(reason)?, self.intern(action)?);
         let trap = Trap {
             time: stamp.stamp()?,
@@ -176,7 +175,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn give_up(&mut self, tag: Tag) -> Option<()> {
-        let [method, reason, level, bytes] = tag.attributes([b"method", b"reason", b"level", b"bytes"])?;
+        let [method, reason, level, bytes] = attributes!(tag, "method", "reason", "level", "bytes")?;
         // C1 giving up is no loss: C2 still takes the method.
         let only_c1 = level.integer::<u8>().is_some_and(|level| (1..C2_LEVEL).contains(&level));
         let not_compilable = self.intern(reason).filter(|_| !only_c1);

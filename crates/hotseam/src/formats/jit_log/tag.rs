@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use wide::u8x16;
 
+use super::super::block::Block;
 use super::positions::Positions;
 use crate::model::Time;
 
@@ -14,44 +15,41 @@ use crate::model::Time;
 pub struct Tag<'a> {
     pub name: &'a [u8],
     rest: &'a [u8],
-    /// `rest` and all that follows, so that whole words can be loaded.
+    /// `rest` and all that follows, so that 16 bytes can be loaded at once.
     onward: &'a [u8],
 }
 
-/// Up to eight bytes as one number, from a text that mostly has more.
-#[inline(always)]
-fn word(bytes: &[u8], length: usize) -> u64 {
-    match bytes.first_chunk() {
-        Some(word) => u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * length.clamp(1, 8)),
-        None => short_word(&bytes[..length.min(bytes.len())]),
-    }
+/// The values of the named attributes, or `None` if the tag is cut or has other text in it.
+///
+/// Any order is read. It is fastest if the names are all of the tag's, in HotSpot's order.
+macro_rules! attributes {
+    ($tag:expr, $($name:literal),+) => {{
+        let mut unread = $tag;
+        let values = [$(unread.take_attribute(concat!(" ", $name, "='").as_bytes())),+];
+        unread.other_attributes(&[$($name),+], values)
+    }};
 }
+pub(super) use attributes;
 
-/// Written so that the compiler works it out for a literal.
+/// Where the first of some bytes is, if it is among the first 16.
 #[inline(always)]
-fn short_word(bytes: &[u8]) -> u64 {
-    let (mut word, length) = ([0; 8], bytes.len().min(8));
-    word[..length].copy_from_slice(&bytes[..length]);
-    u64::from_le_bytes(word)
-}
-
-/// How many bytes come before the first space, control character or `stop`.
-#[inline(always)]
-fn word_length(bytes: &[u8], stop: u8) -> usize {
-    let first = bytes.first_chunk().map_or(0, |&start| {
-        let start = u8x16::from(start);
-        (start.simd_le(u8x16::splat(b' ')) | start.simd_eq(u8x16::splat(stop))).to_bitmask()
-    });
-    match first {
-        0 => bytes.iter().take_while(|&&byte| byte > b' ' && byte != stop && byte != b'<').count(),
-        _ => first.trailing_zeros() as usize,
-    }
+fn find_near(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
+    let found = test(u8x16::from(*bytes.first_chunk()?)).to_bitmask();
+    (found != 0).then(|| found.trailing_zeros() as usize)
 }
 
 /// A third of all tags say nothing that hotseam uses.
 #[inline(always)]
 fn is_of_no_use(text: &[u8]) -> bool {
     text.starts_with(b"dependency ") || text.starts_with(b"parse_done ")
+}
+
+#[inline(always)]
+fn name_length(text: &[u8], onward: &[u8]) -> usize {
+    match find_near(onward, |bytes| bytes.simd_le(u8x16::splat(b' ')) | bytes.simd_eq(u8x16::splat(b'>'))) {
+        Some(length) => length.min(text.len()),
+        None => text.iter().take_while(|&&byte| byte > b' ' && byte != b'>').count(),
+    }
 }
 
 pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
@@ -62,7 +60,7 @@ pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
             let start = std::mem::replace(&mut next_start, starts.next())? + 1;
             let text = &bytes[start..next_start.unwrap_or(bytes.len())];
             if !is_of_no_use(text) {
-                let (name, rest) = text.split_at(word_length(&bytes[start..], b'>').min(text.len()));
+                let (name, rest) = text.split_at(name_length(text, &bytes[start..]));
                 return Some(Tag { name, rest, onward: &bytes[start + name.len()..] });
             }
         }
@@ -70,32 +68,49 @@ pub fn tags(bytes: &[u8]) -> impl Iterator<Item = Tag<'_>> {
 }
 
 impl<'a> Tag<'a> {
-    /// The values of the `wanted` attributes, or `None` if the tag is cut or has other text in it.
+    /// Takes the next attribute off the tag, if it begins with `opening`.
     #[inline(always)]
-    pub fn attributes<const N: usize>(&self, wanted: [&[u8]; N]) -> Option<[Value<'a>; N]> {
-        let (text, mut at, mut values) = (self.rest, 0, [Value(None); N]);
+    pub fn take_attribute(&mut self, opening: &[u8]) -> Value<'a> {
+        let Some(text) = self.rest.strip_prefix(opening) else { return Value(None) };
+        let onward = &self.onward[opening.len()..];
+        let length = find_near(onward, |bytes| bytes.simd_eq(u8x16::splat(b'\'')))
+            .or_else(|| memchr::memchr(b'\'', text));
+        let Some(length) = length.filter(|&length| length < text.len()) else { return Value(None) };
+        (self.rest, self.onward) = (&text[length + 1..], &onward[length + 1..]);
+        Value(Some(&text[..length]))
+    }
+
+    #[inline(always)]
+    pub fn other_attributes<const N: usize>(
+        self,
+        names: &[&str; N],
+        values: [Value<'a>; N],
+    ) -> Option<[Value<'a>; N]> {
+        if let [b'>', ..] | [b'/', b'>', ..] = self.rest {
+            return Some(values);
+        }
+        let mut all = values;
+        self.read_in_any_order(names, &mut all).map(|()| all)
+    }
+
+    fn read_in_any_order(self, names: &[&str], values: &mut [Value<'a>]) -> Option<()> {
+        let (text, mut at) = (self.rest, 0);
         let mut quotes = Positions::new(self.onward, text.len(), b'\'');
         loop {
             while *text.get(at)? == b' ' {
                 at += 1;
             }
             if let [b'>', ..] | [b'/', b'>', ..] = text[at..] {
-                return Some(values);
+                return Some(());
             }
             let (open, close) = (quotes.next()?, quotes.next()?);
-            let (key, onward) = (text[at..open].strip_suffix(b"=")?, &self.onward[at..]);
-            let start = word(onward, key.len());
-            let mut found = None;
-            for (index, name) in wanted.into_iter().enumerate() {
-                if short_word(name) == start && name.len() == key.len() && (name.len() <= 8 || name == key) {
-                    found = Some(index);
-                    break;
-                }
+            let key = text[at..open].strip_suffix(b"=")?;
+            let gap = Block::of(&self.onward[at..]).at_most(b' ').trailing_zeros() as usize;
+            if gap < key.len() {
+                return None;
             }
-            match found {
-                Some(index) => values[index] = Value(Some(&text[open + 1..close])),
-                None if word_length(onward, b'\'') <= key.len() => return None,
-                None => {}
+            if let Some(index) = names.iter().position(|name| name.as_bytes() == key) {
+                values[index] = Value(Some(&text[open + 1..close]));
             }
             at = close + 1;
         }
@@ -120,9 +135,16 @@ impl<'a> Tag<'a> {
 pub struct Value<'a>(pub Option<&'a [u8]>);
 
 impl<'a> Value<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn integer<T: TryFrom<u64>>(self) -> Option<T> {
         let digits = self.0.filter(|digits| (1..20).contains(&digits.len()))?;
+        // Most numbers are ids of this length.
+        if let &[a, b, c, d] = digits {
+            let digits = u32::from_le_bytes([a, b, c, d]) ^ 0x3030_3030;
+            let pairs = (digits.wrapping_mul(10).wrapping_add(digits >> 8)) & 0x00ff_00ff;
+            let are_digits = (digits | digits.wrapping_add(0x0606_0606)) & 0xf0f0_f0f0 == 0;
+            return u64::from((pairs & 0xff) * 100 + (pairs >> 16)).try_into().ok().filter(|_| are_digits);
+        }
         let add = |sum: u64, &digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0'));
         digits.iter().try_fold(0, add)?.try_into().ok()
     }
@@ -183,13 +205,32 @@ mod tests {
     use super::*;
 
     fn first(text: &str) -> Option<[Value<'_>; 2]> {
-        tags(text.as_bytes()).next().unwrap().attributes([b"a", b"b"])
+        attributes!(tags(text.as_bytes()).next().unwrap(), "a", "b")
     }
 
     #[test]
     fn numbers_are_read_in_any_locale() {
         let [a, b] = first("<t a='1,250' b='1,5e+06'/>\r\n").unwrap();
         assert_eq!((a.stamp(), b.number()), (Some(1_250_000_000), Some(1.5e6)));
+    }
+
+    #[test]
+    fn an_integer_is_digits_alone() {
+        for number in 0..20_000 {
+            assert_eq!(Value(Some(format!("{number:04}").as_bytes())).integer(), Some(number));
+        }
+        for (place, byte) in (0..4).flat_map(|place| (0..=u8::MAX).map(move |byte| (place, byte))) {
+            let mut text = *b"1909";
+            text[place] = byte;
+            assert_eq!(Value(Some(&text)).integer::<u32>().is_some(), byte.is_ascii_digit());
+        }
+    }
+
+    #[test]
+    fn attributes_are_read_in_any_order_and_among_others() {
+        for text in ["<t b='2' a='1'>", "<t a='1' other='x' b='2'/>", "<t c='' a='1' b='2' >"] {
+            assert_eq!(first(text).unwrap().map(Value::integer), [Some(1), Some(2)]);
+        }
     }
 
     #[test]

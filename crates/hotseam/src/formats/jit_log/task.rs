@@ -1,7 +1,7 @@
 //! One `<task>`: what the compiler decided at each call, and how the compile ended.
 
 use super::names::{Declarations, Method};
-use super::tag::{Tag, Value};
+use super::tag::{Tag, Value, attributes};
 use super::work::{Branch, bytes_per_call};
 use crate::model::Symbols;
 use crate::model::jit::{CallDecision, Compilation, JitFacts, Outcome, Receivers};
@@ -43,7 +43,7 @@ impl<'a> Task<'a> {
     }
 
     /// `None` if the tag is one of ours and cannot be read.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, tag: Tag<'a>, symbols: &mut Symbols, facts: &mut JitFacts) -> Option<()> {
         match tag.name {
             _ if self.id.is_none() => {}
@@ -53,18 +53,13 @@ impl<'a> Task<'a> {
             b"/parse" => self.leave(facts),
             b"bc" => {
                 self.call = None;
-                let [bci] = tag.attributes([b"bci"])?;
+                let [_, bci] = attributes!(tag, "code", "bci")?;
                 self.scopes.last_mut().into_iter().for_each(|scope| scope.bci = bci.integer().unwrap_or(0));
             }
             b"branch" => self.branch(tag)?,
             b"call" => self.call(tag)?,
             b"inline_success" | b"inline_fail" => {
-                self.decide(
-                    tag.name == b"inline_success",
-                    tag.attributes([b"reason"])?[0].0?,
-                    symbols,
-                    facts,
-                );
+                self.decide(tag.name == b"inline_success", attributes!(tag, "reason")?[0].0?, symbols, facts);
             }
             b"intrinsic" => self.decide(true, b"intrinsic", symbols, facts),
             // JDK 8 and older log no refusal for a virtual call.
@@ -72,7 +67,7 @@ impl<'a> Task<'a> {
                 self.decide(false, b"virtual call", symbols, facts);
             }
             b"failure" => {
-                let [reason] = tag.attributes([b"reason"])?;
+                let [reason] = attributes!(tag, "reason")?;
                 self.result.failure = Some(symbols.intern(&reason.text()?));
                 self.scopes.clear();
             }
@@ -83,9 +78,9 @@ impl<'a> Task<'a> {
     }
 
     fn enter(&mut self, tag: Tag) -> Option<()> {
-        let attributes = tag.attributes([b"method", b"uses"]);
-        self.profiled |= attributes.is_some_and(|[_, uses]| uses.0.is_some());
-        let method = attributes.and_then(|[id, _]| self.declared.method(id));
+        let attributes = attributes!(tag, "method", "uses", "stamp");
+        self.profiled |= attributes.is_some_and(|[_, uses, _]| uses.0.is_some());
+        let method = attributes.and_then(|[id, ..]| self.declared.method(id));
         self.scopes.push(Scope {
             method,
             bci: 0,
@@ -126,7 +121,8 @@ impl<'a> Task<'a> {
     }
 
     fn branch(&mut self, tag: Tag) -> Option<()> {
-        let [target, taken, not_taken] = tag.attributes([b"target_bci", b"taken", b"not_taken"])?;
+        let [target, taken, not_taken, ..] =
+            attributes!(tag, "target_bci", "taken", "not_taken", "cnt", "prob")?;
         if let (Some(scope), Some(target), Some(taken), Some(not_taken)) =
             (self.scopes.last_mut(), target.integer(), taken.number(), not_taken.number())
         {
@@ -142,14 +138,19 @@ impl<'a> Task<'a> {
 
     fn call(&mut self, tag: Tag<'a>) -> Option<()> {
         self.call = None;
-        let [method, count, receivers @ ..] = tag.attributes([
-            b"method",
-            b"count",
-            b"receiver",
-            b"receiver_count",
-            b"receiver2",
-            b"receiver2_count",
-        ])?;
+        let [method, _, count, _, _, _, receivers @ ..] = attributes!(
+            tag,
+            "method",
+            "instr",
+            "count",
+            "prof_factor",
+            "virtual",
+            "inline",
+            "receiver",
+            "receiver_count",
+            "receiver2",
+            "receiver2_count"
+        )?;
         let count = count.number().filter(|&count| count >= 0.0);
         self.call = Some(Call { callee: self.declared.method(method)?, count, receivers, decision: None });
         Some(())
@@ -193,7 +194,8 @@ impl<'a> Task<'a> {
 
     fn finish(&mut self, tag: Tag, symbols: &Symbols, facts: &mut JitFacts) -> Option<()> {
         let id = self.id.take()?;
-        let [success, size, stamp] = tag.attributes([b"success", b"nmsize", b"stamp"])?;
+        let [success, size, .., stamp] =
+            attributes!(tag, "success", "nmsize", "count", "backedge_count", "inlined_bytes", "stamp")?;
         let result = &mut self.result;
         result.outcome = match result.failure.map(|reason| symbols.text(reason)) {
             _ if success.is(b"1") => Outcome::Installed,
