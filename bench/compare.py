@@ -33,7 +33,7 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> d
     }
     return races | {
         "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
-        "growth": lambda: file_growth(HOTSEAM, inputs, min(rounds, 3)),
+        "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
         "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
         "overhead": lambda: recording_overhead(HOTSEAM, peers.jdk(), folder, rounds),
         "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),

@@ -57,6 +57,15 @@ fn each_process_is_joined_by_itself_and_a_bad_file_is_named() {
 }
 
 #[test]
+fn processes_that_a_filter_leaves_out_are_counted() {
+    let scratch = Scratch::new();
+    let report = json("report --focus HugeMethod.*", &[hosts(&scratch)]);
+    assert_eq!(list(&report["summary"]["processes"]).len(), 15);
+    let warning = "processes left out of all shares because the filter fits nothing in them: 10";
+    assert!(list(&report["warnings"]).contains(&json!(warning)), "{}", report["warnings"]);
+}
+
+#[test]
 fn an_export_reads_back_to_the_same_answers() {
     let scratch = Scratch::new();
     let jvm =
@@ -101,20 +110,4 @@ fn tables_never_replace_anything_and_a_damaged_one_is_named() {
     );
     scratch.write("tables/stacks/part-0.parquet", &unpacked(&copy.join("stacks/part-0.parquet"))[..100]);
     assert!(failure(1, "top", &[&copy]).contains("stacks/part-0.parquet: "));
-}
-
-#[test]
-fn a_flat_reading_gives_the_top_of_the_whole_tree() {
-    let mut recordings = files_in(&fixture("jvm"), ".jfr.xz");
-    recordings.extend(
-        corpus("jvm/jdk21-javac.jfr").into_iter().chain(corpus("public/jfr/grafana-async-profiler.jfr.gz")),
-    );
-    for recording in recordings {
-        // A filter needs the callers, and this one keeps every sample.
-        assert_eq!(
-            json("top -n 0", &[&recording]),
-            json("top -n 0 --focus *", &[&recording]),
-            "{recording:?}"
-        );
-    }
 }

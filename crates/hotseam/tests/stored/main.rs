@@ -19,6 +19,7 @@ mod other_formats;
 mod pictures;
 mod printed;
 mod released;
+mod shortcuts;
 mod terminal;
 mod user_reports;
 mod variants;
