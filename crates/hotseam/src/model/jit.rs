@@ -158,10 +158,10 @@ pub struct JitFacts {
 }
 
 impl JitFacts {
-    /// A copy with other decisions, which are most of the facts.
-    pub fn with_calls(&self, calls: Vec<CallDecision>) -> Self {
+    /// A copy without the decisions, which are most of the facts.
+    pub fn without_calls(&self) -> Self {
         Self {
-            calls,
+            calls: Vec::new(),
             printed: self.printed.clone(),
             compilations: self.compilations.clone(),
             traps: self.traps.clone(),
@@ -204,11 +204,7 @@ impl JitFacts {
             (call.caller, call.callee) = (function(call.caller), function(call.callee));
             call.reason = call.reason.map(&text);
         }
-        if self.calls.is_empty() {
-            self.calls = other.calls;
-        } else {
-            self.calls.append(&mut other.calls);
-        }
+        self.calls.append(&mut other.calls);
         self.traps.extend(other.traps.into_iter().map(|trap| Trap {
             method: trap.method.map(&function),
             reason: text(trap.reason),

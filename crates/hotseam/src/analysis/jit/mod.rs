@@ -7,16 +7,19 @@ mod method_digests;
 pub mod methods;
 mod printed;
 pub mod reasons;
+mod records;
 mod report;
+mod sites;
 pub mod story;
 mod tiers;
 
 pub use contexts::{Contexts, SampleAt};
-use facts::Records;
-pub use facts::{Facts, MethodCopy, Site};
+pub use facts::{Facts, MethodCopy};
 pub use flags::Flags;
 use rayon::prelude::*;
+use records::Records;
 pub use report::{JitBasis, JitReport};
+pub use sites::Site;
 pub use tiers::{Tier, TierCounts};
 
 use super::top::sample_weights;

@@ -201,7 +201,7 @@ pub fn unknowns(processes: &[Joined]) -> Vec<Unknown> {
         ),
         (
             |joined| {
-                joined.facts.all.calls.is_empty()
+                !joined.facts.has_decisions
                     && joined.facts.verdicts.is_empty()
                     && joined.flags.interpreter_only().is_none()
             },

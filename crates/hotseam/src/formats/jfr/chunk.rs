@@ -50,7 +50,7 @@ impl<'a> Iterator for Events<'a> {
     /// The type id, and a cursor that ends with the event.
     type Item = (u64, Cursor<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.position >= self.bytes.len() || self.damage.is_some() {
             return None;
@@ -79,6 +79,7 @@ impl<'a> Chunk<'a> {
         bytes: &'a [u8],
         header: Header,
         last: &LastMetadata,
+        with_constants: bool,
         wanted: impl Fn(&str) -> bool,
     ) -> Decoded<Self> {
         let metadata = last.read(Self::metadata_event(bytes, &header)?)?;
@@ -89,7 +90,7 @@ impl<'a> Chunk<'a> {
         let mut last = (METADATA_EVENT, None);
         while let Some((type_id, cursor)) = walk.next() {
             if type_id == CHECKPOINT_EVENT {
-                checkpoints.push(cursor);
+                checkpoints.extend(with_constants.then_some(cursor));
                 continue;
             }
             if type_id != last.0 {

@@ -41,11 +41,12 @@ impl Plan {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip(&self, cursor: &mut Cursor) -> Decoded<()> {
         for step in &self.0 {
             match step {
                 Step::Bytes(count) => drop(cursor.take(*count)?),
+                Step::Varints(1) => drop(cursor.varint()?),
                 Step::Varints(count) => cursor.skip_varints(*count)?,
                 Step::String => cursor.skip_string()?,
                 Step::Array(element) => element.skip_array(cursor)?,
@@ -54,6 +55,7 @@ impl Plan {
         Ok(())
     }
 
+    #[inline(never)]
     fn skip_array(&self, cursor: &mut Cursor) -> Decoded<()> {
         let count = cursor.count()?;
         match self.0[..] {

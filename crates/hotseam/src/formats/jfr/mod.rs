@@ -95,14 +95,15 @@ fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
 fn read_chunk(bytes: &[u8], header: Header, metadata: &LastMetadata, needs: Needs) -> Result<Run, Problem> {
     let at = |offset: usize| header.file_offset + offset as u64;
     let incomplete = incompleteness(bytes, &header);
-    let chunk = Chunk::index(bytes, header, metadata, |name| handler_for(name, needs).is_some()).map_err(
-        |damage| {
-            Problem::at_byte(
-                at(damage.offset),
-                incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
-            )
-        },
-    )?;
+    let chunk = Chunk::index(bytes, header, metadata, !needs.identity_only, |name| {
+        handler_for(name, needs).is_some()
+    })
+    .map_err(|damage| {
+        Problem::at_byte(
+            at(damage.offset),
+            incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
+        )
+    })?;
 
     // Each part resolves its own stacks, so more parts than this would repeat too much.
     const MOST_PARTS: usize = 4;
