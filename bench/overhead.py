@@ -10,7 +10,14 @@ from pathlib import Path
 
 from idle_flag import EXAMPLES, compile_examples
 
-MODES: dict[str, list[str] | None] = {"plain": None, "--no-jit-log": ["--no-jit-log"], "with the log": []}
+# JFR with no event enabled is the least that any recording costs.
+EMPTY_RECORDING = "JAVA_TOOL_OPTIONS=-XX:StartFlightRecording=settings=none,filename={out}.jfr"
+MODES = {
+    "plain": [],
+    "empty recording": ["env", EMPTY_RECORDING],
+    "--no-jit-log": ["{hotseam}", "run", "--out", "{out}", "--no-jit-log", "--"],
+    "with the log": ["{hotseam}", "run", "--out", "{out}", "--"],
+}
 # The shell times the JVM alone, without hotseam's start and its report.
 TIMED = 'TIMEFORMAT="wall=%R cpu=%U+%S"; time "$@"'
 
@@ -19,10 +26,9 @@ def field(name: str, output: str) -> float:
     return sum(float(part) for part in re.findall(rf"\b{name}=([\d.+]+)", output)[-1].split("+"))
 
 
-def run(hotseam: Path, options: Sequence[str] | None, program: Sequence[str], folder: Path) -> str:
+def run(hotseam: Path, recorder: Sequence[str], program: Sequence[str], folder: Path) -> str:
     out = folder / f"run-{time.time_ns()}"
-    recorder = [] if options is None else [str(hotseam), "run", "--out", str(out), *options, "--"]
-    command = [*recorder, "bash", "-c", TIMED, "bash", *program]
+    command = [*(word.format(hotseam=hotseam, out=out) for word in recorder), "bash", "-c", TIMED, "bash", *program]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True)
     shutil.rmtree(out, ignore_errors=True)
     return done.stdout
@@ -40,15 +46,13 @@ def recording_overhead(hotseam: Path, jdk: Path, folder: Path, rounds: int) -> N
     print(f"\nWhat recording costs (median of {rounds} rounds)")
     for name, program, fields in cases:
         turns = [
-            [run(hotseam, options, program, folder) for options in MODES.values()] for _ in range(rounds)
+            [run(hotseam, mode, program, folder) for mode in MODES.values()] for _ in range(rounds)
         ]
         for figure in fields:
-            values = [
-                statistics.median([field(figure, text) for text in texts])
-                for texts in zip(*turns, strict=True)
-            ]
-            told = [
-                f"{mode} {value:g} ({value / values[0] - 1:+.1%})"
-                for mode, value in zip(MODES, values, strict=True)
-            ]
-            print(f"  {name}, {figure}: {', '.join(told)}")
+            plain, *recorded = ([field(figure, text) for text in texts] for texts in zip(*turns, strict=True))
+            print(f"  {name}, {figure}: plain {statistics.median(plain):g}")
+            for mode, values in zip(list(MODES)[1:], recorded, strict=True):
+                # Within a round, since the machine's speed drifts by more than recording costs.
+                shares = [value / base - 1 for value, base in zip(values, plain, strict=True)]
+                spread = f"{statistics.median(shares):+.1%}, from {min(shares):+.1%} to {max(shares):+.1%}"
+                print(f"    {mode} {statistics.median(values):g} ({spread})")

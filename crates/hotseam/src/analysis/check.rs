@@ -62,10 +62,13 @@ pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>) -> Check 
         ("compiled", limits.compiled, is_compiled as fn(&MethodRow) -> _),
         ("inlined", limits.inlined, is_inlined),
     ];
+    let is_asked = !limits.compiled.is_empty() || !limits.inlined.is_empty();
+    let all = if is_asked { methods(run, &processes, |_| true, 0).methods } else { Vec::new() };
     for (name, text, judge) in
         demands.iter().flat_map(|&(name, texts, judge)| texts.iter().map(move |text| (name, text, judge)))
     {
-        let rows = methods(run, &processes, named_by(run, text), 0).methods;
+        let is_named = named_by(run, text);
+        let rows: Vec<_> = all.iter().filter(|row| is_named(row.function)).collect();
         rules.extend(rows.is_empty().then(|| {
             rule(name, Status::Unknown, Some(text), "No sampled or compiled method has this name.")
         }));

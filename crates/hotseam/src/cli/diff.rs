@@ -52,7 +52,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let needs = Needs { threads: args.html.is_some(), ..Needs::JOIN };
     let (mut diff, [before, mut after]) = compare(inputs.each_ref(), args.metric, needs)?;
     if let Some(path) = &args.flame {
-        output::write_to(path, |out| render::flame::write(&diff.flame, out))?;
+        output::write_to(path, |out| render::flame::write(&diff.flame(), out))?;
     }
     let warnings = [before.warnings(), after.warnings()].concat();
     if let Some(path) = &args.html {

@@ -39,7 +39,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let needs = Needs {
         threads: *spread,
         frame_detail: edits_tree,
-        flat: !edits_tree && !spread && metrics.columns.is_empty() && metrics.derive.is_empty(),
+        flat: !spread && metrics.need_no_tree(inputs),
         ..Needs::default()
     };
     let mut run = inputs.open(needs)?;

@@ -50,12 +50,13 @@ pub struct Table {
 }
 
 impl Metrics {
+    pub fn need_no_tree(&self, inputs: &Inputs) -> bool {
+        inputs.reading.filters.hidden().next().is_none() && self.columns.is_empty() && self.derive.is_empty()
+    }
+
     /// The metric, if its samples answer the question as they are. A tree of scopes takes longer to build than a file takes to read.
     pub fn of_plain_samples(&self, run: &Run, inputs: &Inputs) -> Option<MetricId> {
-        let is_plain = run.stored.is_none()
-            && inputs.reading.filters.hidden().next().is_none()
-            && self.columns.is_empty()
-            && self.derive.is_empty();
+        let is_plain = run.stored.is_none() && self.need_no_tree(inputs);
         self.metric
             .as_ref()
             .map_or(run.metrics_by_rank().first().copied(), |name| run.metric_named(name))

@@ -187,13 +187,17 @@ impl JitFacts {
         function: impl Fn(FunctionId) -> FunctionId,
         text: impl Fn(TextId) -> TextId,
     ) {
-        let translate = |(id, part): (u32, Compilation)| {
-            let (failure, drop_reason) = (part.failure.map(&text), part.drop_reason.map(&text));
-            (id, Compilation { method: part.method.map(&function), failure, drop_reason, ..part })
+        let translate = |part: &mut Compilation| {
+            part.method = part.method.map(&function);
+            (part.failure, part.drop_reason) = (part.failure.map(&text), part.drop_reason.map(&text));
         };
-        self.compilations.reserve(other.compilations.len());
-        other.compilations.into_iter().map(translate).for_each(|(id, part)| self.add_compilation(id, &part));
-        self.printed.compilations.extend(other.printed.compilations.into_iter().map(translate));
+        other.compilations.values_mut().chain(other.printed.compilations.values_mut()).for_each(translate);
+        if self.compilations.is_empty() {
+            self.compilations = other.compilations;
+        } else {
+            other.compilations.iter().for_each(|(&id, part)| self.add_compilation(id, part));
+        }
+        self.printed.compilations.extend(other.printed.compilations);
         self.printed
             .verdicts
             .extend(other.printed.verdicts.iter().map(|&(callee, reason)| (function(callee), text(reason))));

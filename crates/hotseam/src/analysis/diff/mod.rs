@@ -77,7 +77,7 @@ pub struct Diff {
     pub findings_lost: Vec<Finding>,
     pub findings_kept: Vec<Finding>,
     #[serde(skip)]
-    pub flame: Flame,
+    stacks: Stacks,
 }
 
 #[derive(Serialize)]
@@ -115,6 +115,10 @@ impl Change {
 }
 
 impl Diff {
+    pub fn flame(&self) -> Flame {
+        self.stacks.flame(&self.metric.name)
+    }
+
     /// `limit` 0 keeps all.
     pub fn keep_rows(&mut self, limit: usize) {
         let kept = if limit == 0 { self.rows.len() } else { limit.min(self.rows.len()) };
@@ -161,7 +165,7 @@ pub fn diff(sides: &[Side; 2]) -> Result<Diff, Unanswerable> {
         findings_gained,
         findings_lost,
         findings_kept,
-        flame: stacks.flame(&after.measure),
+        stacks,
     })
 }
 

@@ -79,6 +79,7 @@ impl Facts {
         };
         compilations.sort_by_cached_key(|&id, compilation| (end(compilation), id));
         let highest_level = flags.highest_level();
+        self.by_method.reserve(compilations.len());
         for (position, compilation) in compilations.values_mut().enumerate() {
             let Some(function) = compilation.method else { continue };
             // The log names a level only when it is not the highest.

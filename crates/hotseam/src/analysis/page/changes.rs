@@ -17,7 +17,7 @@ pub struct Changes<'a> {
     jit_changes: &'a [JitChange],
     findings_gained: &'a [Finding],
     findings_lost: &'a [Finding],
-    frames: &'a [FlameFrame],
+    frames: Vec<FlameFrame>,
 }
 
 impl<'a> From<&'a Diff> for Changes<'a> {
@@ -29,7 +29,7 @@ impl<'a> From<&'a Diff> for Changes<'a> {
             jit_changes: &diff.jit_changes[..diff.jit_changes.len().min(MOST_ROWS)],
             findings_gained: &diff.findings_gained,
             findings_lost: &diff.findings_lost,
-            frames: &diff.flame.frames,
+            frames: diff.flame().frames,
         }
     }
 }

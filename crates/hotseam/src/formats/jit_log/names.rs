@@ -11,11 +11,22 @@ pub struct Method {
     pub invocations: f64,
 }
 
+/// A compiler counts the objects that one task meets, which are a few thousand at most.
+const MAX_ID: usize = 1 << 18;
+
+#[derive(Clone, Copy)]
+enum Declared<'a> {
+    Class(&'a [u8]),
+    /// Its letter in a descriptor.
+    Primitive(u8),
+    Method(Method),
+}
+
 #[derive(Default)]
 pub struct Declarations<'a> {
-    /// Each name, and whether it is of a primitive type.
-    classes: Map<u32, (&'a [u8], bool)>,
-    methods: Map<u32, Method>,
+    /// By id, each with the number of its task.
+    objects: Vec<(u32, Option<Declared<'a>>)>,
+    task: u32,
     /// Kept from task to task.
     reasons: Map<&'a [u8], TextId>,
     name: Vec<u8>,
@@ -24,8 +35,26 @@ pub struct Declarations<'a> {
 
 impl<'a> Declarations<'a> {
     pub fn clear(&mut self) {
-        self.classes.clear();
-        self.methods.clear();
+        self.task += 1;
+    }
+
+    #[inline(always)]
+    fn declare(&mut self, id: Value, object: Declared<'a>) -> Option<()> {
+        let id = id.integer::<usize>().filter(|&id| id < MAX_ID)?;
+        if id >= self.objects.len() {
+            self.objects.resize(id + 1, (0, None));
+        }
+        self.objects[id] = (self.task, Some(object));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn object(&self, id: Value) -> Option<Declared<'a>> {
+        self.objects.get(id.integer::<usize>()?).filter(|(task, _)| *task == self.task)?.1
+    }
+
+    fn class(&self, id: Value) -> Option<&'a [u8]> {
+        if let Declared::Class(name) = self.object(id)? { Some(name) } else { None }
     }
 
     pub fn reason(&mut self, text: &'a [u8], symbols: &mut Symbols) -> TextId {
@@ -34,8 +63,13 @@ impl<'a> Declarations<'a> {
 
     pub fn declare_class(&mut self, tag: Tag<'a>) -> Option<()> {
         let [id, name, ..] = attributes!(tag, "id", "name", "flags", "unloaded")?;
-        self.classes.insert(id.integer()?, (name.0?, tag.name == b"type"));
-        Some(())
+        let object = match name.0? {
+            name if tag.name != b"type" => Declared::Class(name),
+            b"boolean" => Declared::Primitive(b'Z'),
+            b"long" => Declared::Primitive(b'J'),
+            name => Declared::Primitive(name.first()?.to_ascii_uppercase()),
+        };
+        self.declare(id, object)
     }
 
     pub fn declare_method(&mut self, tag: Tag, symbols: &mut Symbols, facts: &mut JitFacts) -> Option<()> {
@@ -63,7 +97,7 @@ impl<'a> Declarations<'a> {
         self.push_type(result)?;
         self.descriptor.iter_mut().for_each(|byte| *byte += u8::from(*byte == b'.') * (b'/' - b'.'));
 
-        let class = self.classes.get(&holder.integer()?)?.0;
+        let class = self.class(holder)?;
         let function = intern_method([class, name.0?, &self.descriptor], &mut self.name, symbols);
         // HotSpot writes 1 for a method that never ran.
         let invocations_seen = invocations.integer().filter(|&count: &u64| count > 1);
@@ -76,38 +110,32 @@ impl<'a> Declarations<'a> {
             bytes: bytes.integer().unwrap_or(0),
             invocations: invocations_seen.unwrap_or(1) as f64,
         };
-        self.methods.insert(id.integer()?, method);
-        Some(())
+        self.declare(id, Declared::Method(method))
     }
 
+    #[inline(always)]
     fn push_type(&mut self, id: Value) -> Option<()> {
-        let &(name, primitive) = self.classes.get(&id.integer()?)?;
-        if primitive {
-            self.descriptor.push(match name {
-                b"boolean" => b'Z',
-                b"long" => b'J',
-                _ => name.first()?.to_ascii_uppercase(),
-            });
-            return Some(());
-        }
-        let is_array = name.starts_with(b"[");
-        if !is_array {
-            self.descriptor.push(b'L');
-        }
-        self.descriptor.extend_from_slice(name);
-        if !is_array {
-            self.descriptor.push(b';');
+        match self.object(id)? {
+            Declared::Primitive(letter) => self.descriptor.push(letter),
+            Declared::Class(array @ [b'[', ..]) => self.descriptor.extend_from_slice(array),
+            Declared::Class(name) => {
+                self.descriptor.push(b'L');
+                self.descriptor.extend_from_slice(name);
+                self.descriptor.push(b';');
+            }
+            Declared::Method(_) => return None,
         }
         Some(())
     }
 
+    #[inline(always)]
     pub fn method(&self, id: Value) -> Option<Method> {
-        self.methods.get(&id.integer()?).copied()
+        if let Declared::Method(method) = self.object(id)? { Some(method) } else { None }
     }
 
     pub fn class_name(&self, id: Value, symbols: &mut Symbols) -> Option<TextId> {
         let mut name = String::new();
-        jvm_names::push_class(&mut name, &unescape(self.classes.get(&id.integer()?)?.0));
+        jvm_names::push_class(&mut name, &unescape(self.class(id)?));
         Some(symbols.intern(&name))
     }
 

@@ -24,11 +24,12 @@ pub fn scan(bytes: &[u8], separate_osr_ids: bool) -> Run {
     scanner.run.symbols.reserve_methods(methods);
     scanner.log.facts.methods.reserve(methods);
     scanner.log.facts.calls.reserve(2 * methods);
-    let garbled = tags(bytes).filter(|&tag| scanner.read(tag).is_none() && !tag.ends_fragment()).count();
+    let mut garbled = 0;
+    for tag in tags(bytes) {
+        garbled += u64::from(scanner.read(tag).is_none() && !tag.ends_fragment());
+    }
     scanner.end_process();
-    scanner
-        .run
-        .count_loss(garbled as u64, "lines of the JIT log that were skipped because they are cut or garbled");
+    scanner.run.count_loss(garbled, "lines of the JIT log that were skipped because they are cut or garbled");
     scanner.run
 }
 
@@ -81,6 +82,7 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[cold]
     fn begin_process(&mut self, tag: Tag) -> Option<()> {
         let [pid, time] = attributes!(tag, "process", "time_ms")?;
         if self.log.origin.is_some() || self.log.closed || !self.log.facts.compilations.is_empty() {
@@ -92,6 +94,7 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[inline(never)]
     fn compile(&mut self, tag: Tag) -> Option<()> {
         let attributes = attributes!(
             tag,
@@ -143,6 +146,7 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[inline(never)]
     fn drop_code(&mut self, tag: Tag) -> Option<()> {
         let [id, kind, reason, stamp] = attributes!(tag, "compile_id", "compile_kind", "reason", "stamp")?;
         if kind.0.is_none() || kind.is(b"osr") {
@@ -156,6 +160,7 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[inline(never)]
     fn trap(&mut self, tag: Tag) -> Option<()> {
         let [id, kind, reason, action, stamp] =
             attributes!(tag, "compile_id", "compile_kind", "reason", "action", "stamp")?;
@@ -174,6 +179,7 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[cold]
     fn give_up(&mut self, tag: Tag) -> Option<()> {
         let [method, reason, level, bytes] = attributes!(tag, "method", "reason", "level", "bytes")?;
         // C1 giving up is no loss: C2 still takes the method.

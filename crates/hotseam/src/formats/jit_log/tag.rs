@@ -41,7 +41,7 @@ fn find_near(bytes: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
 /// A third of all tags say nothing that hotseam uses.
 #[inline(always)]
 fn is_of_no_use(text: &[u8]) -> bool {
-    text.starts_with(b"dependency ") || text.starts_with(b"parse_done ")
+    text.first_chunk::<11>().is_some_and(|start| (start == b"dependency ") | (start == b"parse_done "))
 }
 
 #[inline(always)]
@@ -109,7 +109,10 @@ impl<'a> Tag<'a> {
             if gap < key.len() {
                 return None;
             }
-            if let Some(index) = names.iter().position(|name| name.as_bytes() == key) {
+            let fits = |name: &&str| {
+                name.len() == key.len() && name.as_bytes().first() == key.first() && name.as_bytes() == key
+            };
+            if let Some(index) = names.iter().position(fits) {
                 values[index] = Value(Some(&text[open + 1..close]));
             }
             at = close + 1;
@@ -151,11 +154,18 @@ impl<'a> Value<'a> {
 
     /// The JVM prints these in its locale, so the decimal mark may be a comma.
     pub fn number(self) -> Option<f64> {
-        self.integer::<u64>().map(|whole| whole as f64).or_else(|| {
+        self.integer::<u64>().map(|whole| whole as f64).or_else(|| self.thousandths()).or_else(|| {
             let text = std::str::from_utf8(self.0?).ok()?.trim();
             let number: f64 = text.parse().or_else(|_| text.replace(',', ".").parse()).ok()?;
             Some(number).filter(|number| number.is_finite())
         })
+    }
+
+    /// Most other numbers are time stamps, which have three decimals.
+    fn thousandths(self) -> Option<f64> {
+        let (whole, &[b'.', ref part @ ..]) = self.0?.split_last_chunk::<4>()? else { return None };
+        let [whole, part] = [whole, part].map(|digits| Value(Some(digits)).integer::<u32>().map(f64::from));
+        Some((whole? * 1e3 + part?) / 1e3)
     }
 
     /// Seconds since the JVM started, in nanoseconds.
@@ -212,6 +222,13 @@ mod tests {
     fn numbers_are_read_in_any_locale() {
         let [a, b] = first("<t a='1,250' b='1,5e+06'/>\r\n").unwrap();
         assert_eq!((a.stamp(), b.number()), (Some(1_250_000_000), Some(1.5e6)));
+    }
+
+    #[test]
+    fn a_stamp_is_rounded_as_the_standard_parser_does() {
+        for text in (0..200_000).map(|step| format!("{}.{:03}", step / 7, step % 1000)) {
+            assert_eq!(Value(Some(text.as_bytes())).number(), text.parse().ok());
+        }
     }
 
     #[test]

@@ -173,8 +173,11 @@ impl<'a> Task<'a> {
         }
         let receiver =
             |pair: &[Value]| Some((self.declared.class_name(pair[0], symbols)?, pair[1].number()?));
-        let top: Vec<_> =
-            if inlined { Vec::new() } else { call.receivers.chunks(2).filter_map(receiver).collect() };
+        let top: Vec<_> = if inlined || call.receivers[0].0.is_none() {
+            Vec::new()
+        } else {
+            call.receivers.chunks(2).filter_map(receiver).collect()
+        };
         let receivers =
             call.count.filter(|_| !top.is_empty()).map(|calls| Box::new(Receivers { calls, top }));
         call.decision = Some(facts.calls.len());
