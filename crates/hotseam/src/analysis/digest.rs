@@ -3,6 +3,7 @@
 use super::codegen::codegen;
 use super::findings::{Judgement, Whole, engine_findings};
 use super::jit::{self, Joined, methods};
+use super::procedures::Procedures;
 use super::summary::{summary, unknowns};
 use super::workers::{Workers, workers};
 use crate::model::digest::{ProcessDigest, Unstored, WorkerDigest};
@@ -71,7 +72,14 @@ pub fn digest(mut run: Run, purpose: Purpose) -> Run {
     drop(processes);
 
     let mut ids = digests.processes[first..].iter().map(|process| process.process.clone());
-    keep_only_stacks(&mut run, &mut ids);
+    for process in &mut run.processes {
+        let source = if process.digested { process.source.take() } else { ids.next() };
+        *process = Process::digested(source, std::mem::take(&mut process.series));
+    }
+    match purpose {
+        Purpose::Tables | Purpose::Fleet => keep_only_stacks(&mut run),
+        Purpose::Part(_) => keep_only_procedures(&mut run),
+    }
     (run.digests, run.engine, run.code) = (digests, Default::default(), Default::default());
     run
 }
@@ -139,25 +147,38 @@ fn worker_digests(workers: &Workers, processes: &[ProcessDigest]) -> Vec<WorkerD
     .collect()
 }
 
-/// Drops lines, threads, times and the JIT's facts.
-fn keep_only_stacks(run: &mut Run, ids: &mut impl Iterator<Item = String>) {
+/// Drops lines, threads and times.
+fn keep_only_stacks(run: &mut Run) {
     let (detailed, mut nodes) = (std::mem::take(&mut run.tree), vec![NodeId::ROOT]);
     let functions = run.symbols.forget_frames();
     for node in detailed.nodes() {
         let frame = run.symbols.intern_frame(Frame::of(functions[detailed.frame(node).index()]));
         nodes.push(run.tree.child(nodes[detailed.parent(node).index()], frame));
     }
-    for process in &mut run.processes {
-        let source = if process.digested { process.source.take() } else { ids.next() };
-        *process = Process::digested(source, std::mem::take(&mut process.series));
-        for series in process.series.values_mut() {
-            series.samples.iter_mut().for_each(|sample| {
-                *sample = Sample { node: nodes[sample.node.index()], thread: 0, time: 0, ..*sample }
-            });
-            series.timed = false;
-            series.compact();
-            series.samples.shrink_to_fit();
-        }
+    for series in run.processes.iter_mut().flat_map(|process| process.series.values_mut()) {
+        series.samples.iter_mut().for_each(|sample| {
+            *sample = Sample { node: nodes[sample.node.index()], thread: 0, time: 0, ..*sample }
+        });
+        series.timed = false;
+        series.compact();
+        series.samples.shrink_to_fit();
+    }
+}
+
+/// Drops the callers as well.
+fn keep_only_procedures(run: &mut Run) {
+    let procedures = Procedures::of(run);
+    let costs_of =
+        |series: &Series| procedures.costs(series.samples.iter().map(|sample| (sample.node, sample.value))).0;
+    let costs: Vec<_> =
+        run.processes.iter().flat_map(|process| process.series.values()).map(costs_of).collect();
+    run.tree = Default::default();
+    run.symbols.forget_frames();
+    let flat: Vec<_> = costs.into_iter().map(|costs| run.flat_samples(costs.into_iter())).collect();
+    for (series, samples) in
+        run.processes.iter_mut().flat_map(|process| process.series.values_mut()).zip(flat)
+    {
+        (series.samples, series.timed) = (samples, false);
     }
 }
 

@@ -13,6 +13,7 @@ pub mod jit;
 mod outermost;
 pub mod page;
 mod pattern;
+mod procedures;
 pub mod proof;
 pub mod report;
 mod statistics;

@@ -5,12 +5,10 @@ use std::cmp::Ordering;
 use serde::Serialize;
 
 use super::Amount;
-use super::outermost::outermost;
+use super::procedures::Procedures;
 use super::views::columns::{ColumnInfo, describe, side_of};
 use super::views::{self, Evaluator, Spread, View, Views};
-use crate::model::{
-    CALLEES, FunctionId, MetricId, MetricType, NodeId, OrderedMap, Run, Scopes, Symbols, Unit,
-};
+use crate::model::{CALLEES, FunctionId, MetricId, MetricType, Run, Scopes, Symbols, Unit};
 
 #[derive(Default, Serialize)]
 pub struct Top {
@@ -94,46 +92,17 @@ pub fn keep_first<T>(rows: &mut Vec<T>, limit: usize, order: impl Fn(&T, &T) -> 
 /// `limit` 0 means every row.
 pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     let Some(metric) = metric else { return Top::default() };
-    let mut costs = vec![Cost::default(); run.tree.size()];
-    for (process, weight) in run.processes.iter().zip(sample_weights(run, metric)) {
-        for sample in process.series.get(&metric).iter().flat_map(|series| &series.samples) {
-            costs[sample.node.index()] += Cost { plain: sample.value, weighted: sample.value * weight };
-        }
-    }
-
-    let mut procedures = OrderedMap::default();
-    let row_of_function: Vec<usize> = (run.symbols.function_ids())
-        .map(|id| {
-            let function = run.symbols.function(id);
-            let entry = procedures.entry((function.name, function.descriptor));
-            let row = entry.index();
-            entry.or_insert((id, Cost::default(), Cost::default()));
-            row
-        })
-        .collect();
-    let mut row_of = vec![0; run.tree.size()];
-    for node in run.tree.nodes() {
-        let row = row_of_function[run.frame(node).function.index()];
-        row_of[node.index()] = row as u32;
-        procedures[row].1 += costs[node.index()];
-    }
-    let parent = |node| run.tree.parent(NodeId::at(node)).index();
-    let is_outermost =
-        outermost(run.tree.size(), parent, |node| Some(row_of[node] as usize), procedures.len());
-    for node in (1..run.tree.size()).rev() {
-        let cost = costs[node];
-        costs[parent(node)] += cost;
-        if is_outermost[node] {
-            procedures[row_of[node] as usize].2 += cost;
-        }
-    }
-
-    let total = costs[NodeId::ROOT.index()];
+    let samples = run.processes.iter().zip(sample_weights(run, metric)).flat_map(|(process, weight)| {
+        let samples = process.series.get(&metric).into_iter().flat_map(|series| &series.samples);
+        samples
+            .map(move |sample| (sample.node, Cost { plain: sample.value, weighted: sample.value * weight }))
+    });
+    let (mut ranked, total) = Procedures::of(run).costs(samples);
     let has_cost = |&(id, own, all): &(FunctionId, Cost, Cost)| {
         (if run.symbols.function(id).placeholder { own } else { all }).plain != 0.0
             && run.symbols.name(id) != CALLEES
     };
-    let mut ranked: Vec<_> = procedures.into_values().filter(has_cost).collect();
+    ranked.retain(has_cost);
     let label = |id| (run.symbols.name(id), run.symbols.descriptor(id));
     let rows_left_out = keep_first(&mut ranked, limit, |a, b| {
         (b.1.plain.total_cmp(&a.1.plain).then(b.2.plain.total_cmp(&a.2.plain)))

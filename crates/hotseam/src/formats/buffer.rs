@@ -13,6 +13,10 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    pub fn has_room(&self) -> bool {
+        !self.room.is_empty()
+    }
+
     pub fn truncate(&mut self, length: usize) {
         self.length = self.length.min(length);
     }

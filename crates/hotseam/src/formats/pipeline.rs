@@ -16,6 +16,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// How many pipelines run, and the buffers of those that have ended meanwhile. A new one must be zeroed.
+static SPARE: Mutex<(usize, Vec<Buffer>)> = Mutex::new((0, Vec::new()));
+
 /// `read` fills a buffer with the next piece and describes it, until it returns `None`.
 ///
 /// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
@@ -44,7 +47,7 @@ fn on_threads<Piece, Parsed: Send>(
         Some((index, piece))
     };
     let work = || {
-        let mut buffer = Buffer::default();
+        let mut buffer = lock(&SPARE).1.pop().unwrap_or_default();
         while let Some((index, piece)) = next_piece(&mut buffer) {
             let parsed = parse(&mut buffer, piece);
             let order = &mut *lock(&merger);
@@ -54,10 +57,12 @@ fn on_threads<Piece, Parsed: Send>(
                 order.next += 1;
             }
         }
+        lock(&SPARE).1.extend(Some(buffer).filter(Buffer::has_room));
     };
     // Files are read side by side, and so are the pieces of each. Twice the cores keep all busy when one file ends early.
     static HELPERS: AtomicUsize = AtomicUsize::new(0);
     let cores = rayon::current_num_threads();
+    lock(&SPARE).0 += 1;
     std::thread::scope(|scope| {
         for _ in 1..cores.min(most_threads) {
             if HELPERS
@@ -72,6 +77,9 @@ fn on_threads<Piece, Parsed: Send>(
         }
         work();
     });
+    let (running, spare) = &mut *lock(&SPARE);
+    *running -= 1;
+    spare.truncate(if *running == 0 { 0 } else { 2 * cores });
 }
 
 /// The same for a list of jobs.

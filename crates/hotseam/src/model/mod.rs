@@ -4,6 +4,7 @@ mod basis;
 mod column;
 pub mod digest;
 pub mod engine;
+mod flat;
 pub mod formula;
 pub mod jit;
 pub mod jvm_names;
@@ -20,11 +21,12 @@ mod tree;
 
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
+pub use flat::CALLEES;
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread, TracedCall};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
-pub use symbols::{CALLEES, Execution, Frame, FrameId, Function, FunctionId, Symbols};
+pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};
 pub use texts::TextId;
 pub use tree::{NodeId, Tree};
 

@@ -8,9 +8,6 @@ use super::{Map, OrderedSet, TextId, handle};
 handle!(FunctionId);
 handle!(FrameId);
 
-/// The placeholder with which a flat reading stands for all that a procedure calls.
-pub const CALLEES: &str = "<callees>";
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Function {
     pub name: TextId,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::cursor::{Cursor, Damage, Decoded, JfrString};
 use super::header::{HEADER_BYTES, Header, MAX_SPAN_NS, plausible};
-use super::metadata::{Field, LastMetadata, Metadata, Shape, Type};
+use super::metadata::{Field, Metadata, Shape, Type};
 use crate::model::{Map, Time};
 
 /// A larger chunk is read in parts, side by side.
@@ -78,11 +78,10 @@ impl<'a> Chunk<'a> {
     pub fn index(
         bytes: &'a [u8],
         header: Header,
-        last: &LastMetadata,
         with_constants: bool,
         wanted: impl Fn(&str) -> bool,
     ) -> Decoded<Self> {
-        let metadata = last.read(Self::metadata_event(bytes, &header)?)?;
+        let metadata = Metadata::of_event(Self::metadata_event(bytes, &header)?)?;
         let is_wanted: Vec<bool> = metadata.types.iter().map(|declared| wanted(&declared.name)).collect();
         let (mut events, mut checkpoints) = (Vec::new(), Vec::new());
         let mut walk = Events::starting_at(bytes, HEADER_BYTES);

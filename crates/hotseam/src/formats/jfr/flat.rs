@@ -1,16 +1,9 @@
-//! Each procedure's own and inclusive cost without the tree of its callers, which takes longer to build than the file to read.
-//!
-//! The two fit a tree of two levels, so merging and `top` need not know:
-//!
-//! ```text
-//! root ─┬─ f: its own cost ─── <callees>: the rest of its inclusive cost
-//!       └─ <callees>: minus all those rests, which keeps the total right and the placeholder out of `top`
-//! ```
+//! Each method's own and inclusive cost, without the tree of its callers, which takes longer to build than the file to read.
 
 use super::cursor::{Cursor, first_varint_bytes};
 use super::metadata::Field;
 use super::resolver::{Resolver, StackState, frames_of};
-use crate::model::{CALLEES, Frame, FunctionId, Map, NodeId, Sample};
+use crate::model::{FunctionId, Map, Sample};
 
 #[derive(Clone, Copy)]
 struct Costs {
@@ -150,21 +143,9 @@ pub fn flatten(
         stacks.iter().enumerate().for_each(|(number, stack)| tally.add(resolver, number, stack));
     }
 
-    let run = &mut resolver.run;
-    let callees = run.symbols.placeholder(CALLEES);
-    let callees = run.symbols.intern_frame(Frame::of(callees));
-    let rests: f64 = tally.costs.iter().zip(&tally.own).map(|(costs, own)| costs.inclusive - own).sum();
-    let mut costs = vec![
-        (run.tree.child(NodeId::ROOT, callees), -rests),
-        (run.placeholder_node("<no stack>"), without_stack + tally.without_stack),
-    ];
-    for ((function, own), Costs { inclusive, .. }) in functions.into_iter().zip(tally.own).zip(tally.costs) {
-        let node = run.tree.child(NodeId::ROOT, run.symbols.intern_frame(Frame::of(function)));
-        costs.extend([(node, own), (run.tree.child(node, callees), inclusive - own)]);
-    }
-    costs
-        .into_iter()
-        .filter(|&(_, value)| value != 0.0)
-        .map(|(node, value)| Sample { node, thread: 0, time: 0, value })
-        .collect()
+    let without_stack = without_stack + tally.without_stack;
+    let placeholder = (resolver.run.symbols.placeholder("<no stack>"), without_stack, without_stack);
+    let costs = functions.into_iter().zip(tally.own).zip(tally.costs);
+    let costs = costs.map(|((function, own), costs)| (function, own, costs.inclusive));
+    resolver.run.flat_samples(std::iter::once(placeholder).chain(costs))
 }

@@ -164,25 +164,21 @@ fn shape_of(name: &str) -> Shape {
     }
 }
 
-/// The chunks of one JVM mostly have the same metadata, which takes longer to parse than to compare.
-#[derive(Default)]
-pub struct LastMetadata(Mutex<Option<(Vec<u8>, Arc<Metadata>)>>);
-
-impl LastMetadata {
+impl Metadata {
     /// `cursor` stands after the event's size and type.
-    pub fn read(&self, mut cursor: Cursor) -> Decoded<Arc<Metadata>> {
+    pub fn of_event(mut cursor: Cursor) -> Decoded<Arc<Self>> {
+        // The chunks of one JDK mostly have the same metadata, which takes longer to parse than to compare.
+        static LAST: Mutex<Option<(Vec<u8>, Arc<Metadata>)>> = Mutex::new(None);
         cursor.skip_varints(3)?;
-        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, known)) = last().as_ref().filter(|(bytes, _)| bytes == cursor.rest()) {
             return Ok(known.clone());
         }
-        let metadata = Arc::new(Metadata::read(cursor)?);
+        let metadata = Arc::new(Self::read(cursor)?);
         *last() = Some((cursor.rest().into(), metadata.clone()));
         Ok(metadata)
     }
-}
 
-impl Metadata {
     fn read(mut cursor: Cursor) -> Result<Self, Damage> {
         let strings = (0..cursor.count()?).map(|_| match cursor.string()? {
             JfrString::Text(text) => Ok(text),

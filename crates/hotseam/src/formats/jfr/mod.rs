@@ -18,7 +18,6 @@ use rayon::prelude::*;
 
 use self::chunk::{Chunk, PART_BYTES};
 use self::header::{Chunks, HEADER_BYTES, Header};
-use self::metadata::LastMetadata;
 use self::resolver::Resolver;
 use self::runtime::RuntimeReader;
 use self::samples::{Measure, SampleReader};
@@ -31,13 +30,13 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let (mut chunks, metadata) = (Chunks::new(source), LastMetadata::default());
+    let mut chunks = Chunks::new(source);
     let (mut run, mut problems) = (Run::default(), Vec::new());
     pipeline::for_each_piece(
         |buffer| chunks.next(buffer),
         |buffer, (header, unread)| {
             unread.iter().try_for_each(|events| buffer.append(events))?;
-            read_chunk(buffer, header, &metadata, needs)
+            read_chunk(buffer, header, needs)
         },
         |chunk| match chunk {
             Ok(chunk) => run.absorb(chunk, continued_process),
@@ -92,18 +91,16 @@ fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
         .or_else(|| threads::handler_for(name).filter(|_| needs.runtime).map(Handler::Threads))
 }
 
-fn read_chunk(bytes: &[u8], header: Header, metadata: &LastMetadata, needs: Needs) -> Result<Run, Problem> {
+fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem> {
     let at = |offset: usize| header.file_offset + offset as u64;
     let incomplete = incompleteness(bytes, &header);
-    let chunk = Chunk::index(bytes, header, metadata, !needs.identity_only, |name| {
-        handler_for(name, needs).is_some()
-    })
-    .map_err(|damage| {
-        Problem::at_byte(
-            at(damage.offset),
-            incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
-        )
-    })?;
+    let chunk = Chunk::index(bytes, header, !needs.identity_only, |name| handler_for(name, needs).is_some())
+        .map_err(|damage| {
+            Problem::at_byte(
+                at(damage.offset),
+                incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
+            )
+        })?;
 
     // Each part resolves its own stacks, so more parts than this would repeat too much.
     const MOST_PARTS: usize = 4;
