@@ -12,7 +12,7 @@ import peers
 from growth import file_growth
 from idle_flag import idle_flag_verdicts
 from inputs import Inputs
-from overhead import recording_overhead
+from overhead import CASES, recording_overhead
 from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
@@ -31,15 +31,22 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> d
         name: partial(race, name, HOTSEAM, inputs, [line for of, line in further_peers if of == name], rounds)
         for name in RACES
     }
-    return races | {
-        "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
-        "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
-        "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
-        "overhead": lambda: recording_overhead(HOTSEAM, peers.jdk(), folder, rounds),
-        "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
-        "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
-        "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
-    }
+
+    def overhead(case: str) -> None:
+        recording_overhead(case, HOTSEAM, peers.jdk(), folder, rounds)
+
+    return (
+        races
+        | {case: partial(overhead, case) for case in CASES}
+        | {
+            "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
+            "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
+            "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
+            "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
+            "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
+            "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
+        }
+    )
 
 
 def main() -> None:

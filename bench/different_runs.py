@@ -52,7 +52,9 @@ def record(jdk: Path, number: int, sources: list[Path]) -> None:
     recorder = f"-XX:StartFlightRecording=settings=none,maxsize=0,filename=run.jfr,{','.join(EVENTS)}"
     options = [f"-J{option}" for option in [*FLAGS, recorder, "-XX:LogFile=run.log"]]
     patch = ["--patch-module", f"java.base={FOLDER / 'sources/java.base'}", "-implicit:none", "-d", "classes"]
-    subprocess.run([jdk / "bin/javac", *options, *patch, *sources], cwd=unfinished, capture_output=True, check=True)
+    subprocess.run(
+        [jdk / "bin/javac", *options, *patch, *sources], cwd=unfinished, capture_output=True, check=True
+    )
     shutil.rmtree(unfinished / "classes")
     unfinished.rename(run)
 

@@ -35,6 +35,22 @@ fn whole_chunks_before_a_cut_are_kept() {
 }
 
 #[test]
+fn an_id_past_the_limit_loses_only_its_line() {
+    let scratch = Scratch::new();
+    let log = String::from_utf8(unpacked(&fixture("jvm/jdk8-mega.log.xz"))).unwrap();
+    let path = scratch.write("jit.log", &log);
+    let sound = json("jit -n 0", &[&path]);
+    scratch.write("jit.log", log.replacen("<klass ", "<klass id='4000000000' name='A'/>\n<klass ", 1));
+    let damaged = json("jit -n 0", &[&path]);
+    assert_eq!(damaged["methods"], sound["methods"]);
+    assert!(
+        damaged["warnings"][0].as_str().unwrap().ends_with("cut or garbled: 1"),
+        "{}",
+        damaged["warnings"]
+    );
+}
+
+#[test]
 fn leftovers_of_killed_jvms_give_what_they_hold() {
     let Some(folder) = corpus("jvm/damaged") else { return };
     let report = json("report", &[&folder]);

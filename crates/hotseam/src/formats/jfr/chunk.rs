@@ -256,7 +256,7 @@ pub struct Record<'c> {
 impl<'c> Record<'c> {
     #[inline(always)]
     fn position(&self, name: &str) -> Option<usize> {
-        let (fields, mut position) = (&self.declared.fields, 0);
+        let (fields, mut position) = (&self.declared.fields[..self.declared.fields.len().min(MAX_FIELDS)], 0);
         while fields.get(position)?.name.as_bytes() != name.as_bytes() {
             position += 1;
         }
@@ -266,7 +266,7 @@ impl<'c> Record<'c> {
     #[inline(always)]
     pub fn field(&self, name: &str) -> Option<(&'c Field, Cursor<'c>)> {
         let position = self.position(name)?;
-        Some((&self.declared.fields[position], self.cursor.at(*self.offsets.get(position)? as usize)))
+        Some((&self.declared.fields[position], self.cursor.at(self.offsets[position] as usize)))
     }
 
     /// The pool and the key that a field refers to.
@@ -346,7 +346,7 @@ impl<'c> Record<'c> {
     #[inline(always)]
     pub fn raw(&self, name: &str) -> Option<&'c [u8]> {
         let position = self.position(name)?;
-        let start = *self.offsets.get(position)? as usize;
+        let start = self.offsets[position] as usize;
         let end = match self.offsets.get(position + 1).filter(|_| position + 1 < self.declared.fields.len()) {
             Some(&next) => next as usize,
             None => {

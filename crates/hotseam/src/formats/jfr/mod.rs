@@ -35,7 +35,12 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     pipeline::for_each_piece(
         |buffer| chunks.next(buffer),
         |buffer, (header, unread)| {
-            unread.iter().try_for_each(|events| buffer.append(events))?;
+            unread.iter().try_for_each(|events| buffer.append(events)).map_err(|error| {
+                Problem::at_byte(
+                    header.file_offset,
+                    format!("a chunk cannot be read, or the file has shrunk: {error}"),
+                )
+            })?;
             read_chunk(buffer, header, needs)
         },
         |chunk| match chunk {

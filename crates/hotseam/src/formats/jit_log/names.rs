@@ -95,7 +95,7 @@ impl<'a> Declarations<'a> {
         }
         self.descriptor.push(b')');
         self.push_type(result)?;
-        self.descriptor.iter_mut().for_each(|byte| *byte += u8::from(*byte == b'.') * (b'/' - b'.'));
+        self.descriptor.iter_mut().for_each(|byte| *byte = if *byte == b'.' { b'/' } else { *byte });
 
         let class = self.class(holder)?;
         let function = intern_method([class, name.0?, &self.descriptor], &mut self.name, symbols);
