@@ -26,6 +26,12 @@ pub struct Limits<'a> {
     pub max_total_increase: Option<f64>,
 }
 
+impl Limits<'_> {
+    fn name_methods(&self) -> bool {
+        !self.compiled.is_empty() || !self.inlined.is_empty()
+    }
+}
+
 /// The gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -62,8 +68,7 @@ pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>) -> Check 
         ("compiled", limits.compiled, is_compiled as fn(&MethodRow) -> _),
         ("inlined", limits.inlined, is_inlined),
     ];
-    let is_asked = !limits.compiled.is_empty() || !limits.inlined.is_empty();
-    let all = if is_asked { methods(run, &processes, |_| true, 0).methods } else { Vec::new() };
+    let all = if limits.name_methods() { methods(run, &processes, |_| true, 0).methods } else { Vec::new() };
     for (name, text, judge) in
         demands.iter().flat_map(|&(name, texts, judge)| texts.iter().map(move |text| (name, text, judge)))
     {
@@ -119,11 +124,10 @@ fn finding_rules(
         return findings.iter().map(judge).collect();
     }
     let has_costs = run.stored.is_some() || !run.metrics.is_empty() || !run.engine.is_empty();
-    let has_other_rules = !limits.compiled.is_empty() || !limits.inlined.is_empty();
     let passed = has_costs
         .then(|| rule("finding", Status::Passed, None, format!("No finding is above {}.", percent(limit))));
     let unknown = || {
-        (!has_other_rules).then(|| {
+        (!limits.name_methods()).then(|| {
             rule("finding", Status::Unknown, None, "The input has no samples, so no finding can be ranked.")
         })
     };

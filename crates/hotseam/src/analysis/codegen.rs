@@ -86,33 +86,36 @@ impl Tally {
         process.generated_classes.iter().for_each(|(name, _)| self.class(name).copies += 1);
         let class_name = |function| jvm_names::split(joined.name(function)).0;
         let mut kinds: Map<FunctionId, (Option<usize>, bool)> = Map::default();
-        let mut kind_of = |function| {
+        let mut kind_of = |tally: &Self, function| {
             *kinds.entry(function).or_insert_with(|| {
                 (
-                    self.classes.get_index_of(class_name(function)),
+                    tally.classes.get_index_of(class_name(function)),
                     GENERATORS.iter().any(|start| joined.name(function).starts_with(start)),
                 )
             })
         };
-        let compiled: Vec<_> =
-            joined.facts.all.compilations.values().filter_map(|code| kind_of(code.method?).0).collect();
-        let has_any = contexts.frames.iter().any(|frame| kind_of(frame.function) != (None, false));
-        let walked = if has_any { &contexts.all[..] } else { &[] };
+        for function in joined.facts.all.compilations.values().filter_map(|code| code.method) {
+            if let (Some(class), _) = kind_of(self, function) {
+                self.classes[class].ran_hot = Some(true);
+            }
+        }
+        if contexts.frames.iter().all(|frame| kind_of(self, frame.function) == (None, false)) {
+            return;
+        }
         // For each context: the innermost generated frame at or above it, and whether a generator is above.
-        let mut above: Vec<(Option<u32>, bool)> = Vec::with_capacity(walked.len());
-        let mut class_at = Vec::with_capacity(walked.len());
-        for (position, context) in (0..).zip(walked) {
+        let mut above: Vec<(Option<u32>, bool)> = Vec::with_capacity(contexts.all.len());
+        let mut class_at = Vec::with_capacity(contexts.all.len());
+        for (position, context) in (0..).zip(&contexts.all) {
             let ((class, is_generator), inherited) = (
-                kind_of(context.frame.function),
+                kind_of(self, context.frame.function),
                 context.parent.map_or((None, false), |parent| above[parent as usize]),
             );
             above.push((class.map(|_| position).or(inherited.0), is_generator || inherited.1));
             class_at.push(class);
         }
-        compiled.into_iter().for_each(|class| self.classes[class].ran_hot = Some(true));
 
         let mut seen = Vec::new();
-        for sample in contexts.samples.iter().filter(|_| has_any) {
+        for sample in &contexts.samples {
             let (innermost, is_generating) = above[sample.context as usize];
             self.generating += if is_generating { sample.count } else { 0.0 };
             self.generated += if innermost.is_some() && !is_generating { sample.count } else { 0.0 };

@@ -6,7 +6,7 @@ use super::codegen::codegen;
 use super::findings::{Finding, findings};
 use super::jit::methods::{Methods, methods, not_hidden};
 use super::jit::{self, Joined};
-use super::summary::{Summary, Unknown, add_digested_unknowns, add_digests, summary, unknowns};
+use super::summary::{Summary, Unknown, add_digests, all_unknowns, summary};
 use super::top::{Top, top, top_of_scopes};
 use super::views::columns;
 use super::workers::workers;
@@ -43,9 +43,8 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
 
-    let mut unknowns = unknowns(&processes);
+    let unknowns = all_unknowns(&processes, &run.digests.processes);
     add_digests(&run.digests.processes, &mut summary);
-    add_digested_unknowns(&run.digests.processes, &mut unknowns);
     let in_java = |joined: &Joined| {
         let has_descriptor =
             |context| run.symbols.descriptor(joined.contexts.at(context).frame.function).is_some();

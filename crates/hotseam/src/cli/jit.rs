@@ -1,7 +1,7 @@
 use super::inputs::Inputs;
 use super::output::Output;
 use crate::analysis::jit::{self, methods, story};
-use crate::analysis::summary::{add_digested_unknowns, unknowns};
+use crate::analysis::summary::all_unknowns;
 use crate::model::Needs;
 
 /// What the JIT did with each method, or one method's story
@@ -50,8 +50,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
             answer
         }
     };
-    let (mut warnings, mut unknowns) = (run.warnings(), unknowns(&processes));
-    add_digested_unknowns(&run.digests.processes, &mut unknowns);
+    let (mut warnings, unknowns) = (run.warnings(), all_unknowns(&processes, &run.digests.processes));
     warnings.extend(
         unknowns.iter().map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
     );

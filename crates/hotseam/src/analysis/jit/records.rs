@@ -1,4 +1,4 @@
-//! What a process's recording and its log say of the JIT, made ready to merge. None of it waits for the samples.
+//! What a process's recording and its log say of the JIT, made ready to merge. Only the aliases wait for the samples.
 
 use super::{Contexts, printed};
 use crate::model::jit::{CallDecision, Compilation, CompileLog, JitFacts};

@@ -2,7 +2,7 @@
 
 use super::{ProcessSummary, Summary, ThreadArrival, Unknown, machine};
 use crate::analysis::Amount;
-use crate::analysis::jit::Tier;
+use crate::analysis::jit::{Joined, Tier};
 use crate::model::Basis;
 use crate::model::digest::ProcessDigest;
 
@@ -47,7 +47,9 @@ pub fn add_digests(processes: &[ProcessDigest], summary: &mut Summary) {
     }
 }
 
-pub fn add_digested_unknowns(processes: &[ProcessDigest], unknowns: &mut Vec<Unknown>) {
+/// Of the processes that were joined just now, and then of the digested ones.
+pub fn all_unknowns(joined: &[Joined], processes: &[ProcessDigest]) -> Vec<Unknown> {
+    let mut unknowns = super::unknowns(joined);
     // A launcher that was never sampled has no cost to explain.
     let any_sampled = processes.iter().any(|process| process.samples > 0.0);
     for process in processes.iter().filter(|process| (process.samples > 0.0) == any_sampled) {
@@ -58,4 +60,5 @@ pub fn add_digested_unknowns(processes: &[ProcessDigest], unknowns: &mut Vec<Unk
             }
         }
     }
+    unknowns
 }

@@ -5,7 +5,7 @@ mod machine;
 
 use serde::Serialize;
 
-pub use self::digested::{add_digested_unknowns, add_digests};
+pub use self::digested::{add_digests, all_unknowns};
 use self::machine::MachineLoad;
 use super::Amount;
 use super::jit::{Joined, Tier, TierCounts};

@@ -109,10 +109,7 @@ impl<'a> Tag<'a> {
             if gap < key.len() {
                 return None;
             }
-            let fits = |name: &&str| {
-                name.len() == key.len() && name.as_bytes().first() == key.first() && name.as_bytes() == key
-            };
-            if let Some(index) = names.iter().position(fits) {
+            if let Some(index) = names.iter().position(|name| name.as_bytes() == key) {
                 values[index] = Value(Some(&text[open + 1..close]));
             }
             at = close + 1;
