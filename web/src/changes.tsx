@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ChangedFrame, Changes, Finding } from "./data";
+import type { FlameFrame, Changes, Finding } from "./data";
 import { amount, amountWithUnit, percent, shortName } from "./format";
 import type { Change } from "./state";
 import { MethodLink } from "./widgets";
@@ -21,13 +21,13 @@ function colour(change: number): string {
   return `color-mix(in srgb, ${change > 0 ? "#f06e50" : "#56a4e0"} ${percent(strength)}, #e8e8e8)`;
 }
 
-function Flame({ frames }: { frames: ChangedFrame[] }): JSX.Element {
-  const [zoomed, setZoomed] = useState<ChangedFrame>();
+function Flame({ frames }: { frames: FlameFrame[] }): JSX.Element {
+  const [zoomed, setZoomed] = useState<FlameFrame>();
   const { start, cost, depth } = zoomed ?? { start: 0, cost: 1, depth: 0 };
   const shown = frames.filter((frame) =>
     frame.depth >= depth && frame.cost >= LEAST_WIDTH * cost && frame.start > start - SLACK && frame.start + frame.cost < start + cost + SLACK);
   const rows = shown.reduce((most, frame) => Math.max(most, frame.depth - depth + 1), 0);
-  const box = (frame: ChangedFrame): JSX.Element => {
+  const box = (frame: FlameFrame): JSX.Element => {
     const [before, after] = frame.shares;
     const place = { top: `${(frame.depth - depth) * ROW}px`, left: `${(100 * (frame.start - start)) / cost}%`, width: `${(100 * frame.cost) / cost}%` };
     return (

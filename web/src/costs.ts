@@ -1,6 +1,6 @@
 // One measure's values for a thread and a time window. Mirrors Scopes::propagate.
 
-import type { Measure } from "./data";
+import type { PageMetric } from "./data";
 import { isFrame, type Scopes } from "./scopes";
 
 export interface Costs {
@@ -17,7 +17,7 @@ export interface Selection {
   window: [number, number] | null;
 }
 
-export function costsOf(scopes: Scopes, measure: Measure | undefined, { thread, window }: Selection): Costs {
+export function costsOf(scopes: Scopes, measure: PageMetric | undefined, { thread, window }: Selection): Costs {
   const inclusive = new Float64Array(scopes.count);
   const exclusive = new Float64Array(scopes.count);
   if (measure?.samples) {

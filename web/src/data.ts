@@ -1,181 +1,351 @@
-// What the command line puts in the page; crates/hotseam/src/analysis/page has the other side.
+// Generated from the Rust types: `HOTSEAM_WRITE_TYPES=1 cargo test --lib pages_types`.
 
-export type Way = "unknown" | "interpreted" | "c1" | "c2" | "compiled" | "inlined" | "native";
-export type Kind =
-  | "root" | "entry" | "module" | "file" | "procedure" | "call" | "caller" | "instruction" | "inlined" | "loop" | "line";
-export type ByTier = Partial<Record<Way, number>>;
-export type Sides = [[number, number][], [number, number][]];
+export type Amount = number;
 
-export interface Code {
-  kind: Kind;
-  name: string;
-  descriptor?: string;
-  line: number;
-  call_line: number;
-  identity: number;
-  call: number;
-  procedure: number;
-  file: number;
-  file_name: string;
-  module: string;
-  source?: string;
-}
+export type Basis = "measured" | "imported" | "lower-bound" | "estimated" | "unavailable";
 
-export interface Samples {
-  scope: number[];
-  thread: number[];
-  time: number[];
-  value: number[];
-  way: number[];
-}
+export type CallSite = { caller: string, callee: string,
+/**
+ * The compiled method, which is the caller or has the caller inlined.
+ */
+compiled_in: string, bci: number, line: number | null, tier: number | null, inlined: boolean, reason: string | null, explanation: string | null,
+/**
+ * In the callee and below, called from here.
+ */
+samples: Amount, };
 
-export interface Measure {
-  name: string;
-  unit: string;
-  samples: Samples | null;
-  stored: Sides | null;
-  stored_by_thread: [number, Sides][];
-}
+export type Change = { before: Amount, after: Amount, before_share: number, after_share: number, share_change: number, share_change_interval: [number, number] | null, };
 
-export interface Finding {
-  kind: string;
-  method: string | null;
-  descriptor: string | null;
-  title: string;
-  location: { file: string | null; line: number | null };
-  share: number | null;
-  share_of: string;
-  share_interval: [number, number] | null;
-  evidence: { text: string }[];
-  fix: { jvm_flags: string[]; engine_settings: string[]; advice: string | null };
-}
+export type ChangedRow = { name: string, descriptor: string | null, exclusive: Change, inclusive: Change, significant: boolean | null, };
 
-export interface JitEvent {
-  seconds: number | null;
-  kind: string;
-  tier: number | null;
-  osr: boolean;
-  reason: string | null;
-  explanation: string | null;
-}
+export type Changes = { metric: MetricInfo, total: TotalChange, rows: Array<ChangedRow>, jit_changes: Array<JitChange>, findings_gained: Array<Finding>, findings_lost: Array<Finding>, frames: Array<FlameFrame>, };
 
-export interface CallSite {
-  caller: string;
-  callee: string;
-  line: number | null;
-  inlined: boolean;
-  reason: string | null;
-  explanation: string | null;
-  samples: number;
-}
+export type Code = {
+/**
+ * As a row of the top-down view.
+ */
+kind: RowKind, name: string, descriptor: string | null, line: number, call_line: number,
+/**
+ * Keys: of the code, of its call site (0 for none), of its procedure in the bottom-up view, and of its file.
+ */
+identity: number, call: number, procedure: number, file: number, file_name: string, module: string,
+/**
+ * The end of the path of its source file.
+ */
+source: string | null, };
 
-export interface Method {
-  target_method: string;
-  descriptor: string | null;
-  total_invocations: number | null;
-  highest_tier_achieved: number | null;
-  c1_compilation_count: number | null;
-  c2_compilation_count: number | null;
-  c1_failure_count: number | null;
-  c2_failure_count: number | null;
-  is_inlined: boolean | null;
-  inlining_reason: string | null;
-  basis: Partial<Record<string, string>>;
-  samples_by_tier: ByTier | null;
-  bytes: number | null;
-  history?: JitEvent[];
-  called_from?: CallSite[];
-  calls?: CallSite[];
-  items_left_out?: number;
-}
+export type Codegen = { statistics: { [key in string]: number | null }, basis: { [key in string]: Basis },
+/**
+ * `None` for 0 of 0.
+ */
+op_cache_hit_rate: number | null, plan_cache_hit_rate: number | null,
+/**
+ * The engine's figures: making the code, and running the generated operators among its heavy hitters.
+ */
+compile_seconds: number | null, operator_seconds: number | null,
+/**
+ * The same by samples.
+ */
+samples: Amount, generator_samples: Amount | null, generated_code_samples: Amount | null,
+/**
+ * Costliest first.
+ */
+classes: Array<GeneratedClass>, heavy_hitters: Array<HeavyHitter>, printed_statistics: Record<string, number[]>, };
 
-export interface Worker {
-  name: string;
-  busy_ms: number | null;
-  busy_intervals_ms: [number, number][] | null;
-  tasks: { label: string | null; start_ms: number | null; stats: { PARWRK_TASK_T?: number | null } }[] | null;
-}
+export type ColumnInfo = { id: number, name: string, unit: Unit, type: MetricType, partner: number | null, combine: Combine, formula: string | null, visible: boolean, total: Amount, };
 
-export interface Loop {
-  name: string;
-  elapsed_ms: number | null;
-  idle_share: number | null;
-  basis: Partial<Record<string, string>>;
-  straggler: { worker: string; task: string | null; method: string | null } | null;
-  workers: Worker[];
-}
+export type Combine = "sum" | "min" | "max";
 
-export interface Codegen {
-  statistics: Record<string, number | null> | null;
-  classes: {
-    name: string;
-    inclusive_share: number | null;
-    samples_by_tier: ByTier | null;
-    heavy_hitter: { instruction: string; seconds: number; count: number } | null;
-  }[];
-}
+export type Data = { graph_svg: string | null, report: Report, changes: Changes | null, warnings: Array<string>, codes: Array<Code>, ran_as_names: [RanAs, RanAs, RanAs, RanAs, RanAs, RanAs, RanAs], flat_by_statements: boolean, threads: Array<string>, measures: Array<PageMetric>, finished: FinishedTables | null, duration_ms: number | null,
+/**
+ * Start and length, in ms.
+ */
+gc_pauses: Array<[number, number]>, methods: Array<MethodRow>, workers: Workers, loops_left_out: number, codegen: Codegen | null,
+/**
+ * By [`Code::source`].
+ */
+sources: Record<string, string>, };
 
-export interface FinishedTable {
-  view: string;
-  columns: { name: string; unit: string }[];
-  rows: { depth: number; name: string; values: (number | null)[] }[];
-}
+export type EventKind = "compiled" | "compile-failed" | "compile-unfinished" | "trap" | "replaced" | "discarded";
 
-export interface ChangedFrame {
-  name: string;
-  depth: number;
-  start: number;
-  cost: number;
-  shares: [number, number];
-}
+export type Evidence = { fact: string, value: JsonValue, text: string, };
 
-export interface Changes {
-  metric: { name: string; unit: string };
-  total: { before: number; after: number; ratio: number };
-  rows: {
-    name: string;
-    descriptor: string | null;
-    exclusive: { after: number; before_share: number; after_share: number; share_change: number; share_change_interval: [number, number] | null };
-    significant: boolean | null;
-  }[];
-  jit_changes: { name: string; text: string }[];
-  findings_gained: Finding[];
-  findings_lost: Finding[];
-  frames: ChangedFrame[];
-}
+export type Finding = { kind: string, method: string | null, descriptor: string | null, title: string, location: Location,
+/**
+ * In how many processes it occurs.
+ */
+processes: number, costliest_in: Array<Source>, share: number, share_of: ShareOf, share_interval: [number, number] | null, samples: Amount | null, above_threshold: boolean, evidence: Array<Evidence>, fix: Fix, };
 
-export interface Data {
-  changes: Changes | null;
-  report: {
-    findings: Finding[];
-    summary: {
-      processes: { jvm_version: string | null; program: string | null }[];
-      samples_by_tier: ByTier | null;
-      machine_was_slow: boolean | null;
-    };
-    unknowns: { what: string; how_to_record: string }[];
-  };
-  warnings: string[];
-  codes: Code[];
-  ways: Way[];
-  flat_by_statements: boolean;
-  threads: string[];
-  measures: Measure[];
-  finished: FinishedTable[] | null;
-  duration_ms: number | null;
-  gc_pauses: [number, number][];
-  methods: Method[];
-  workers: { loops: Loop[] };
-  loops_left_out: number;
-  codegen: Codegen | null;
-  sources: Record<string, string>;
-  graph_svg: string | null;
-}
+export type FinishedTables = Array<Tree>;
 
-/** The unpacked bytes of one of the page's data blocks. */
-export function block(id: string): Response {
-  const packed = atob(document.getElementById(id)?.textContent ?? "");
-  const bytes = new Uint8Array(packed.length);
-  for (let index = 0; index < packed.length; index++) bytes[index] = packed.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
-}
+export type Fix = { jvm_flags: Array<string>, advice: string,
+/**
+ * Settings of the engine, such as `spark.sql.codegen.hugeMethodLimit=8000`.
+ */
+engine_settings: Array<string>, };
+
+export type FlameFrame = { name: string, depth: number, start: number, cost: number, ran_as: RanAs,
+/**
+ * In a differential graph: its inclusive share before and after.
+ */
+shares: [number, number] | null, };
+
+export type GeneratedClass = { name: string,
+/**
+ * How many classes of this name were seen, each under its own loader.
+ */
+copies: number, inclusive: Amount | null, inclusive_share: number | null, hottest_method: string | null,
+/**
+ * Its inclusive samples, by the tier of its innermost frame.
+ */
+samples_by_tier: TierCounts,
+/**
+ * Whether it was sampled, compiled or a heavy hitter. `None` if the input would not show that.
+ */
+ran_hot: boolean | null, heavy_hitter: HeavyHitter | null, script_line: number | null, };
+
+export type HeavyHitter = { instruction: string,
+/**
+ * Wall time, summed over workers.
+ */
+seconds: number, count: number, };
+
+export type JitBasis = { target_method: Basis, total_invocations: Basis, highest_tier_achieved: Basis, c1_compilation_count: Basis, c2_compilation_count: Basis, is_inlined: Basis, inlining_reason: Basis, c1_failure_count: Basis, c2_failure_count: Basis, };
+
+export type JitChange = { name: string, descriptor: string | null,
+/**
+ * `ran_as`, `highest_tier_achieved` or `is_inlined`.
+ */
+fact: string, before: JsonValue, after: JsonValue, text: string, };
+
+export type JitEvent = { pid: number | null,
+/**
+ * Since the JVM started.
+ */
+seconds: number | null, kind: EventKind, compile_id: number, tier: number | null, osr: boolean, line: number | null,
+/**
+ * HotSpot's words, and plain ones.
+ */
+reason: string | null, explanation: string | null, };
+
+export type JitState = { highest_tier_achieved: number | null, is_inlined: boolean | null,
+/**
+ * Of the method's own samples, in all contexts.
+ */
+samples_by_tier: TierCounts, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Location = { file: string | null, line: number | null,
+/**
+ * A recording has no file names, so without the class file the name is guessed from the class.
+ */
+file_basis: Basis, };
+
+export type LoopKind = "parfor" | "stage" | "pool";
+
+export type LoopReport = { id: number, parent: number | null, kind: LoopKind, name: string, sources: Array<LoopSource>, pid: number | null, elapsed_ms: number | null,
+/**
+ * Worker time spent waiting for another worker, and its share of the workers' time.
+ */
+idle_ms: number | null, idle_share: number | null, straggler: Straggler | null, workers: Array<WorkerReport>, replay: Replay | null, stats: Record<string, number | string | null>, basis: { [key in string]: Basis }, };
+
+export type LoopSource = "monitor" | "trace-log" | "recording" | "spark-event-log" | "hotseam-trace";
+
+export type MachineLoad = { was_slow: boolean, load: number,
+/**
+ * Of all processes but the run's own JVMs.
+ */
+other_load: number,
+/**
+ * The share of the time in which the machine was saturated and the others took a large part.
+ */
+crowded_share: number, };
+
+export type MethodRow = {
+/**
+ * `None` if the input holds no samples.
+ */
+exclusive: Amount | null, inclusive: Amount | null, exclusive_share: number | null,
+/**
+ * Its exclusive samples. Inlined code counts under the tier of the code around it.
+ */
+samples_by_tier: TierCounts, bytes: number | null,
+/**
+ * `pkg.Class.method`.
+ */
+target_method: string,
+/**
+ * Such as `(I)J`.
+ */
+descriptor: string | null,
+/**
+ * Exact from `jdk.MethodTiming`; from a JIT log, a lower bound.
+ */
+total_invocations: number | null,
+/**
+ * Of successful compiles, OSR included: 0 is the interpreter, 1 to 3 are C1, and 4 is C2.
+ */
+highest_tier_achieved: number | null,
+/**
+ * Successful C1 compiles, OSR included.
+ */
+c1_compilation_count: number | null,
+/**
+ * Successful C2 compiles, OSR included.
+ */
+c2_compilation_count: number | null,
+/**
+ * At the method's costliest call site, in the caller's last successful C2 compile, or else C1.
+ */
+is_inlined: boolean | null,
+/**
+ * HotSpot's words for that decision.
+ */
+inlining_reason: string | null,
+/**
+ * Failed C1 compiles.
+ */
+c1_failure_count: number | null,
+/**
+ * Failed C2 compiles.
+ */
+c2_failure_count: number | null,
+/**
+ * How far each field can be trusted.
+ */
+basis: JitBasis, };
+
+export type Methods = { metric: MetricInfo | null, total: Amount, methods: Array<MethodRow>, methods_left_out: number, };
+
+export type MetricInfo = { name: string, unit: Unit, };
+
+export type MetricType = "EXCLUSIVE" | "INCLUSIVE";
+
+export type PageMetric = { name: string, unit: Unit, samples: Samples | null, stored: [Array<[number, number]>, Array<[number, number]>] | null, stored_by_thread: Array<[number, [Array<[number, number]>, Array<[number, number]>]]>, };
+
+export type Prediction = { partitioner: string, workers: number, task_size: number, predicted_ms: number, };
+
+export type ProcessSummary = { source: string | null, pid: number | null, is_jvm: boolean, jvm_version: string | null,
+/**
+ * The main class or jar, without its arguments, which may hold secrets.
+ */
+program: string | null, recorded_seconds: number | null, samples: Amount, period_ms: number | null, has_jit_log: boolean, gc_pause_seconds: number | null, busiest_thread: ThreadArrival | null, machine: MachineLoad | null, };
+
+export type RanAs = "unknown" | "interpreted" | "c1" | "c2" | "compiled" | "inlined" | "native";
+
+export type Replay = { basis: Basis, iterations: number,
+/**
+ * How many stretches of iterations were timed. Within one, cost is taken as even.
+ */
+timed_stretches: number, predictions: Array<Prediction>, };
+
+export type Report = { findings: Array<Finding>, findings_under_threshold: number, summary: Summary, hot_methods: Methods,
+/**
+ * The default metric's costliest procedures, where the hot methods do not show them.
+ */
+top: Top | null, unknowns: Array<Unknown>, };
+
+export type RowKind = "root" | "entry" | "module" | "file" | "procedure" | "call" | "caller" | "instruction" | "inlined" | "loop" | "line";
+
+export type Samples = { scope: Array<number>, thread: Array<number>,
+/**
+ * Whole ms since the recording began.
+ */
+time: Array<number>, value: Array<Amount>,
+/**
+ * For the measure of running code: each sample's position in [`RanAs::ALL`].
+ */
+ran_as: Array<number>, };
+
+export type ShareOf = "samples" | "elapsed-time" | "thread-time";
+
+export type Source = { source: string,
+/**
+ * Of that process's own whole.
+ */
+share: number, };
+
+export type Spread = { min: Amount, mean: number, max: Amount, deviation: number,
+/**
+ * The thread furthest from the mean, unless all are equal.
+ */
+outlier: ThreadValue | null, threads: Array<ThreadValue>, };
+
+export type Story = { history: Array<JitEvent>,
+/**
+ * Where it is called, as each caller's final code has it.
+ */
+called_from: Array<CallSite>, calls: Array<CallSite>, items_left_out: number, };
+
+export type Straggler = { worker: string,
+/**
+ * Its longest task, and the method that it was sampled in most.
+ */
+task: string | null, method: string | null, };
+
+export type Summary = { processes: Array<ProcessSummary>, samples: Amount, samples_by_tier: TierCounts, samples_by_tier_basis: Basis,
+/**
+ * Interpreted and C1 samples of methods that went on to faster code.
+ */
+warm_up_samples: Amount, recorder_samples: Amount,
+/**
+ * Whether it was for any process.
+ */
+machine_was_slow: boolean | null, };
+
+export type TaskReport = { label: string | null, start_ms: number | null,
+/**
+ * The times of those that were timed, in ms.
+ */
+iterations: Array<number>, stats: Record<string, number | string | null>, basis: { [key in string]: Basis }, };
+
+export type ThreadArrival = { name: string, samples: Amount, expected: Amount, };
+
+export type ThreadValue = { thread: string, value: Amount, };
+
+export type TierCounts = { [key in "interpreted" | "c1" | "c2" | "compiled" | "native" | "unknown"]?: number };
+
+export type Top = {
+/**
+ * `None` if the input holds no samples.
+ */
+metric: MetricInfo | null, total: Amount, rows: Array<TopRow>, rows_left_out: number,
+/**
+ * Those of each row's `values`.
+ */
+columns: Array<ColumnInfo>, };
+
+export type TopRow = { name: string, descriptor: string | null, exclusive: Amount, inclusive: Amount, exclusive_share: number | null, inclusive_share: number | null, file: string | null, line: number | null, values: Array<Amount>, spread: Spread | null, };
+
+export type TotalChange = { before: Amount, after: Amount, ratio: number, ratio_interval: [number, number] | null, };
+
+export type Tree = { view: View, columns: Array<ColumnInfo>, sorted_by: string | null,
+/**
+ * In pre-order.
+ */
+rows: Array<TreeRow>, };
+
+export type TreeRow = { depth: number, kind: RowKind, name: string, descriptor: string | null, file: string | null, line: number | null, call_line: number | null,
+/**
+ * In the order of the columns.
+ */
+values: Array<Amount>, shares: Array<number | null>, children_left_out: number, jit: JitState | null, spread: Spread | null, };
+
+export type Unit = string | null;
+
+export type Unknown = { what: string, how_to_record: string, };
+
+export type View = "top-down" | "bottom-up" | "flat";
+
+export type WorkerReport = { name: string, busy_ms: number | null, idle_ms: number | null,
+/**
+ * From the loop's start.
+ */
+busy_intervals_ms: Array<[number, number]>, tasks: Array<TaskReport>, stats: Record<string, number | string | null>, basis: { [key in string]: Basis }, };
+
+export type Workers = {
+/**
+ * Parents first.
+ */
+loops: Array<LoopReport>, };

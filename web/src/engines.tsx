@@ -1,7 +1,7 @@
 // The workers of parallel loops, and generated code.
 
 import type { JSX } from "preact";
-import type { Codegen, Loop, Worker } from "./data";
+import type { Codegen, LoopReport, WorkerReport } from "./data";
 import { amount, duration, percent } from "./format";
 import { MethodLink, TierBar, type ViewProps } from "./widgets";
 
@@ -23,14 +23,14 @@ const COUNTERS: Partial<Record<string, string>> = {
 };
 
 /** A worker's tasks where each has a place in time, or else the stretches in which it was busy. */
-function stretches(worker: Worker): { start: number; took: number; label: string }[] {
+function stretches(worker: WorkerReport): { start: number; took: number; label: string }[] {
   const tasks = (worker.tasks ?? []).flatMap(({ start_ms: start, stats: { PARWRK_TASK_T: took }, label }) =>
     start === null || typeof took !== "number" ? [] : [{ start, took, label: label ?? "task" }]);
   if (tasks.length > 0 && tasks.length <= MOST_TASKS && tasks.length === worker.tasks?.length) return tasks;
   return (worker.busy_intervals_ms ?? []).map(([start, end]) => ({ start, took: end - start, label: "busy" }));
 }
 
-function LoopChart({ loop, change }: { loop: Loop } & Pick<ViewProps, "change">): JSX.Element {
+function LoopChart({ loop, change }: { loop: LoopReport } & Pick<ViewProps, "change">): JSX.Element {
   const lanes = loop.workers.map(stretches);
   const length = lanes.flat().reduce((end, { start, took }) => Math.max(end, start + took), loop.elapsed_ms ?? 0);
   const { straggler } = loop;

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { ALL_WAYS, amountWithUnit, matches, percent, shortName, WAYS } from "./format";
+import { ALL_RAN_AS, amountWithUnit, matches, percent, shortName, RAN_AS } from "./format";
 import { type Box, type Frame, frameAt, framesBelow, layout, pathTo, rootFrame } from "./frames";
 import { isMethod, methodKey } from "./scopes";
 import type { State } from "./state";
@@ -27,7 +27,7 @@ function draw(canvas: HTMLCanvasElement, boxes: Box[], { top, width, height }: V
     const y = depth * ROW - top;
     if (y < -ROW || y > height) continue;
     pen.globalAlpha = matches(frame.code.name, state.search) ? 1 : 0.3;
-    pen.fillStyle = isPlain ? PLAIN[frame.code.procedure % PLAIN.length] : WAYS[frame.way].colour;
+    pen.fillStyle = isPlain ? PLAIN[frame.code.procedure % PLAIN.length] : RAN_AS[frame.ranAs].colour;
     pen.fillRect(left, y, own > 2 ? own - 1 : own, ROW - 1);
     if (own > 3 && isMethod(frame.code, state.method)) pen.strokeRect(left + 1, y + 1, own - 3, ROW - 3);
     const room = Math.floor((own - 8) / LETTER);
@@ -47,8 +47,8 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
   const root = useMemo(() => rootFrame(costs), [costs, inverted]);
   const zoomed = useMemo(() => frameAt(state.zoom, root, costs, inverted), [root, state.zoom]);
   const boxes = useMemo(() => layout(zoomed, viewport.width, costs, inverted), [zoomed, viewport.width]);
-  const ways = useMemo(() => ALL_WAYS.filter((way) => boxes.some(({ frame }) => frame.parent && frame.way === way)), [boxes]);
-  const isPlain = ways.every((way) => way === "unknown" || way === "native");
+  const shownTiers = useMemo(() => ALL_RAN_AS.filter((ranAs) => boxes.some(({ frame }) => frame.parent && frame.ranAs === ranAs)), [boxes]);
+  const isPlain = shownTiers.every((ranAs) => ranAs === "unknown" || ranAs === "native");
   const found = useMemo(() => {
     const members = state.search ? scopes.matching(state.search) : [];
     return scopes.sumOutermost(members, costs.inclusive);
@@ -88,7 +88,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
         <button aria-pressed={inverted} onClick={() => change({ inverted: inverted ? "" : "1", zoom: "" })}>Inverted</button>
         <button disabled={zoomed === root} onClick={() => change({ zoom: "" })}>Reset zoom</button>
         {state.search && <span id="found">Matches: {amountWithUnit(found, costs.unit)}, {percent(found / costs.total)}</span>}
-        {!isPlain && <Legend ways={ways} />}
+        {!isPlain && <Legend shownTiers={shownTiers} />}
       </div>
       <div class="scroller" ref={viewport.box} tabIndex={0} onKeyDown={onKeyDown} aria-label="Flame graph; arrow keys zoom">
         <div style={{ height: `${Math.max(viewport.height, (boxes[boxes.length - 1].depth + 1) * ROW)}px` }}>
@@ -104,7 +104,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
       <div class="status" role="status">
         <b>{amountWithUnit(told.cost, costs.unit)}, {percent(told.cost / costs.total)}</b>
         <span class="name">{told.code.name}</span>
-        {told.way !== "unknown" && <span class="dim">mostly {WAYS[told.way].label}</span>}
+        {told.ranAs !== "unknown" && <span class="dim">mostly {RAN_AS[told.ranAs].label}</span>}
       </div>
     </>
   );

@@ -1,9 +1,9 @@
 // Numbers, names and colours as the page shows them.
 
-import type { Way } from "./data";
+import type { RanAs } from "./data";
 
 /** From the Okabe-Ito set, lightened so that dark text reads on each. */
-export const WAYS: Record<Way, { label: string; colour: string }> = {
+export const RAN_AS: Record<RanAs, { label: string; colour: string }> = {
   interpreted: { label: "interpreted", colour: "#f08a4b" },
   c1: { label: "C1", colour: "#f0e442" },
   c2: { label: "C2", colour: "#56a4e0" },
@@ -12,7 +12,7 @@ export const WAYS: Record<Way, { label: string; colour: string }> = {
   native: { label: "native", colour: "#dba3c2" },
   unknown: { label: "unknown", colour: "#c9ced6" },
 };
-export const ALL_WAYS = Object.keys(WAYS) as Way[];
+export const ALL_RAN_AS = Object.keys(RAN_AS) as RanAs[];
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });

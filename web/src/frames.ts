@@ -1,7 +1,7 @@
 // The frames of the flame graph, made on demand. Calls of one method from one frame are merged.
 
 import type { Costs } from "./costs";
-import type { Code, Way } from "./data";
+import type { Code, RanAs } from "./data";
 import { canCall, grouped } from "./scopes";
 
 /** A scope and the cost that it brings to a frame. */
@@ -9,7 +9,7 @@ type Part = [number, number];
 
 export interface Frame {
   code: Code;
-  way: Way;
+  ranAs: RanAs;
   cost: number;
   parts: Part[];
   parent?: Frame;
@@ -26,7 +26,7 @@ export interface Box {
 const LEAST_WIDTH = 0.6;
 
 export function rootFrame({ scopes, total }: Costs): Frame {
-  return { code: scopes.code(0), way: "unknown", cost: total, parts: [[0, total]] };
+  return { code: scopes.code(0), ranAs: "unknown", cost: total, parts: [[0, total]] };
 }
 
 function partsBelow(frame: Frame, { scopes, inclusive }: Costs, inverted: boolean): Part[] {
@@ -42,11 +42,11 @@ export function framesBelow(frame: Frame, costs: Costs, inverted: boolean): Fram
   if (frame.children) return frame.children;
   const parts = partsBelow(frame, costs, inverted).filter(([scope, cost]) => scope !== 0 && cost > 0);
   const merge = (group: Part[]): Frame => {
-    const byWay = new Map<Way, number>();
-    for (const [scope, cost] of group) byWay.set(costs.scopes.way(scope), (byWay.get(costs.scopes.way(scope)) ?? 0) + cost);
-    const [way] = [...byWay].reduce((most, next) => (next[1] > most[1] ? next : most));
+    const byRanAs = new Map<RanAs, number>();
+    for (const [scope, cost] of group) byRanAs.set(costs.scopes.ranAs(scope), (byRanAs.get(costs.scopes.ranAs(scope)) ?? 0) + cost);
+    const [ranAs] = [...byRanAs].reduce((most, next) => (next[1] > most[1] ? next : most));
     const cost = group.reduce((sum, part) => sum + part[1], 0);
-    return { code: costs.scopes.code(group[0][0]), way, cost, parts: group, parent: frame };
+    return { code: costs.scopes.code(group[0][0]), ranAs, cost, parts: group, parent: frame };
   };
   frame.children = grouped(parts, ([scope]) => costs.scopes.code(scope).procedure).map(merge);
   return frame.children.sort((a, b) => b.cost - a.cost);

@@ -1,8 +1,11 @@
 // What the JIT did with one method, over the whole run.
 
 import type { JSX } from "preact";
-import type { CallSite, JitEvent, Method } from "./data";
-import { amount, WAYS } from "./format";
+import type { CallSite, JitEvent, MethodRow, Story } from "./data";
+
+/** Only the costliest methods come with their story. */
+type Method = MethodRow & Partial<Story>;
+import { amount, RAN_AS } from "./format";
 import type { Change } from "./state";
 import { MethodLink, TierBar } from "./widgets";
 
@@ -26,8 +29,8 @@ function field(method: Method, key: keyof typeof FIELDS): string {
 }
 
 function colour({ kind, tier }: JitEvent): string {
-  if (kind === "compiled") return WAYS[tier === null ? "compiled" : tier === 4 ? "c2" : "c1"].colour;
-  return WAYS[kind === "replaced" ? "unknown" : "interpreted"].colour;
+  if (kind === "compiled") return RAN_AS[tier === null ? "compiled" : tier === 4 ? "c2" : "c1"].colour;
+  return RAN_AS[kind === "replaced" ? "unknown" : "interpreted"].colour;
 }
 
 function Sites({ title, sites, side, change }: { title: string; sites?: CallSite[]; side: "caller" | "callee"; change: Change }): JSX.Element | null {

@@ -1,13 +1,13 @@
 // The rows of the three views, made on demand. Mirrors analysis/views/rows.rs, and tests compare the two.
 
 import type { Costs } from "./costs";
-import type { Code, Kind } from "./data";
+import type { Code, RowKind } from "./data";
 import { grouped, isFrame, isProcedure, type Scopes } from "./scopes";
 
 export type View = "top-down" | "bottom-up" | "flat";
 
 export interface Row {
-  kind: Kind;
+  kind: RowKind;
   /** Gives the name. */
   scope: number;
   callLine: number;
@@ -19,7 +19,7 @@ export interface Row {
   children?: Row[];
 }
 
-export const rowOf = (kind: Kind, members: number[]): Row => ({ kind, scope: members[0], callLine: 0, members });
+export const rowOf = (kind: RowKind, members: number[]): Row => ({ kind, scope: members[0], callLine: 0, members });
 const ascending = (a: number, b: number): number => a - b;
 
 export function valuesOf(row: Row, { scopes, inclusive, exclusive }: Costs): [number, number] {
@@ -73,7 +73,7 @@ function flat(row: Row, scopes: Scopes): Row[] {
   return isLeaf ? [] : statements(row, scopes);
 }
 
-function container(kind: Kind, members: number[], scopes: Scopes): Row {
+function container(kind: RowKind, members: number[], scopes: Scopes): Row {
   if (!scopes.data.flat_by_statements) return rowOf(kind, members);
   const parts = members.filter((scope) => scopes.code(scope).call === 0);
   const unread = [...members];

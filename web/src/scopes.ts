@@ -1,11 +1,11 @@
 // The top-down tree. A scope is its position in pre-order, so its descendants follow it directly.
 
-import type { Code, Data, Kind, Way } from "./data";
+import type { Code, Data, RowKind, RanAs } from "./data";
 import { matches } from "./format";
 
-export const isProcedure = (kind: Kind): boolean => kind === "procedure" || kind === "call" || kind === "instruction";
-export const isFrame = (kind: Kind): boolean => isProcedure(kind) || kind === "root" || kind === "entry";
-export const canCall = (kind: Kind): boolean => isFrame(kind) || kind === "inlined";
+export const isProcedure = (kind: RowKind): boolean => kind === "procedure" || kind === "call" || kind === "instruction";
+export const isFrame = (kind: RowKind): boolean => isProcedure(kind) || kind === "root" || kind === "entry";
+export const canCall = (kind: RowKind): boolean => isFrame(kind) || kind === "inlined";
 
 /** Tells overloads apart. */
 export const methodKey = (code: Code): string => code.name + (code.descriptor ?? "");
@@ -45,8 +45,8 @@ export class Scopes {
     return this.data.codes[this.numbers[this.count + scope]];
   }
 
-  way(scope: number): Way {
-    return this.data.ways[this.numbers[2 * this.count + scope]];
+  ranAs(scope: number): RanAs {
+    return this.data.ran_as_names[this.numbers[2 * this.count + scope]];
   }
 
   contains(outer: number, scope: number): boolean {

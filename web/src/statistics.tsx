@@ -2,10 +2,10 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { FinishedTable } from "./data";
+import type { Tree } from "./data";
 import { amount } from "./format";
 
-export function Statistics({ tables }: { tables: FinishedTable[] }): JSX.Element {
+export function Statistics({ tables }: { tables: Tree[] }): JSX.Element {
   const [table, setTable] = useState(tables[0]);
   const columns = [...table.columns.keys()].filter((column) => table.rows.some(({ values }) => values[column]));
   return (

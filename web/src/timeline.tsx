@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Data, Samples } from "./data";
-import { ALL_WAYS, duration, WAYS } from "./format";
+import { ALL_RAN_AS, duration, RAN_AS } from "./format";
 import { type Change, type State, windowOf } from "./state";
 import { Legend } from "./widgets";
 
@@ -22,23 +22,23 @@ interface Props {
 
 export function Timeline({ data, samples, length, thread, state, change }: Props): JSX.Element {
   const [dragged, setDragged] = useState<[number, number] | null>(null);
-  const hasWays = samples.way.length > 0;
-  const { bars, ways } = useMemo(() => {
+  const hasTiers = samples.ran_as.length > 0;
+  const { bars, shownTiers } = useMemo(() => {
     const count = Math.max(10, Math.min(MOST_BINS, Math.floor(samples.time.length / SAMPLES_PER_BIN)));
-    const bins = Array.from({ length: count }, () => ALL_WAYS.map(() => 0));
+    const bins = Array.from({ length: count }, () => ALL_RAN_AS.map(() => 0));
     samples.time.forEach((time, index) => {
       const bin = bins[Math.max(0, Math.min(count - 1, Math.floor((time / length) * count)))];
-      if (thread === null || samples.thread[index] === thread) bin[ALL_WAYS.indexOf(data.ways[samples.way[index] ?? 0])] += samples.value[index];
+      if (thread === null || samples.thread[index] === thread) bin[ALL_RAN_AS.indexOf(data.ran_as_names[samples.ran_as[index] ?? 0])] += samples.value[index];
     });
     const totals = bins.map((bin) => bin.reduce((sum, value) => sum + value));
     const bars = bins.flatMap((bin, index) => {
       let y = 1;
-      return bin.map((value, way) => {
-        const height = value / (hasWays ? totals[index] : Math.max(...totals));
-        return value > 0 && <rect x={index / count} width={1 / count} y={(y -= height)} height={height} fill={WAYS[ALL_WAYS[way]].colour} />;
+      return bin.map((value, ranAs) => {
+        const height = value / (hasTiers ? totals[index] : Math.max(...totals));
+        return value > 0 && <rect x={index / count} width={1 / count} y={(y -= height)} height={height} fill={RAN_AS[ALL_RAN_AS[ranAs]].colour} />;
       });
     });
-    return { bars, ways: ALL_WAYS.filter((_, way) => bins.some((bin) => bin[way] > 0)) };
+    return { bars, shownTiers: ALL_RAN_AS.filter((_, ranAs) => bins.some((bin) => bin[ranAs] > 0)) };
   }, [samples, thread]);
   const pauses = useMemo(() => data.gc_pauses.map(([start, took]) => `M${start / length} 0h${Math.max(took / length, 0.0006)}v1H${start / length}z`).join(""), []);
 
@@ -63,10 +63,10 @@ export function Timeline({ data, samples, length, thread, state, change }: Props
   return (
     <section class="timeline">
       <div class="tools">
-        <b>{hasWays ? "Warm-up" : "Over time"}</b>
+        <b>{hasTiers ? "Warm-up" : "Over time"}</b>
         {field("from", 0)} {field("to", 1)}
         {window ? <button onClick={() => change({ from: "", to: "" })}>Whole run</button> : <span class="dim">Drag to choose a window</span>}
-        {hasWays && <Legend ways={ways} />}
+        {hasTiers && <Legend shownTiers={shownTiers} />}
         {pauses && <span class="key"><i class="pause" />GC pause</span>}
       </div>
       <svg id="timeline" viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label="Share of samples by tier over time"

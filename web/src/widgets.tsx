@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 import type { Costs } from "./costs";
-import type { ByTier, Way } from "./data";
-import { ALL_WAYS, amount, percent, shortName, WAYS } from "./format";
+import type { TierCounts, RanAs } from "./data";
+import { ALL_RAN_AS, amount, percent, shortName, RAN_AS } from "./format";
 import type { Change, State } from "./state";
 
 export interface ViewProps {
@@ -21,25 +21,25 @@ export function CostBar({ value, costs }: { value: number; costs: Costs }): JSX.
   );
 }
 
-export function Legend({ ways, note }: { ways: Way[]; note?: (way: Way) => string }): JSX.Element {
+export function Legend({ shownTiers, note }: { shownTiers: RanAs[]; note?: (ranAs: RanAs) => string }): JSX.Element {
   return (
     <span class="legend" title="C1 and C2 are estimated, from when each method was compiled">
-      {ways.map((way) => (
-        <span key={way}><i style={{ background: WAYS[way].colour }} />{WAYS[way].label} {note?.(way)}</span>
+      {shownTiers.map((ranAs) => (
+        <span key={ranAs}><i style={{ background: RAN_AS[ranAs].colour }} />{RAN_AS[ranAs].label} {note?.(ranAs)}</span>
       ))}
     </span>
   );
 }
 
-export function TierBar({ tiers }: { tiers: ByTier | null }): JSX.Element | null {
-  const count = (way: Way): number => tiers?.[way] ?? 0;
-  const ways = ALL_WAYS.filter(count);
-  const total = ways.reduce((sum, way) => sum + count(way), 0);
-  if (ways.every((way) => way === "unknown")) return null;
+export function TierBar({ tiers }: { tiers: TierCounts | null }): JSX.Element | null {
+  const count = (ranAs: RanAs): number => tiers?.[ranAs] ?? 0;
+  const shownTiers = ALL_RAN_AS.filter(count);
+  const total = shownTiers.reduce((sum, ranAs) => sum + count(ranAs), 0);
+  if (shownTiers.every((ranAs) => ranAs === "unknown")) return null;
   return (
     <div class="tiers">
-      <div>{ways.map((way) => <i key={way} style={{ flexGrow: count(way), background: WAYS[way].colour }} />)}</div>
-      <Legend ways={ways} note={(way) => percent(count(way) / total)} />
+      <div>{shownTiers.map((ranAs) => <i key={ranAs} style={{ flexGrow: count(ranAs), background: RAN_AS[ranAs].colour }} />)}</div>
+      <Legend shownTiers={shownTiers} note={(ranAs) => percent(count(ranAs) / total)} />
     </div>
   );
 }

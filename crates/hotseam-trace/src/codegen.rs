@@ -108,7 +108,7 @@ impl CodegenStatistics {
     /// The process-wide set.
     pub fn global() -> &'static Self {
         GLOBAL.get_or_init(|| {
-            crate::save::process();
+            crate::this_process();
             Self::new()
         })
     }

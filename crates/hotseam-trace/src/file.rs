@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::codegen::CodegenSnapshot;
 use crate::parfor::LoopRun;
+pub use crate::process::FOLDER_VARIABLE;
 
 pub const FORMAT: &str = "hotseam-trace";
 pub const VERSION: u32 = 1;
-/// Set by `hotseam run`: the folder in which each process saves its trace when it exits.
-pub const FOLDER_VARIABLE: &str = "HOTSEAM_TRACE_DIR";
 
 #[derive(Serialize, Deserialize)]
 pub struct TraceFile {

@@ -36,6 +36,7 @@ pub mod dot;
 pub mod file;
 mod graph;
 pub mod parfor;
+mod process;
 mod save;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -78,4 +79,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn nanoseconds(duration: std::time::Duration) -> u64 {
     duration.as_nanos().try_into().unwrap_or(u64::MAX)
+}
+
+/// Every instrument calls this before its first measurement.
+fn this_process() -> &'static process::Process {
+    process::begun(save::save_for_hotseam)
 }

@@ -4,10 +4,13 @@ use std::io;
 
 use serde::Serialize;
 
-use crate::analysis::jit::{self, methods};
-use crate::analysis::views::tree::{Request, tree};
+use crate::analysis::answers::digest;
+use crate::analysis::answers::report;
+use crate::analysis::answers::tree::{Request, tree};
+use crate::analysis::facts::jit::{self, methods};
+use crate::analysis::facts::workers;
+use crate::analysis::views::top;
 use crate::analysis::views::{self, View, Views, columns};
-use crate::analysis::{report, top, workers};
 use crate::formats::Opener;
 use crate::model::{Needs, Run, Scopes};
 use crate::render::json;
@@ -83,7 +86,7 @@ fn analyse(mut run: Run) {
     show(&top::top(&run, run.metrics_by_rank().first().copied(), ROWS));
     let processes = jit::join(&run);
     show(&methods::methods(&run, &processes, |_| true, ROWS));
-    show(&workers::workers(&run, &processes));
+    show(&workers::workers(&run, &digest::digests(&run, &processes)));
     let scopes = views::scopes_of(&mut run, true);
     show_views(&run, &scopes);
 }

@@ -19,7 +19,7 @@ mod render;
 
 use std::path::Path;
 
-pub use analysis::jit::{JitBasis, JitReport};
+pub use analysis::facts::jit::{JitBasis, JitReport};
 #[doc(hidden)]
 pub use cli::main;
 pub use formats::Error;
@@ -37,7 +37,12 @@ pub struct Profile(model::Run);
 impl Profile {
     /// A report for each JVM method that was sampled, compiled or inlined, costliest first.
     pub fn jit_reports(&self) -> Vec<JitReport> {
-        let answer = analysis::jit::methods::methods(&self.0, &analysis::jit::join(&self.0), |_| true, 0);
+        let answer = analysis::facts::jit::methods::methods(
+            &self.0,
+            &analysis::facts::jit::join(&self.0),
+            |_| true,
+            0,
+        );
         answer.methods.into_iter().map(|row| row.report).collect()
     }
 

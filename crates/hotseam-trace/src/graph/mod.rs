@@ -5,6 +5,7 @@ mod counters;
 mod drawing;
 #[cfg(feature = "tracing")]
 mod layer;
+mod published;
 mod recorder;
 mod snapshot;
 
@@ -22,7 +23,8 @@ pub use layer::PlanLayer;
 pub use snapshot::{CallTree, Context};
 
 use self::clock::Clock;
-use self::recorder::{Published, Ticket, with_recorder};
+use self::published::Published;
+use self::recorder::{Ticket, with_recorder};
 use self::snapshot::TreeBuilder;
 use crate::file::ThreadCalls;
 use crate::{atomic_file, lock, nanoseconds};
@@ -86,7 +88,7 @@ static DROPPED: Mutex<BTreeMap<String, TreeBuilder>> = Mutex::new(BTreeMap::new(
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        if crate::save::process().collected_in.is_some() {
+        if crate::this_process().collected_in.is_some() {
             self.add_threads_to(&mut lock(&DROPPED));
         }
     }
@@ -117,7 +119,7 @@ impl GraphPlan {
     }
 
     fn register(clock: OnceLock<Clock>) -> Self {
-        crate::save::process();
+        crate::this_process();
         let shared = Arc::new(Shared { clock, threads: Mutex::default() });
         let mut plans = lock(&PLANS);
         if plans.len() == plans.capacity() {

@@ -1,6 +1,5 @@
 //! One thread's part of a plan. Only a new context takes a lock.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
@@ -8,29 +7,12 @@ use std::sync::{Arc, Mutex, Weak};
 use super::Shared;
 use super::clock::Clock;
 use super::counters::Counters;
+use super::published::{Name, Node, Published};
 use super::snapshot::TreeBuilder;
 use crate::lock;
 
 /// Up to this many children are searched in order; any more are hashed.
 const FEW_CHILDREN: usize = 12;
-
-/// A class and a method.
-pub type Name = (Cow<'static, str>, Cow<'static, str>);
-
-#[derive(Debug)]
-pub struct Node {
-    /// A position among the thread's nodes, where parents come first.
-    pub parent: Option<usize>,
-    pub name: Name,
-    pub counters: Counters,
-}
-
-/// What other threads can see of this one.
-#[derive(Debug)]
-pub struct Published {
-    pub thread: String,
-    pub nodes: Mutex<Vec<Arc<Node>>>,
-}
 
 #[derive(Clone, Copy)]
 struct OpenCall {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::clock::Clock;
-use super::recorder::Published;
+use super::published::Published;
 use crate::file::StoredContext;
 use crate::lock;
 

@@ -36,7 +36,7 @@ use self::worker::{CURRENT_RUN, Done, Queue};
 use crate::{lock, nanoseconds};
 
 fn now() -> u64 {
-    nanoseconds(crate::save::process().started.elapsed())
+    nanoseconds(crate::this_process().started.elapsed())
 }
 
 /// A parallel loop. Loops may nest. A panic in the body stops the other workers after their tasks, and is passed on.

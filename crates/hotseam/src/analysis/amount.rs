@@ -2,6 +2,7 @@ use serde::{Serialize, Serializer};
 
 /// A cost. Whole ones, such as counts of samples, are written to JSON without a fraction, and NaN as null.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Amount(pub f64);
 
 impl Serialize for Amount {

@@ -1,27 +1,17 @@
-//! Answers, as pure functions of the model.
+//! Answers, as pure functions of the model. Each of `views`, `facts`, `findings` and `answers` uses only those before it.
 
 mod amount;
-pub mod check;
-pub mod codegen;
-pub mod diff;
-pub mod digest;
-pub mod filter;
+pub mod answers;
+pub mod facts;
 pub mod findings;
-pub mod flame;
-pub mod graph;
-pub mod jit;
 mod outermost;
-pub mod page;
 mod pattern;
-mod procedures;
-pub mod proof;
-pub mod report;
+mod periods;
+#[cfg(test)]
+mod run_builder;
 mod statistics;
-pub mod summary;
-pub mod top;
 pub mod views;
 pub mod wording;
-pub mod workers;
 
 pub use amount::Amount;
 

@@ -1,11 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::diff::compare;
 use super::inputs::Inputs;
 use super::output::{self, Output};
 use super::tree::share;
-use crate::analysis::check::{Limits, Status, check};
+use crate::analysis::answers::check::{Limits, Status, check};
+use crate::analysis::findings::kinds;
 use crate::model::Needs;
 use crate::render::markdown;
 
@@ -21,6 +24,9 @@ pub struct Args {
     /// Pass findings of this kind, or in methods of this pattern
     #[arg(long, value_name = "KIND|PATTERN")]
     allow: Vec<String>,
+    /// Fail on these kinds of finding, or on `all` [default: those about the JIT, GC, locks and engines]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true, hide_possible_values = true, value_parser = PossibleValuesParser::new(kinds().chain(["all"])).map(|kind| kind.to_lowercase()))]
+    kinds: Vec<String>,
     /// Fail unless the methods of this name run compiled
     #[arg(long, value_name = "METHOD")]
     compiled: Vec<String>,
@@ -59,6 +65,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     let limits = Limits {
         max_share: args.max_share,
         allowed: &args.allow,
+        kinds: &args.kinds,
         hidden: &args.inputs.hidden(),
         compiled: &args.compiled,
         inlined: &args.inlined,

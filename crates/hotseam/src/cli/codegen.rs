@@ -1,7 +1,8 @@
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::analysis::codegen::codegen;
-use crate::analysis::jit;
+use crate::analysis::answers::digest::digests;
+use crate::analysis::facts::codegen::codegen;
+use crate::analysis::facts::jit;
 use crate::model::Needs;
 
 /// What generating code cost, and what each generated class cost when it ran
@@ -17,5 +18,5 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let run = args.inputs.open(Needs::JOIN)?;
-    args.output.print(&codegen(&run, &jit::join(&run)), &run.warnings())
+    args.output.print(&codegen(&run, &digests(&run, &jit::join(&run))), &run.warnings())
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::page;
-use crate::analysis::report::report;
+use crate::analysis::answers::report::report;
 use crate::formats::Opener;
 use crate::model::Needs;
 

@@ -4,8 +4,8 @@ use super::inputs::{Inputs, Reading};
 use super::output::{self, Output};
 use super::page;
 use super::views::Metrics;
-use crate::analysis::diff::{Diff, Side, diff};
-use crate::analysis::report::report;
+use crate::analysis::answers::diff::{Diff, Side, diff};
+use crate::analysis::answers::report::report;
 use crate::model::{Needs, Run};
 use crate::render;
 

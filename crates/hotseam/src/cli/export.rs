@@ -7,11 +7,11 @@ use super::inputs::Inputs;
 use super::output;
 use super::views::{Metrics, Table, ViewName};
 use crate::analysis::Unanswerable;
-use crate::analysis::digest::{Purpose, digest};
-use crate::analysis::views::tree::{Request, tree};
+use crate::analysis::answers::digest::{Keep, reduce_for_tables};
+use crate::analysis::answers::tree::{Request, tree};
 use crate::analysis::views::{View, Views, columns};
 use crate::formats::stacks::{Overloads, Stacks};
-use crate::formats::{folded, hpctoolkit, pprof, speedscope, tables};
+use crate::formats::{Groups, folded, hpctoolkit, pprof, speedscope, tables};
 use crate::model::{Column, Needs, Run};
 use crate::render::csv;
 
@@ -78,8 +78,8 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
     }
     let is_free = !args.out.exists() || args.out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     anyhow::ensure!(is_free, "{} already exists; give --out a new or empty folder", args.out.display());
-    let open_few = || Ok(digest(args.inputs.open(Needs::JOIN)?, Purpose::Tables));
-    let run = args.inputs.open_fleet(Needs::JOIN, Purpose::Tables).unwrap_or_else(open_few)?;
+    let groups = Groups::of_many_files(&args.inputs.paths);
+    let run = reduce_for_tables(args.inputs.open_in_groups(groups, Needs::JOIN, Keep::Stacks)?);
     output::warn_of(&run.warnings());
     // The folder appears whole or not at all.
     let write = || {

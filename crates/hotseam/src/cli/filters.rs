@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::analysis::filter::Filter;
 use crate::analysis::views::Hiding;
+use crate::analysis::views::filter::Filter;
 use crate::model::Time;
 
 #[derive(Clone, clap::Args)]

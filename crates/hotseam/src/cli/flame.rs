@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use super::inputs::Inputs;
 use super::output;
 use super::views::Metrics;
-use crate::analysis::flame::{flame, ways};
-use crate::analysis::{jit, views};
+use crate::analysis::answers::flame::{flame, ran_as};
+use crate::analysis::facts::jit;
+use crate::analysis::views;
 use crate::model::Needs;
 use crate::render;
 
@@ -38,7 +39,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         &table.scopes,
         &run.symbols,
         inclusive,
-        &ways(&table.scopes, placement.as_ref(), &jit::join(&run)),
+        &ran_as(&table.scopes, placement.as_ref(), &jit::join(&run)),
     );
     output::write_to(&args.out, |out| render::flame::write(&flame, out))
 }

@@ -5,8 +5,8 @@ use super::output;
 use super::tree::share;
 use super::views::Metrics;
 use crate::analysis::Unanswerable;
-use crate::analysis::graph::{Pruning, graph};
-use crate::analysis::jit::{self, methods};
+use crate::analysis::answers::graph::{Pruning, graph};
+use crate::analysis::facts::jit::{self, methods};
 use crate::model::Needs;
 use crate::render::graph::{MOST_SVG_NODES, caption, dot, svg};
 

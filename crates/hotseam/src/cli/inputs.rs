@@ -3,17 +3,19 @@
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::filters::Filters;
 use super::output;
-use crate::analysis::digest::{Purpose, digest};
+use crate::analysis::answers::digest::{Keep, reduce};
+use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
-use crate::formats::{Fleet, Opener, hpctoolkit, is_profile};
-use crate::model::{Needs, Run};
+use crate::analysis::views::filter::outline;
+use crate::formats::{Groups, Opener, hpctoolkit, is_profile};
+use crate::model::{Metric, Needs, Run};
 
 /// A read that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -49,50 +51,37 @@ impl Inputs {
             ..needs
         };
         let mut run = open(&self.paths, &if needs.runtime { self.class_path() } else { Vec::new() }, needs)?;
-        filter.apply(&mut run).inspect_err(|_| output::warn_of(&run.warnings()))?;
+        filter.resolve(&run).inspect_err(|_| output::warn_of(&run.warnings()))?.apply(&mut run);
         Ok(run)
     }
 
-    /// For the commands that show only sums. Of large files, each process is digested as soon as it is read.
-    pub fn open_for_sums(&self) -> anyhow::Result<Run> {
-        // A time window counts from the start of the whole input, which no part knows.
-        let is_unfiltered = self.reading.filters.filter().keeps_all();
-        match is_unfiltered.then(|| Fleet::of_large_files(&self.paths)).flatten() {
-            Some(fleet) => self.digest_each(fleet, Needs::JOIN, Purpose::Part),
-            None => self.open(Needs::JOIN),
-        }
-    }
-
-    /// With many files, each process is digested as soon as it is read. `None` for few.
-    pub fn open_fleet(&self, needs: Needs, purpose: Purpose) -> Option<anyhow::Result<Run>> {
-        Fleet::of_many_files(&self.paths).map(|fleet| self.digest_each(fleet, needs, |_| purpose))
-    }
-
-    fn digest_each(
-        &self,
-        fleet: Fleet,
-        needs: Needs,
-        purpose: impl Fn(usize) -> Purpose + Sync,
-    ) -> anyhow::Result<Run> {
-        let (filter, refusal) = (self.reading.filters.filter(), OnceLock::new());
-        // A filter need not fit every process.
-        let reduce = |mut run: Run, number| match filter.apply(&mut run) {
-            Err(misfit) if !run.is_empty() => {
-                refusal.get_or_init(|| misfit);
-                let left_out = run.processes.len().max(1) as u64;
-                let mut warnings = run.only_warnings();
-                warnings.count_loss(
-                    left_out,
-                    "processes left out of all shares because the filter fits nothing in them",
-                );
-                warnings
-            }
-            _ => digest(run, purpose(number)),
+    /// With `groups`, only a few processes are whole at a time. That saves memory, and changes no answer.
+    pub fn open_in_groups(&self, groups: Option<Groups>, needs: Needs, keep: Keep) -> anyhow::Result<Run> {
+        let Some(groups) = groups else { return self.open(needs) };
+        let read = |each: &(dyn Fn(Run) -> Run + Sync)| {
+            anyhow::Ok(with_progress(None, |progress| {
+                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, each)
+            })??)
         };
-        let run = with_progress(None, |progress| {
-            Opener { needs, class_path: &self.class_path(), progress }.open_fleet(fleet, reduce)
-        })?;
-        run.map_err(|error| refusal.into_inner().map_or(error.into(), Into::into))
+        // A window counts from the start of the whole input, and a pattern is held against all its names.
+        let filter = self.reading.filters.filter();
+        let selection = filter.resolve(&if filter.keeps_all() { Run::default() } else { read(&outline)? })?;
+        let judged_by = |metric: Option<&Metric>| {
+            read(&|mut run| {
+                selection.apply(&mut run);
+                metric.into_iter().for_each(|metric| _ = run.intern_metric(metric.clone()));
+                reduce(run, keep)
+            })
+        };
+        // One measure of running code holds for all processes, and is known only once all were read.
+        let run = judged_by(None)?;
+        let metric = execution_metric(&run).map(|metric| run.metric(metric).clone());
+        let mut used = run.digests.processes.iter().filter_map(|process| process.execution_metric.as_ref());
+        if used.all(|name| metric.as_ref().is_some_and(|metric| metric.name == *name)) {
+            return Ok(run);
+        }
+        drop(run);
+        judged_by(metric.as_ref())
     }
 
     fn class_path(&self) -> Vec<PathBuf> {
@@ -145,7 +134,7 @@ fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
 pub fn open(paths: &[PathBuf], class_path: &[PathBuf], needs: Needs) -> anyhow::Result<Run> {
     let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
     Ok(with_progress(paths.iter().map(size).sum(), |progress| {
-        Opener { needs, class_path, progress }.open(paths)
+        Opener::with(needs, class_path, progress).open(paths)
     })??)
 }
 

@@ -1,7 +1,9 @@
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::analysis::jit::{self, methods, story};
-use crate::analysis::summary::all_unknowns;
+use crate::analysis::answers::digest::Keep;
+use crate::analysis::facts::jit::{self, methods, story};
+use crate::analysis::facts::summary::{describe, unknowns};
+use crate::formats::Groups;
 use crate::model::Needs;
 
 /// What the JIT did with each method, or one method's story
@@ -26,8 +28,11 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run =
-        if args.method.is_some() { args.inputs.open(Needs::JOIN) } else { args.inputs.open_for_sums() }?;
+    let run = args.inputs.open_in_groups(
+        Groups::of_large_files(&args.inputs.paths).filter(|_| args.method.is_none()),
+        Needs::JOIN,
+        Keep::Procedures,
+    )?;
     let processes = jit::join(&run);
     let shown = methods::not_hidden(&run, &args.inputs.hidden());
     let answer = match &args.method {
@@ -50,7 +55,9 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
             answer
         }
     };
-    let (mut warnings, unknowns) = (run.warnings(), all_unknowns(&processes, &run.digests.processes));
+    let whole = processes.iter().filter(|joined| !joined.process.digested).map(describe);
+    let digests = Vec::from_iter(whole.chain(run.digests.processes.iter().cloned()));
+    let (mut warnings, unknowns) = (run.warnings(), unknowns(&run, &digests));
     warnings.extend(
         unknowns.iter().map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
     );

@@ -3,7 +3,7 @@ use std::process::{Command, Stdio};
 
 use super::inputs::Inputs;
 use super::{output, page};
-use crate::analysis::report::report;
+use crate::analysis::answers::report::report;
 use crate::model::Needs;
 
 /// Show the page in a browser: $BROWSER, or else the desktop's

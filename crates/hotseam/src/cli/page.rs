@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::output;
-use crate::analysis::diff::Diff;
-use crate::analysis::page::{Page, page};
-use crate::analysis::report::Report;
+use crate::analysis::answers::diff::Diff;
+use crate::analysis::answers::page::{Page, page};
+use crate::analysis::answers::report::Report;
 use crate::formats::source_files;
 use crate::model::Run;
 use crate::render::html;

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::filters::duration_ns;
 use super::output::{self, Output};
 use super::recorded;
-use crate::analysis::proof::{self, Cost, Idea, Proof, Trial};
+use crate::analysis::answers::proof::{self, Cost, Idea, Proof, Trial};
 use crate::analysis::wording::{counted, duration};
 use crate::formats::figure;
 use crate::model::Time;

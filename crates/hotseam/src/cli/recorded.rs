@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::output::Output;
 use super::{inputs, output, page};
-use crate::analysis::report::{Report, report};
+use crate::analysis::answers::report::{Report, report};
 use crate::formats::{class_file, method_sizes};
 use crate::model::manifest::{FileEntry, Role};
 use crate::model::{Needs, Run};

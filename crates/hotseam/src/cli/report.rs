@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use super::inputs::Inputs;
 use super::output::Output;
 use super::page;
-use crate::analysis::digest::Purpose;
-use crate::analysis::report::report;
+use crate::analysis::answers::digest::Keep;
+use crate::analysis::answers::report::report;
+use crate::formats::Groups;
 use crate::model::Needs;
 
 /// Findings first, then hot methods with their JIT state
@@ -35,8 +36,10 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<()> {
     args.html.iter().try_for_each(|path| args.inputs.refuse_to_replace(path))?;
     let (inputs, needs) = (&args.inputs, Needs { threads: args.html.is_some(), ..Needs::JOIN });
-    let open_few = || if args.html.is_some() { inputs.open(needs) } else { inputs.open_for_sums() };
-    let mut run = inputs.open_fleet(needs, Purpose::Fleet).unwrap_or_else(open_few)?;
+    // The page draws stacks, and is the better for threads and times.
+    let keep = if args.html.is_some() { Keep::Stacks } else { Keep::Procedures };
+    let large = || args.html.is_none().then(|| Groups::of_large_files(&inputs.paths)).flatten();
+    let mut run = inputs.open_in_groups(Groups::of_many_files(&inputs.paths).or_else(large), needs, keep)?;
     let report = report(&run, args.all, &args.inputs.hidden());
     args.output.print(&report, &run.warnings())?;
     args.html.iter().try_for_each(|path| page::write(&mut run, &report, args.source.as_deref(), path))

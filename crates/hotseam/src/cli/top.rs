@@ -1,8 +1,8 @@
 use super::inputs::Inputs;
 use super::output::Output;
 use super::views::Metrics;
-use crate::analysis::top::{top, top_of_scopes};
 use crate::analysis::views::columns;
+use crate::analysis::views::top::{top, top_of_scopes};
 use crate::model::Needs;
 
 /// Procedures with their exclusive and inclusive cost

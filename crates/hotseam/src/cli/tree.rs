@@ -2,8 +2,8 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::views::{Metrics, ViewName};
 use crate::analysis::Unanswerable;
-use crate::analysis::jit::{self, methods};
-use crate::analysis::views::tree::{Request, tree};
+use crate::analysis::answers::tree::{Request, tree};
+use crate::analysis::facts::jit::{self, methods};
 use crate::analysis::views::{View, Views};
 use crate::model::Needs;
 

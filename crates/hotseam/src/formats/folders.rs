@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::open::{Opener, same_process};
-use super::{Error, Problem, hpctoolkit, pipeline, run_folder, tables};
+use super::gathered::{Gathered, same_process};
+use super::open::Opener;
+use super::{Error, Problem, class_file, hpctoolkit, run_folder, tables};
 use crate::model::Run;
 
 pub(super) fn is_one_input(folder: &Path) -> bool {
@@ -33,45 +34,34 @@ pub(super) fn members(folder: &Path) -> Vec<Result<PathBuf, Error>> {
     members
 }
 
-/// The members of a folder or an archive so far. One bad member is named and does not stop the rest.
-#[derive(Default)]
-pub(super) struct Gathered {
-    pub run: Run,
-    pub foreign: Vec<Error>,
-}
-
-impl Gathered {
-    pub fn add(&mut self, part: Result<Run, Error>) {
-        match part {
-            Ok(part) => self.run.absorb(part, same_process),
-            Err(error) if error.is_foreign() => self.foreign.push(error),
-            Err(error) => self.run.unreadable.push(error.into_parts()),
-        }
-    }
-
-    pub fn finish(self) -> Result<Run, Problem> {
-        let Self { mut run, foreign } = self;
-        if run.is_empty() {
-            let causes = [vec!["holds no file that hotseam can read".into()], run.warnings()].concat();
-            return Err(if causes.len() > 1 { Problem::Whole } else { Problem::Foreign }(causes.join("; ")));
-        }
-        if let Some(first) = foreign.first() {
-            run.warn(format!(
-                "files passed over because they are not profiles: {}, such as {}",
-                foreign.len(),
-                first.file()
-            ));
-        }
+impl Opener<'_> {
+    /// What the user named (files, folders, archives, standard input), as one run.
+    pub fn open(&self, inputs: &[impl AsRef<Path>]) -> Result<Run, Error> {
+        let read = |input: &Path| match input {
+            _ if input.as_os_str() == "-" => self.stream(std::io::stdin(), "standard input"),
+            _ if input.is_dir() => self.folder(input),
+            _ => {
+                hpctoolkit::database_of(input).map_or_else(|| self.file(input), |folder| self.folder(folder))
+            }
+        };
+        let mut outcome = Ok(Run::default());
+        self.pipeline.for_each(Vec::from_iter(inputs.iter().map(AsRef::as_ref)), read, |part| {
+            match (&mut outcome, part) {
+                (Ok(run), Ok(part)) => run.absorb(part, same_process),
+                (Ok(_), Err(error)) => outcome = Err(error),
+                (Err(_), _) => {}
+            }
+        });
+        let mut run = outcome?;
+        class_file::load(&mut run, self.class_path);
         Ok(run)
     }
-}
 
-impl Opener<'_> {
     pub(super) fn folder(&self, folder: &Path) -> Result<Run, Error> {
         let mut run = if run_folder::recognises(folder) {
-            run_folder::read(folder, self)
+            run_folder::read(folder, self, || self.members(folder))
         } else if hpctoolkit::is_database(folder) {
-            hpctoolkit::read_database(folder, self)
+            hpctoolkit::read_database(folder, &self.disk)
         } else if tables::recognises(folder) {
             tables::read(folder)
         } else {
@@ -86,9 +76,9 @@ impl Opener<'_> {
     }
 
     /// Whatever can be read in and below a folder.
-    pub(super) fn members(&self, folder: &Path) -> Result<Run, Error> {
+    fn members(&self, folder: &Path) -> Result<Run, Error> {
         let mut gathered = Gathered::default();
-        pipeline::for_each(members(folder), |member| self.member(&member?), |part| gathered.add(part));
+        self.pipeline.for_each(members(folder), |member| self.member(&member?), |part| gathered.add(part));
         gathered.finish().map_err(|problem| problem.in_file(folder.display()))
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::pieces::Pieces;
-use super::{Problem, Source, pipeline};
+use super::{Problem, Source};
 use crate::model::Run;
 
 /// What became of the lines of a text, or of a piece of it.
@@ -111,9 +111,10 @@ pub fn in_parallel<Parsed: Send>(
     parse: impl Fn(&str) -> Result<(Parsed, Tally), Refusal> + Sync,
     mut merge: impl FnMut(Parsed) + Send,
 ) -> Result<Tally, Problem> {
+    let pipeline = source.pipeline.clone();
     let (mut pieces, mut tally, refusal) =
         (Pieces::new(source), Tally::default(), std::sync::OnceLock::new());
-    pipeline::for_each_piece(
+    pipeline.for_each_piece(
         |buffer| if refusal.get().is_some() { None } else { pieces.next(buffer, last_start) },
         |bytes, ()| parse(&plain_text(bytes)),
         |piece| match piece {

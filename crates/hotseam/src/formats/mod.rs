@@ -7,12 +7,14 @@ pub mod class_file;
 mod code_list;
 mod console;
 mod demangle;
+mod disk;
 mod error;
 pub mod figure;
 mod file_part;
-mod fleet;
 pub mod folded;
 mod folders;
+mod gathered;
+mod groups;
 pub mod hpctoolkit;
 mod jfr;
 mod jit_log;
@@ -37,7 +39,7 @@ mod trace;
 
 pub use error::Error;
 use error::Problem;
-pub use fleet::Fleet;
+pub use groups::Groups;
 pub use open::Opener;
 use source::Source;
 

@@ -1,63 +1,33 @@
-//! Opens what the user named (files, folders, archives, standard input) as one run.
+//! Opens a file, an archive or a stream as a run.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::disk::Disk;
 use super::file_part::{FilePart, WHOLE_FILE};
-use super::folders::Gathered;
-use super::source::{Counted, check_growth};
-use super::{Error, Problem, Source, class_file, hpctoolkit, pipeline, read_source};
-use crate::model::{Needs, Process, Run};
+use super::gathered::Gathered;
+use super::pipeline::Pipeline;
+use super::source::check_growth;
+use super::{Error, Problem, Source, read_source};
+use crate::model::{Needs, Run};
 
-#[derive(Clone, Copy)]
 pub struct Opener<'a> {
-    pub needs: Needs,
-    pub class_path: &'a [PathBuf],
-    /// Told how many more bytes of input were read.
-    pub progress: &'a (dyn Fn(u64) + Sync),
+    pub(super) disk: Disk<'a>,
+    pub(super) class_path: &'a [PathBuf],
+    pub(super) pipeline: Arc<Pipeline>,
 }
 
 impl<'a> Opener<'a> {
     pub fn new(needs: Needs) -> Self {
-        Self { needs, class_path: &[], progress: &|_| {} }
+        Self::with(needs, &[], &|_| {})
     }
 
-    pub fn open(&self, inputs: &[impl AsRef<Path>]) -> Result<Run, Error> {
-        let read = |input: &Path| match input {
-            _ if input.as_os_str() == "-" => self.stream(io::stdin(), "standard input"),
-            _ if input.is_dir() => self.folder(input),
-            _ => {
-                hpctoolkit::database_of(input).map_or_else(|| self.file(input), |folder| self.folder(folder))
-            }
-        };
-        let mut outcome = Ok(Run::default());
-        pipeline::for_each(Vec::from_iter(inputs.iter().map(AsRef::as_ref)), read, |part| {
-            match (&mut outcome, part) {
-                (Ok(run), Ok(part)) => run.absorb(part, same_process),
-                (Ok(_), Err(error)) => outcome = Err(error),
-                (Err(_), _) => {}
-            }
-        });
-        let mut run = outcome?;
-        class_file::load(&mut run, self.class_path);
-        Ok(run)
-    }
-
-    pub(super) fn source(&self, path: &Path) -> Result<Source<'a>, Problem> {
-        self.unpack(File::open(path)?)
-    }
-
-    fn unpack<'s>(&self, stream: impl Read + Send + 's) -> Result<Source<'s>, Problem>
-    where
-        'a: 's,
-    {
-        let progress = self.progress;
-        Source::unpack(Counted(stream, move |read| {
-            progress(read);
-            Ok(())
-        }))
+    /// `progress` is told how many more bytes of input were read.
+    pub fn with(needs: Needs, class_path: &'a [PathBuf], progress: &'a (dyn Fn(u64) + Sync)) -> Self {
+        Self { disk: Disk { needs, progress }, class_path, pipeline: Arc::default() }
     }
 
     pub(super) fn file(&self, path: &Path) -> Result<Run, Error> {
@@ -68,19 +38,20 @@ impl<'a> Opener<'a> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(|error| Problem::from(error).in_file(&name))?;
         if file.metadata().is_ok_and(|file| file.is_file()) {
-            self.read(Source::of_file(FilePart { file: &file, range, progress: self.progress }), &name)
+            self.read(Source::of_file(FilePart { file: &file, range, progress: self.disk.progress }), &name)
         } else {
             self.stream(file, &name)
         }
     }
 
     pub fn stream(&self, stream: impl Read + Send, name: &str) -> Result<Run, Error> {
-        self.read(self.unpack(stream), name)
+        self.read(self.disk.unpack(stream), name)
     }
 
     fn read(&self, source: Result<Source, Problem>, name: &str) -> Result<Run, Error> {
-        let read = |source: Source| {
-            if source.is_zip() { self.archive(source) } else { read_source(source, self.needs) }
+        let read = |mut source: Source| {
+            source.pipeline = self.pipeline.clone();
+            if source.is_zip() { self.archive(source) } else { read_source(source, self.disk.needs) }
         };
         named(source.and_then(read), name)
     }
@@ -106,7 +77,7 @@ impl<'a> Opener<'a> {
             let unpack = |member: zip::read::ZipFile<'_, _>| -> Result<_, Problem> {
                 let size = member.size();
                 check_growth(member.compressed_size(), size)?;
-                read_source(Source::unpack(member.take(size))?, self.needs)
+                read_source(Source::unpack(member.take(size))?, self.disk.needs)
             };
             gathered.add(named(member.and_then(unpack), name));
         }
@@ -118,33 +89,4 @@ fn named(outcome: Result<Run, Problem>, name: &str) -> Result<Run, Error> {
     let mut run = outcome.map_err(|problem| problem.in_file(name))?;
     run.attribute_to(name);
     Ok(run)
-}
-
-/// Finds the process that a part from another file belongs to: a recording's log, or its next file.
-pub(super) fn same_process(known: &[Process], part: &Process) -> Option<usize> {
-    let has_log = |process: &Process| process.log.as_ref().is_some_and(|log| log.origin.is_some());
-    let fits = |process: &Process| {
-        let same = process.identity.same_process(part.identity);
-        if has_log(process) && has_log(part) || process.program.is_some() || part.program.is_some() {
-            false
-        } else if process.spans.is_empty() || part.spans.is_empty() {
-            // With one candidate, a recording that does not name its process gets the benefit of the doubt.
-            let sources = |process: &Process| (process.spans.is_empty(), process.log.is_some());
-            let both_printed = !process.jit.printed.is_empty() && !part.jit.printed.is_empty();
-            same.unwrap_or(known.len() == 1 && !both_printed && sources(process) != sources(part))
-        } else {
-            // Containers give many JVMs one pid, so two recordings must agree on the start to the millisecond.
-            same == Some(true)
-                && process.identity.started == part.identity.started
-                && !part.spans.iter().any(|span| process.spans.contains(span))
-        }
-    };
-    let distance =
-        |process: &Process| process.identity.started.zip(part.identity.started).map(|(a, b)| a.abs_diff(b));
-    known
-        .iter()
-        .enumerate()
-        .filter(|(_, process)| fits(process))
-        .min_by_key(|(_, process)| distance(process))
-        .map(|(index, _)| index)
 }

@@ -2,9 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::buffer::Buffer;
+
+/// How many results may wait, for each core, behind a piece that is slow to parse.
+const WAITING_PER_CORE: usize = 4;
+
+/// What the readings of one input share. Files are read side by side, and so are the pieces of each.
+#[derive(Default)]
+pub struct Pipeline {
+    /// A new buffer must be zeroed.
+    spare: Mutex<Vec<Buffer>>,
+    helpers: AtomicUsize,
+}
 
 struct InOrder<T, F> {
     next: usize,
@@ -16,78 +27,116 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// How many pipelines run, and the buffers of those that have ended meanwhile. A new one must be zeroed.
-static SPARE: Mutex<(usize, Vec<Buffer>)> = Mutex::new((0, Vec::new()));
+/// A thread that panics must not leave the others waiting for its piece.
+struct OnPanic<F: Fn()>(F);
 
-/// `read` fills a buffer with the next piece and describes it, until it returns `None`.
-///
-/// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
-pub fn for_each_piece<Piece, Parsed: Send>(
-    read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
-    parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
-    merge: impl FnMut(Parsed) + Send,
-) {
-    on_threads(usize::MAX, read, parse, merge);
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0()
+        }
+    }
 }
 
-fn on_threads<Piece, Parsed: Send>(
-    most_threads: usize,
-    read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
-    parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
-    merge: impl FnMut(Parsed) + Send,
-) {
-    let reader = Mutex::new((read, Some(0)));
-    let merger = Mutex::new(InOrder { next: 0, waiting: BTreeMap::new(), merge });
-    let next_piece = |buffer: &mut Buffer| {
-        let (read, position) = &mut *lock(&reader);
-        let index = position.take()?;
-        buffer.truncate(0);
-        let piece = read(buffer)?;
-        *position = Some(index + 1);
-        Some((index, piece))
-    };
-    let work = || {
-        let mut buffer = lock(&SPARE).1.pop().unwrap_or_default();
-        while let Some((index, piece)) = next_piece(&mut buffer) {
-            let parsed = parse(&mut buffer, piece);
-            let order = &mut *lock(&merger);
-            order.waiting.insert(index, parsed);
-            while let Some(parsed) = order.waiting.remove(&order.next) {
-                (order.merge)(parsed);
-                order.next += 1;
+impl Pipeline {
+    /// `read` fills a buffer with the next piece and describes it, until it returns `None`.
+    ///
+    /// Each thread reuses one buffer, so memory follows the size of a piece and not of the stream.
+    pub fn for_each_piece<Piece, Parsed: Send>(
+        &self,
+        read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
+        parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
+        merge: impl FnMut(Parsed) + Send,
+    ) {
+        self.on_threads(usize::MAX, read, parse, merge);
+    }
+
+    /// The same for a list of jobs.
+    pub fn for_each<Job, Done: Send>(
+        &self,
+        jobs: impl IntoIterator<Item = Job, IntoIter: ExactSizeIterator + Send>,
+        work: impl Fn(Job) -> Done + Sync,
+        merge: impl FnMut(Done) + Send,
+    ) {
+        let mut jobs = jobs.into_iter();
+        self.on_threads(jobs.len(), |_| jobs.next(), |_, job| work(job), merge);
+    }
+
+    fn on_threads<Piece, Parsed: Send>(
+        &self,
+        most_threads: usize,
+        read: impl FnMut(&mut Buffer) -> Option<Piece> + Send,
+        parse: impl Fn(&mut Buffer, Piece) -> Parsed + Sync,
+        merge: impl FnMut(Parsed) + Send,
+    ) {
+        let (cores, reader, merged) =
+            (rayon::current_num_threads(), Mutex::new((read, Some(0usize))), Condvar::new());
+        let merger = Mutex::new(InOrder { next: 0, waiting: BTreeMap::new(), merge });
+        let next_piece = |buffer: &mut Buffer| {
+            let (read, position) = &mut *lock(&reader);
+            let index = position.take()?;
+            buffer.truncate(0);
+            let piece = read(buffer)?;
+            *position = Some(index + 1);
+            Some((index, piece))
+        };
+        let work = || {
+            let _release = OnPanic(|| {
+                lock(&merger).next = usize::MAX;
+                merged.notify_all();
+            });
+            let mut buffer = lock(&self.spare).pop().unwrap_or_default();
+            while let Some((index, piece)) = next_piece(&mut buffer) {
+                let parsed = parse(&mut buffer, piece);
+                let is_far_ahead =
+                    |order: &mut InOrder<_, _>| index.saturating_sub(order.next) > WAITING_PER_CORE * cores;
+                let order = &mut *merged
+                    .wait_while(lock(&merger), is_far_ahead)
+                    .unwrap_or_else(PoisonError::into_inner);
+                order.waiting.insert(index, parsed);
+                while let Some(parsed) = order.waiting.remove(&order.next) {
+                    (order.merge)(parsed);
+                    order.next += 1;
+                }
+                merged.notify_all();
             }
-        }
-        lock(&SPARE).1.extend(Some(buffer).filter(Buffer::has_room));
-    };
-    // Files are read side by side, and so are the pieces of each. Twice the cores keep all busy when one file ends early.
-    static HELPERS: AtomicUsize = AtomicUsize::new(0);
-    let cores = rayon::current_num_threads();
-    lock(&SPARE).0 += 1;
-    std::thread::scope(|scope| {
-        for _ in 1..cores.min(most_threads) {
-            if HELPERS
-                .fetch_update(Relaxed, Relaxed, |helpers| (helpers < 2 * cores - 1).then_some(helpers + 1))
-                .is_ok()
-            {
-                scope.spawn(|| {
-                    work();
-                    HELPERS.fetch_sub(1, Relaxed);
-                });
+            let mut spare = lock(&self.spare);
+            if buffer.has_room() && spare.len() < 2 * cores {
+                spare.push(buffer);
             }
-        }
-        work();
-    });
-    let (running, spare) = &mut *lock(&SPARE);
-    *running -= 1;
-    spare.truncate(if *running == 0 { 0 } else { 2 * cores });
+        };
+        // Twice the cores keep all busy when one file ends early.
+        let one_more = |helpers| (helpers < 2 * cores - 1).then_some(helpers + 1);
+        std::thread::scope(|scope| {
+            for _ in 1..cores.min(most_threads) {
+                if self.helpers.fetch_update(Relaxed, Relaxed, one_more).is_ok() {
+                    scope.spawn(|| {
+                        work();
+                        self.helpers.fetch_sub(1, Relaxed);
+                    });
+                }
+            }
+            work();
+        });
+    }
 }
 
-/// The same for a list of jobs.
-pub fn for_each<Job, Done: Send>(
-    jobs: impl IntoIterator<Item = Job, IntoIter: ExactSizeIterator + Send>,
-    work: impl Fn(Job) -> Done + Sync,
-    merge: impl FnMut(Done) + Send,
-) {
-    let mut jobs = jobs.into_iter();
-    on_threads(jobs.len(), |_| jobs.next(), |_, job| work(job), merge);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_results_wait_behind_a_slow_piece() {
+        let (begun, mut merged, cores) = (AtomicUsize::new(0), Vec::new(), rayon::current_num_threads());
+        let work = |job| {
+            begun.fetch_add(1, Relaxed);
+            if job == 0 {
+                std::thread::sleep(std::time::Duration::from_millis(50));
+            }
+            (job, begun.load(Relaxed))
+        };
+        Pipeline::default().for_each(0..10_000, work, |done| merged.push(done));
+        assert!(merged[0].1 <= (WAITING_PER_CORE + 1) * cores + 1, "{} had begun", merged[0].1);
+        assert!(merged.into_iter().map(|(job, _)| job).eq(0..10_000));
+    }
 }

@@ -12,11 +12,16 @@ pub fn recognises(folder: &Path) -> bool {
     std::fs::read_to_string(folder.join(MANIFEST_FILE)).is_ok_and(|text| text.contains("\"format_version\""))
 }
 
-pub fn read(folder: &Path, opener: &Opener) -> Result<Run, Error> {
+/// `all_files` reads the folder as any other, for a run whose manifest lists none yet.
+pub fn read(
+    folder: &Path,
+    opener: &Opener,
+    all_files: impl FnOnce() -> Result<Run, Error>,
+) -> Result<Run, Error> {
     let manifest =
         read_manifest(folder).map_err(|problem| problem.in_file(folder.join(MANIFEST_FILE).display()))?;
     if manifest.exit_status.is_none() && manifest.processes.is_empty() {
-        let mut run = opener.members(folder)?;
+        let mut run = all_files()?;
         run.warn(format!(
             "{}: this run is still going, or hotseam was killed; what is saved so far was read",
             folder.display()
@@ -63,6 +68,7 @@ fn read_file(folder: &Path, file: &FileEntry, opener: &Opener) -> Result<Run, Er
     }
     match file.role {
         Role::MethodSizes => opener
+            .disk
             .source(&path)
             .and_then(method_sizes::read)
             .map_err(|problem| problem.in_file(path.display())),

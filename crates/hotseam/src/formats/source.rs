@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::Problem;
 use super::file_part::FilePart;
 use super::lz4_blocks::{self, Lz4Blocks};
+use super::pipeline::Pipeline;
 
 /// Enough to find a format's first lines below other output.
 const HEAD_BYTES: u64 = 64 * 1024;
@@ -26,6 +27,7 @@ pub struct Source<'a> {
     failure: Option<io::Error>,
     rest: Stream<'a>,
     pub growth: Arc<Growth>,
+    pub pipeline: Arc<Pipeline>,
     /// The same bytes, where they lie unpacked in a plain file.
     pub file: Option<FilePart<'a>>,
 }
@@ -72,6 +74,7 @@ impl<'a> Source<'a> {
                 failure: outcome.err(),
                 rest: stream,
                 growth: Arc::default(),
+                pipeline: Arc::default(),
                 file: None,
             }),
         }
@@ -122,7 +125,9 @@ impl<'a> Source<'a> {
 
     /// The same input as UTF-8 without a byte-order mark.
     pub fn into_text(self) -> Result<Self, Problem> {
-        Self::peek(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self)))
+        let pipeline = self.pipeline.clone();
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self);
+        Ok(Self { pipeline, ..Self::peek(Box::new(text))? })
     }
 
     pub fn head(&self) -> &[u8] {

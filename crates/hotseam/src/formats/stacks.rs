@@ -11,7 +11,7 @@ pub fn too_deep() -> String {
     format!("a stack is over {MAX_DEPTH} frames deep, which is the limit")
 }
 
-pub struct Measure {
+pub struct OwnCosts {
     pub name: String,
     pub unit: Unit,
     /// By node.
@@ -23,7 +23,7 @@ pub struct Stacks {
     tree: Tree,
     pub functions: Vec<FunctionId>,
     /// The main one first.
-    pub measures: Vec<Measure>,
+    pub measures: Vec<OwnCosts>,
 }
 
 /// Whether methods of one name stay apart.
@@ -63,7 +63,7 @@ impl Stacks {
     fn add_measure(&mut self, name: &str, unit: Unit, costs: impl Iterator<Item = (NodeId, f64)>) {
         let mut own = vec![0.0; self.tree.size()];
         costs.for_each(|(node, cost)| own[node.index()] += cost);
-        self.measures.push(Measure { name: name.into(), unit, own });
+        self.measures.push(OwnCosts { name: name.into(), unit, own });
     }
 
     /// `columns` are exclusive. Calls of one procedure from several lines become one stack.

@@ -6,7 +6,8 @@ use hotseam_trace::parfor::{LoopRun, Stat, Value, WorkerRun};
 use super::{Problem, Source, json_text};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Stats, Task, Worker};
 use crate::model::{
-    Basis, Frame, Map, Metric, Needs, NodeId, Process, Run, Sample, Thread, Time, Unit, measures,
+    Basis, Frame, Map, Metric, Needs, NodeId, Process, Run, Sample, Sampler, State, Thread, Time, Timeline,
+    Unit, measures,
 };
 
 fn names_the_format(json: &[u8]) -> bool {
@@ -89,11 +90,9 @@ fn add_thread(run: &mut Run, process: &mut Process, calls: &ThreadCalls) -> Resu
             (1, measures::CALLS, Unit::Calls, context.calls),
         ] {
             let series = process
-                .series
-                .entry(run.intern_metric(Metric { name: name.into(), unit, rank }))
-                .or_default();
+                .series_mut(run.intern_metric(Metric { name: name.into(), unit, rank }), Sampler::Tracer);
             series.timed = true;
-            series.samples.push(Sample { node, thread, time: 0, value: value as f64 });
+            series.samples.push(Sample { thread, ..Sample::of(node, value as f64) });
         }
     }
     Ok(())
@@ -136,8 +135,12 @@ fn worker(index: usize, run: &WorkerRun) -> Worker {
     Worker {
         name: format!("worker {}", index + 1),
         thread: None,
+        hottest: None,
         // A worker never waits between tasks.
-        busy: vec![(time(run.start_ns), time(run.start_ns) + time(run.busy_ns))],
+        timeline: Timeline::of(
+            State::Running,
+            [(time(run.start_ns), time(run.start_ns) + time(run.busy_ns))],
+        ),
         busy_basis: Basis::Measured,
         stats: measured(|stat| run.stat(stat)),
         tasks: tasks.collect(),

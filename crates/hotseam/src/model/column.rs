@@ -7,6 +7,7 @@ use super::{MetricType, Unit};
 
 /// How the values of two scopes become one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Combine {
     Sum,

@@ -1,28 +1,41 @@
 //! What is left of processes once each has been joined by itself: counts that add up over a fleet.
 //!
-//! The fields are the columns of the Parquet tables, so their names and meanings are a stored format.
+//! The serialised fields are the columns of the Parquet tables, so their names and meanings are a stored format.
 
 use serde::{Deserialize, Serialize};
 
-use super::{FunctionId, OrderedMap, Process};
+use super::engine::ParallelLoop;
+use super::{FunctionId, OrderedMap, Time};
 
 #[derive(Debug, Clone, Default)]
 pub struct Digests {
     pub processes: Vec<ProcessDigest>,
     /// By process, or with `None` the sum of several.
     pub methods: OrderedMap<(Option<String>, FunctionId), MethodDigest>,
-    pub findings: Vec<(Option<FunctionId>, FindingDigest)>,
+
     pub workers: Vec<WorkerDigest>,
 }
 
 impl Digests {
     pub(super) fn absorb(&mut self, other: Self, function: impl Fn(FunctionId) -> FunctionId) {
-        self.processes.extend(other.processes);
+        for mut process in other.processes {
+            let workers = process.loops.iter_mut().flat_map(|one| &mut one.workers);
+            let methods = process
+                .findings
+                .iter_mut()
+                .map(|(method, _)| method)
+                .chain(workers.map(|worker| &mut worker.hottest));
+            methods
+                .flatten()
+                .chain(process.generated.methods.iter_mut().map(|(id, _)| id))
+                .for_each(|id| *id = function(*id));
+            self.processes.push(process);
+        }
         other
             .methods
             .into_iter()
             .for_each(|((process, id), method)| self.add_method(process, function(id), method));
-        self.findings.extend(other.findings.into_iter().map(|(id, finding)| (id.map(&function), finding)));
+
         self.workers.extend(other.workers);
     }
 
@@ -94,17 +107,56 @@ pub struct ProcessDigest {
     pub recorder_samples: f64,
     pub unknowns: Vec<String>,
     pub how_to_record: Vec<String>,
+    /// These have a table of their own.
     #[serde(skip)]
-    pub unstored: Option<Box<Unstored>>,
+    pub findings: Vec<(Option<FunctionId>, FindingDigest)>,
+    /// The tables do not hold this and the fields below.
+    #[serde(skip)]
+    pub execution_metric: Option<String>,
+    /// Its name, its samples, and how many were expected.
+    #[serde(skip)]
+    pub busiest_thread: Option<(String, f64, f64)>,
+    #[serde(skip)]
+    pub load: Option<LoadHistory>,
+    /// Parents first.
+    #[serde(skip)]
+    pub loops: Vec<ParallelLoop>,
+    #[serde(skip)]
+    pub generated: GeneratedCode,
 }
 
-/// What a report tells of a process beyond the tables.
-#[derive(Debug, Clone)]
-pub struct Unstored {
-    /// Its name, its samples, and how many were expected.
-    pub busiest_thread: Option<(String, f64, f64)>,
-    /// The process with nothing but its times and its CPU load.
-    pub load: Process,
+/// How busy a process and its machine were.
+#[derive(Debug, Clone, Default)]
+pub struct LoadHistory {
+    pub life: (Time, Time),
+    pub readings: Vec<LoadReading>,
+}
+
+/// The loads are shares of all cores.
+#[derive(Debug, Clone, Copy)]
+pub struct LoadReading {
+    pub during: (Time, Time),
+    /// How much of that time a filter kept.
+    pub kept_ns: f64,
+    pub own: f64,
+    pub machine: f64,
+}
+
+/// A process's samples in the classes that an engine generated, and in making them.
+#[derive(Debug, Clone, Default)]
+pub struct GeneratedCode {
+    pub classes: OrderedMap<String, GeneratedClassUse>,
+    pub methods: Vec<(FunctionId, f64)>,
+    pub generator_samples: f64,
+    pub samples: f64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct GeneratedClassUse {
+    pub copies: usize,
+    pub was_compiled: bool,
+    /// Inclusive samples, by tier.
+    pub samples: [f64; 6],
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -125,12 +177,12 @@ pub struct MethodDigest {
     /// Whether a C2 compile is known to have been installed.
     pub surely_c2: bool,
     #[serde(flatten)]
-    pub site: Site,
+    pub site: Inlining,
 }
 
 /// A method's costliest call site. Of two, the greater in the order of the fields counts.
 #[derive(Debug, Clone, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
-pub struct Site {
+pub struct Inlining {
     /// `None` where the decision is not tied to a site, and so is an estimate.
     pub site_samples: Option<f64>,
     pub site_by_c2: bool,
@@ -162,7 +214,6 @@ impl MethodDigest {
 /// One process's part of a finding, also if it is under the threshold.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FindingDigest {
-    pub process: String,
     pub kind: String,
     pub share_of: String,
     /// In samples or nanoseconds, as its denominator is.

@@ -7,7 +7,7 @@ use hotseam_trace::parfor::simulation::Costs;
 use hotseam_trace::parfor::{Stat, Value};
 use serde::Serialize;
 
-use super::{Basis, OrderedMap, Time};
+use super::{Basis, FunctionId, OrderedMap, State, Time, Timeline};
 
 /// Those of the 25 statistics that are known, each with its basis.
 #[derive(Debug, Clone, Default)]
@@ -45,6 +45,7 @@ impl Stats {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum LoopSource {
     Monitor,
@@ -55,6 +56,7 @@ pub enum LoopSource {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum LoopKind {
     Parfor,
@@ -72,6 +74,8 @@ pub struct ParallelLoop {
     pub parent: Option<usize>,
     /// For loops from a recording: the position of its process.
     pub process: Option<usize>,
+    /// Its workers' time that a finding of their process explains.
+    pub explained_ns: f64,
     pub stats: Stats,
     pub workers: Vec<Worker>,
     /// For a pool: the times in which it worked on something that several workers began together.
@@ -81,6 +85,16 @@ pub struct ParallelLoop {
 }
 
 impl ParallelLoop {
+    /// From the first worker's start to the last one's end.
+    pub fn span(&self) -> Option<(Time, Time)> {
+        self.workers.iter().filter_map(Worker::span).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The times in which all its workers could have had work.
+    pub fn windows(&self) -> Vec<(Time, Time)> {
+        if self.kind == LoopKind::Pool { self.batches.clone() } else { Vec::from_iter(self.span()) }
+    }
+
     pub fn new(kind: LoopKind, name: impl Into<String>, source: LoopSource) -> Self {
         Self {
             kind,
@@ -88,6 +102,7 @@ impl ParallelLoop {
             sources: vec![source],
             parent: None,
             process: None,
+            explained_ns: 0.0,
             stats: Stats::default(),
             workers: Vec::new(),
             batches: Vec::new(),
@@ -102,10 +117,26 @@ pub struct Worker {
     /// A position in its process's threads.
     pub thread: Option<u32>,
     /// When it had work, on a clock that the loop's workers share.
-    pub busy: Vec<(Time, Time)>,
+    pub timeline: Timeline,
     pub busy_basis: Basis,
+    /// The method in which it was sampled most.
+    pub hottest: Option<FunctionId>,
     pub stats: Stats,
     pub tasks: Vec<Task>,
+}
+
+impl Worker {
+    pub fn span(&self) -> Option<(Time, Time)> {
+        self.busy().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    pub fn busy(&self) -> impl DoubleEndedIterator<Item = (Time, Time)> {
+        self.timeline.ranges(State::Running)
+    }
+
+    pub fn busy_within(&self, window: (Time, Time)) -> impl Iterator<Item = (Time, Time)> {
+        self.timeline.ranges_within(State::Running, window)
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -114,7 +145,7 @@ pub struct Task {
     pub label: Option<String>,
     /// Sorts the tasks by their iterations.
     pub order: Option<i64>,
-    /// On the same clock as [`Worker::busy`].
+    /// On the same clock as [`Worker::timeline`].
     pub start: Option<Time>,
     pub stats: Stats,
     pub iterations_ms: Vec<f64>,
@@ -135,6 +166,7 @@ pub struct SparkTask {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct HeavyHitter {
     pub instruction: String,
     /// Wall time, summed over workers.

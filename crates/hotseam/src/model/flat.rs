@@ -17,7 +17,7 @@ impl Run {
     pub fn flat_samples(&mut self, costs: impl Iterator<Item = (FunctionId, f64, f64)>) -> Vec<Sample> {
         let callees = self.symbols.placeholder(CALLEES);
         let callees = self.symbols.intern_frame(Frame::of(callees));
-        let sample = |node, value| Sample { node, thread: 0, time: 0, value };
+        let sample = Sample::of;
         let mut samples = vec![sample(self.tree.child(NodeId::ROOT, callees), 0.0)];
         for (function, own, inclusive) in costs.filter(|&(_, own, inclusive)| own != 0.0 || inclusive != 0.0)
         {

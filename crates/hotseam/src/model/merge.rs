@@ -2,8 +2,8 @@
 
 use super::jit::CompileLog;
 use super::{
-    Frame, Function, FunctionId, GcPause, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols, TextId,
-    Thread, TracedCall,
+    Frame, Function, FunctionId, Interval, Metric, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols,
+    TextId, Thread, TimeRanges,
 };
 
 /// Where each id of the absorbed run went.
@@ -33,7 +33,8 @@ impl Run {
                 self.processes.push(Process::default());
                 self.processes.len() - 1
             });
-            self.processes[index].absorb(process, &translation);
+            let metrics = self.metrics_for(index, &process, &translation);
+            self.processes[index].absorb(process, &translation, &metrics);
         }
         if let Some(incoming) = other.stored {
             let known = self.stored.take().unwrap_or_else(|| Scopes::like(&incoming));
@@ -53,6 +54,25 @@ impl Run {
             *sum = sum.iter().copied().chain(count).reduce(u64::saturating_add);
         }
         other.losses.iter().for_each(|(what, &count)| self.count_loss(count, what));
+    }
+
+    /// Where each series of `incoming` goes. A second sampler of the same time gets a metric of its own.
+    fn metrics_for(&mut self, index: usize, incoming: &Process, translation: &Translation) -> Vec<MetricId> {
+        let mut metrics = Vec::new();
+        for (metric, series) in &incoming.series {
+            let (known, metric) = (&self.processes[index], translation.metrics[metric.index()]);
+            if known.series.get(&metric).is_none_or(|own| own.source == series.source) {
+                metrics.push(metric);
+                continue;
+            }
+            let name = format!("{} ({})", self.metric(metric).name, series.source.name());
+            let recorded = TimeRanges::of(known.spans.iter().copied());
+            let is_apart = self.metric_named(&name).is_some_and(|apart| known.series.contains_key(&apart))
+                || incoming.spans.iter().any(|&span| recorded.within(span) > 0.0);
+            let apart = Metric { name, ..self.metric(metric).clone() };
+            metrics.push(if is_apart { self.intern_metric(apart) } else { metric });
+        }
+        metrics
     }
 
     fn is_blank(&self) -> bool {
@@ -87,7 +107,7 @@ impl Run {
 }
 
 impl Process {
-    fn absorb(&mut self, other: Process, translation: &Translation) {
+    fn absorb(&mut self, other: Process, translation: &Translation, metrics: &[MetricId]) {
         self.identity.pid = self.identity.pid.or(other.identity.pid);
         self.identity.started = self.identity.started.or(other.identity.started);
         self.jvm.version = self.jvm.version.take().or(other.jvm.version);
@@ -99,9 +119,12 @@ impl Process {
         }
         self.digested |= other.digested;
         self.spans.extend(other.spans);
-        self.cpu_loads.extend(other.cpu_loads);
-        self.generated_classes.extend(other.generated_classes);
+        self.jvm.max_heap_bytes = self.jvm.max_heap_bytes.or(other.jvm.max_heap_bytes);
+        self.jvm.generated_classes.extend(other.jvm.generated_classes);
 
+        let function = |id: FunctionId| translation.functions[id.index()];
+        let text = |id: TextId| translation.texts[id.index()];
+        let node = |id: NodeId| translation.nodes[id.index()];
         let position = |(&key, thread): (_, &Thread)| {
             let entry = self.threads.entry(key);
             let index = entry.index() as u32;
@@ -113,45 +136,35 @@ impl Process {
             let thread = &mut self.threads[position as usize];
             (thread.started, thread.ended) =
                 (thread.started.or(incoming.started), thread.ended.or(incoming.ended));
-            thread.idle.extend(&incoming.idle);
+            let interval = |one: &Interval| Interval { context: one.context.map(node), ..*one };
+            thread.timeline.intervals.extend(incoming.timeline.intervals.iter().map(interval));
             thread.parent = thread.parent.or(incoming.parent.map(|parent| threads[parent as usize]));
-            thread.started_in =
-                thread.started_in.or(incoming.started_in.map(|node| translation.nodes[node.index()]));
+            thread.started_in = thread.started_in.or(incoming.started_in.map(node));
         }
-        let translate_call = |call: &TracedCall| TracedCall {
-            function: translation.functions[call.function.index()],
-            thread: threads[call.thread as usize],
-            ..*call
+        let translate = |sample: &Sample| Sample {
+            node: node(sample.node),
+            thread: threads.get(sample.thread as usize).copied().unwrap_or(0),
+            label: sample.label.map(text),
+            ..*sample
         };
-        self.traced_calls.extend(other.traced_calls.iter().map(translate_call));
-        for (metric, incoming) in other.series {
-            let series = self.series.entry(translation.metrics[metric.index()]).or_default();
+        for (&kind, incoming) in &other.events {
+            self.events.entry(kind).or_default().extend(incoming.iter().map(translate));
+        }
+        for (&metric, incoming) in metrics.iter().zip(other.series.values()) {
+            let series = self.series_mut(metric, incoming.source);
             series.timed = incoming.timed && (series.timed || series.samples.is_empty());
             series.period_ns = series.period_ns.or(incoming.period_ns);
             // Compacting before the vector would grow keeps its size near the number of distinct stacks.
             if !series.timed && series.samples.len() + incoming.samples.len() > series.samples.capacity() {
                 series.compact();
             }
-            series.samples.extend(incoming.samples.iter().map(|sample| Sample {
-                node: translation.nodes[sample.node.index()],
-                thread: if incoming.timed { threads[sample.thread as usize] } else { 0 },
-                ..*sample
-            }));
-        }
-
-        let function = |id: FunctionId| translation.functions[id.index()];
-        let text = |id: TextId| translation.texts[id.index()];
-        let node = |id: NodeId| translation.nodes[id.index()];
-        let translate_pause = |pause: &GcPause| GcPause { cause: pause.cause.map(text), ..*pause };
-        self.gc_pauses.extend(other.gc_pauses.iter().map(translate_pause));
-        self.heap.max_bytes = self.heap.max_bytes.or(other.heap.max_bytes);
-        self.heap.used_before.extend(other.heap.used_before);
-        self.heap.used_after.extend(other.heap.used_after);
-        let requests = other.heap.collection_requests.into_iter();
-        self.heap.collection_requests.extend(requests.map(|(time, stack)| (time, node(stack))));
-        for ((metric, stack, class), cost) in other.cost_by_class {
-            let key = (translation.metrics[metric.index()], node(stack), text(class));
-            *self.cost_by_class.entry(key).or_default() += cost;
+            if incoming.timed {
+                series.samples.extend(incoming.samples.iter().map(translate));
+            } else {
+                series.samples.extend(
+                    incoming.samples.iter().map(|sample| Sample::of(node(sample.node), sample.value)),
+                );
+            }
         }
         self.jit.absorb(other.jit, function, text);
         if let Some(incoming) = other.log {
@@ -160,5 +173,38 @@ impl Process {
             log.closed |= incoming.closed;
             log.facts.absorb(incoming.facts, function, text);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Sampler, Unit};
+    use super::*;
+
+    fn chunk(source: Sampler, span: (i64, i64), samples: f64) -> Run {
+        let (mut run, mut process) = (Run::default(), Process { spans: vec![span], ..Process::default() });
+        let cpu = run.intern_metric(Metric { name: "cpu".into(), unit: Unit::Samples, rank: 0 });
+        process.series_mut(cpu, source).samples.push(Sample::of(run.placeholder_node("<no stack>"), samples));
+        run.processes.push(process);
+        run
+    }
+
+    #[test]
+    fn two_samplers_of_the_same_time_are_not_added() {
+        let totals = |second: Run| {
+            let mut run = chunk(Sampler::Jfr, (0, 10), 3.0);
+            run.absorb(second, |_, _| Some(0));
+            let total = |(&metric, series): (_, &super::super::Series)| {
+                format!(
+                    "{} {}",
+                    run.metric(metric).name,
+                    series.samples.iter().map(|one| one.value).sum::<f64>()
+                )
+            };
+            Vec::from_iter(run.processes[0].series.iter().map(total))
+        };
+        assert_eq!(totals(chunk(Sampler::AsyncProfiler, (5, 15), 4.0)), ["cpu 3", "cpu (async-profiler) 4"]);
+        assert_eq!(totals(chunk(Sampler::AsyncProfiler, (10, 20), 4.0)), ["cpu 7"]);
+        assert_eq!(totals(chunk(Sampler::Jfr, (5, 15), 4.0)), ["cpu 7"]);
     }
 }

@@ -6,6 +6,7 @@ super::handle!(MetricId);
 
 /// Whether a cost is a scope's own, or includes all that it calls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "UPPERCASE")]
 pub enum MetricType {
     /// The scope's own cost. Prints as `EXCLUSIVE`.
@@ -32,6 +33,7 @@ impl fmt::Display for MetricType {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string | null"))]
 pub enum Unit {
     Samples,
     Calls,

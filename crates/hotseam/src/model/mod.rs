@@ -12,22 +12,30 @@ pub mod manifest;
 mod merge;
 mod merge_scopes;
 mod metric;
+mod origin;
 mod process;
 mod run;
 mod scopes;
+mod series;
 mod symbols;
 mod texts;
+mod time_ranges;
+mod timeline;
 mod tree;
 
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
 pub use flat::CALLEES;
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
-pub use process::{GcPause, Identity, Jvm, Process, Sample, Series, Thread, TracedCall};
+pub use origin::Origin;
+pub use process::{Identity, Jvm, Process, Thread};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
+pub use series::{EventKind, Sample, Sampler, Series};
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};
 pub use texts::TextId;
+pub use time_ranges::TimeRanges;
+pub use timeline::{Interval, State, Timeline};
 pub use tree::{NodeId, Tree};
 
 /// Nanoseconds since the Unix epoch.

@@ -1,7 +1,10 @@
 //! One process of a run: its own clock, threads, samples and JIT facts.
 
 use super::jit::{CompileLog, JitFacts};
-use super::{FunctionId, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, TextId, Time};
+use super::{
+    EventKind, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Time, TimeRanges,
+    Timeline,
+};
 
 /// What tells one process from another.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -29,6 +32,9 @@ pub struct Jvm {
     pub flags: Option<String>,
     /// The main class and its arguments.
     pub command: Option<String>,
+    pub max_heap_bytes: Option<u64>,
+    /// Classes that an engine generated, by name and loader.
+    pub generated_classes: OrderedSet<(String, u32)>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -39,19 +45,9 @@ pub struct Thread {
     /// The thread that started it, as a position in [`Process::threads`], and that thread's stack.
     pub parent: Option<u32>,
     pub started_in: Option<NodeId>,
-    /// From when to when it slept, or waited for work or a signal.
-    pub idle: Vec<(Time, Time)>,
+    pub timeline: Timeline,
     /// Whether a filter dropped its samples.
     pub left_out: bool,
-}
-
-/// One call of a method that JDK 25 was asked to trace.
-#[derive(Debug, Clone, Copy)]
-pub struct TracedCall {
-    pub function: FunctionId,
-    pub thread: u32,
-    pub start: Time,
-    pub duration_ns: i64,
 }
 
 impl Thread {
@@ -60,64 +56,20 @@ impl Thread {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Sample {
-    pub node: NodeId,
-    /// A position in [`Process::threads`]. Like `time`, it is 0 unless the series is timed.
-    pub thread: u32,
-    pub time: Time,
-    pub value: f64,
+/// What the filters left of a process.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Narrowing {
+    pub window: Option<(Time, Time)>,
+    /// Whether only the samples of some threads or some code were kept.
+    pub by_thread_or_code: bool,
 }
 
-/// One process's samples of one metric.
-#[derive(Debug, Clone, Default)]
-pub struct Series {
-    pub samples: Vec<Sample>,
-    /// Whether each sample has its own time and thread; if not, samples of one stack are added up.
-    pub timed: bool,
-    pub period_ns: Option<i64>,
-}
-
-impl Series {
-    /// Adds up the samples of each stack.
-    pub fn compact(&mut self) {
-        self.samples.sort_by_key(|sample| sample.node);
-        self.samples.dedup_by(|next, kept| {
-            let same = next.node == kept.node;
-            if same {
-                kept.value += next.value;
-            }
-            same
-        });
+impl Narrowing {
+    /// The part of a range of time that is in the window, if any.
+    pub fn in_window(&self, (start, end): (Time, Time)) -> Option<(Time, Time)> {
+        let (from, to) = self.window.unwrap_or((start, end));
+        Some((start.max(from), end.min(to))).filter(|(start, end)| start < end)
     }
-}
-
-/// The pauses of one collection, added up.
-#[derive(Debug, Clone, Copy)]
-pub struct GcPause {
-    pub start: Time,
-    pub duration_ns: i64,
-    /// In HotSpot's words, such as `System.gc()`.
-    pub cause: Option<TextId>,
-    pub of_old_generation: bool,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Heap {
-    pub max_bytes: Option<u64>,
-    /// Bytes in use as each collection began, and as it ended.
-    pub used_before: Vec<(Time, u64)>,
-    pub used_after: Vec<(Time, u64)>,
-    /// The calls of `System.gc()`.
-    pub collection_requests: Vec<(Time, NodeId)>,
-}
-
-/// Shares of all the machine's cores, since the reading before.
-#[derive(Debug, Clone, Copy)]
-pub struct CpuLoad {
-    pub time: Time,
-    pub own: f64,
-    pub machine: f64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -135,26 +87,24 @@ pub struct Process {
     /// By the operating system's id and the runtime's.
     pub threads: OrderedMap<(u64, u64), Thread>,
     pub series: OrderedMap<MetricId, Series>,
+    pub events: OrderedMap<EventKind, Vec<Sample>>,
     /// What the recording says of the JIT.
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
-    pub gc_pauses: Vec<GcPause>,
-    pub heap: Heap,
-    pub cpu_loads: Vec<CpuLoad>,
-    /// The cost of each stack by the class that it allocated or locked. Filters leave it whole.
-    pub cost_by_class: OrderedMap<(MetricId, NodeId, TextId), f64>,
-    /// The time that a filter kept.
-    pub window: Option<(Time, Time)>,
-    /// Whether a filter kept only the samples of some threads or some code.
-    pub narrowed: bool,
-    pub traced_calls: Vec<TracedCall>,
-    /// Classes that an engine generated, by name and loader.
-    pub generated_classes: OrderedSet<(String, u32)>,
+    pub narrowing: Narrowing,
 }
 
 impl Process {
-    pub fn digested(source: Option<String>, series: OrderedMap<MetricId, Series>) -> Self {
-        Self { source, series, digested: true, program: Some(String::new()), ..Self::default() }
+    /// Keeps its stacks, and when it ran.
+    pub fn into_digested(self) -> Self {
+        Self {
+            source: self.source,
+            spans: self.spans,
+            series: self.series,
+            digested: true,
+            program: Some(String::new()),
+            ..Self::default()
+        }
     }
 
     pub fn is_jvm(&self) -> bool {
@@ -167,13 +117,20 @@ impl Process {
         self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
-    /// The part of a stretch of time that is in the window, if any.
-    pub fn in_window(&self, (start, end): (Time, Time)) -> Option<(Time, Time)> {
-        let (from, to) = self.window.unwrap_or((start, end));
-        Some((start.max(from), end.min(to))).filter(|(start, end)| start < end)
+    pub fn series_mut(&mut self, metric: MetricId, source: Sampler) -> &mut Series {
+        self.series.entry(metric).or_insert_with(|| Series::new(source))
     }
 
-    pub fn add_cpu_load(&mut self, time: Time, own: f64, machine: f64) {
-        self.cpu_loads.push(CpuLoad { time, own, machine });
+    pub fn events(&self, kind: EventKind) -> &[Sample] {
+        self.events.get(&kind).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn add_event(&mut self, kind: EventKind, event: Sample) {
+        self.events.entry(kind).or_default().push(event);
+    }
+
+    /// The short pauses of a concurrent collection are taken to be at its start.
+    pub fn gc_pauses(&self) -> TimeRanges {
+        TimeRanges::of(self.events(EventKind::GcPause).iter().map(Sample::range))
     }
 }

@@ -4,7 +4,8 @@ use super::digest::Digests;
 use super::engine::Engine;
 use super::jit::MethodCode;
 use super::{
-    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Scopes, Symbols, Time, Tree,
+    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Sample, Scopes, Symbols, Time,
+    Tree,
 };
 
 /// What a command needs. Readers skip the rest.
@@ -124,6 +125,16 @@ impl Run {
             .find(|&elapsed| elapsed > 0.0)
     }
 
+    /// A process's samples of one measure, if each has its time and thread.
+    pub fn timed_samples<'p>(&self, process: &'p Process, measure: &str) -> Option<&'p [Sample]> {
+        Some(&process.series.get(&self.metric_named(measure)?).filter(|series| series.timed)?.samples)
+    }
+
+    /// The innermost first.
+    pub fn names(&self, stack: NodeId) -> impl Iterator<Item = &str> {
+        self.tree.stack(stack).map(|node| self.symbols.name(self.frame(node).function))
+    }
+
     pub fn frame(&self, node: NodeId) -> &Frame {
         self.symbols.frame(self.tree.frame(node))
     }
@@ -165,10 +176,6 @@ impl Run {
     fn notes_and_losses(&self) -> impl Iterator<Item = (&String, Option<u64>)> {
         let notes = self.notes.iter().map(|(what, &count)| (what, count));
         notes.chain(self.losses.iter().map(|(what, &count)| (what, Some(count))))
-    }
-
-    pub fn only_warnings(self) -> Self {
-        Self { unreadable: self.unreadable, notes: self.notes, losses: self.losses, ..Self::default() }
     }
 
     /// Says which file the processes and the warnings so far are from.

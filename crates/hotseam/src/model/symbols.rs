@@ -1,9 +1,10 @@
 //! Texts, functions and frames, interned across a run.
 
 use std::num::NonZeroU32;
+use std::sync::OnceLock;
 
 use super::texts::Texts;
-use super::{Map, OrderedSet, TextId, handle};
+use super::{Map, OrderedSet, Origin, TextId, handle};
 
 handle!(FunctionId);
 handle!(FrameId);
@@ -56,6 +57,8 @@ pub struct Symbols {
     first_named: Vec<Option<FunctionId>>,
     namesakes: Map<Function, FunctionId>,
     pub(super) frames: OrderedSet<Frame>,
+    /// By function. Decided when first asked for, which most commands never do.
+    origins: OnceLock<Vec<Origin>>,
 }
 
 impl Symbols {
@@ -74,6 +77,7 @@ impl Symbols {
         };
         if id == new {
             self.functions.push(function);
+            self.origins.take();
         }
         id
     }
@@ -136,6 +140,36 @@ impl Symbols {
 
     pub fn descriptor(&self, id: FunctionId) -> Option<&str> {
         self.function(id).descriptor.map(|descriptor| self.text(descriptor))
+    }
+
+    /// Whether it can be joined to what a JIT or a class file says, which takes a descriptor.
+    pub fn is_jvm_method(&self, id: FunctionId) -> bool {
+        self.function(id).descriptor.is_some()
+    }
+
+    pub fn origin(&self, id: FunctionId) -> Origin {
+        self.origins.get_or_init(|| self.decide_origins())[id.index()]
+    }
+
+    fn decide_origins(&self) -> Vec<Origin> {
+        let by_descriptor = |id| match self.function(id) {
+            Function { placeholder: true, .. } => Origin::Unknown,
+            Function { descriptor: Some(_), .. } => Origin::of_jvm_method(self.name(id)),
+            _ => Origin::Native,
+        };
+        let mut origins: Vec<_> = self.function_ids().map(by_descriptor).collect();
+        for frame in &self.frames {
+            let origin = &mut origins[frame.function.index()];
+            match frame.execution {
+                _ if *origin != Origin::Native => {}
+                Execution::Kernel => *origin = Origin::Kernel,
+                Execution::Interpreted | Execution::Compiled | Execution::C1 | Execution::C2 => {
+                    *origin = Origin::of_jvm_method(self.name(frame.function));
+                }
+                Execution::Inlined | Execution::Native | Execution::Unknown => {}
+            }
+        }
+        origins
     }
 
     pub fn frame_count(&self) -> usize {

@@ -7,9 +7,8 @@ use std::ffi::OsString;
 
 use super::Options;
 use super::program::Program;
+use super::variables::LAUNCHER_OPTIONS;
 
-/// Read by the `java` launcher from JDK 9 on, and so never by JDK 8.
-pub const LAUNCHER_OPTIONS: &str = "JDK_JAVA_OPTIONS";
 /// The exact tag set, `jfr+startup`, is fatal on JDK 11; the wildcard is not.
 const QUIET_LOG: &str = "-Xlog:jfr*=error";
 const FIRST_JDK_THAT_LOGS_IT: u32 = 17;

@@ -83,7 +83,7 @@ fn add_loggers(options: &mut Options, run: &Path, folder: &Path) -> Result<Optio
         .enumerate()
         .rev()
         .find_map(|(index, word)| Some((index, named(word.to_str()?)?)));
-    let tool_options = options.variable(super::flags::TOOL_OPTIONS).unwrap_or_default();
+    let tool_options = options.variable(super::variables::TOOL_OPTIONS).unwrap_or_default();
     let in_environment =
         super::option_text::split(&tool_options.to_string_lossy()).iter().rev().find_map(|word| named(word));
     let for_launcher = options.variable("LOG4JPROP").map(|path| path.to_string_lossy().into_owned());

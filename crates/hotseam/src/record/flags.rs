@@ -8,10 +8,9 @@ use anyhow::{Context, Result, bail};
 use super::folder::RunFolder;
 use super::option_text::{jfr_value, quote, recorder_options, split};
 use super::program::Program;
+use super::variables::TOOL_OPTIONS;
 use super::{Options, banner};
 
-/// Every JVM reads it, however it was started.
-pub const TOOL_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
 /// JFR's default of 64 cuts the roots off a third of javac's stacks.
 pub const STACK_DEPTH: u32 = 512;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use super::launch::OPTION_VARIABLES;
+use super::variables::OPTION_VARIABLES;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Jdk {

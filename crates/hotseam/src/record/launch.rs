@@ -3,11 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{banner, class_path, flags, option_text};
-
-/// The one variable whose options outrank a JVM's command line.
-pub const OVERRIDING_OPTIONS: &str = "_JAVA_OPTIONS";
-pub const OPTION_VARIABLES: [&str; 3] = [flags::TOOL_OPTIONS, banner::LAUNCHER_OPTIONS, OVERRIDING_OPTIONS];
+use super::variables::{self, OVERRIDING_OPTIONS};
+use super::{class_path, option_text};
 
 /// The launcher's options whose value is the next argument, and the spelling that joins the two.
 const OPTIONS_WITH_VALUE: [(&str, &str); 14] = [
@@ -67,10 +64,10 @@ impl Launch {
     ) -> Self {
         let options_in = |name| option_text::split(&variable(name).unwrap_or_default());
         let is_java = executable.ends_with("java");
-        let mut jvm_options = options_in(flags::TOOL_OPTIONS);
+        let mut jvm_options = options_in(variables::TOOL_OPTIONS);
         let mut main = None;
         if is_java {
-            let words = options_in(banner::LAUNCHER_OPTIONS).into_iter().chain(arguments);
+            let words = options_in(variables::LAUNCHER_OPTIONS).into_iter().chain(arguments);
             main =
                 read_launcher_words(words.flat_map(|word| expand(word, &working_folder)), &mut jvm_options);
         } else {

@@ -17,6 +17,7 @@ mod settings;
 mod signals;
 mod tee;
 pub mod trial;
+mod variables;
 mod watch;
 
 use std::ffi::OsString;
@@ -138,7 +139,7 @@ fn start(
         .args(banner::launcher_argument(&program))
         .args(flags::arguments(&program, folder)?)
         .envs(options.extra_env.iter().cloned())
-        .env(flags::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)
+        .env(variables::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)
         .env(hotseam_trace::file::FOLDER_VARIABLE, folder.path())
         .envs(banner::launcher_variable(options, &program));
     if options.unattended {

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 
 use super::Options;
-use super::launch::OVERRIDING_OPTIONS;
 use super::option_text::{quote, split};
 use super::program::Program;
 use super::signals::CaughtSignals;
+use super::variables::OVERRIDING_OPTIONS;
 
 const POLL: Duration = Duration::from_millis(100);
 

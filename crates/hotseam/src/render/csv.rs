@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::analysis::views::tree::Tree;
+use crate::analysis::answers::tree::Tree;
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe stands before it.
 fn as_text(cell: &str) -> String {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use quick_xml::escape::escape;
 
 use super::text::{amount, names, printable};
-use crate::analysis::flame::{Flame, FlameFrame, Way};
+use crate::analysis::answers::flame::{Flame, FlameFrame, RanAs};
 use crate::analysis::wording::{counted, percent};
 
 const WIDTH: f64 = 1200.0;
@@ -15,15 +15,15 @@ const ROW: f64 = 18.0;
 const LETTER: f64 = 7.3;
 
 /// The page's colours: Okabe and Ito's set, lightened so that black text reads on all of them.
-fn look(way: Way) -> (&'static str, &'static str) {
-    match way {
-        Way::Unknown => ("#c9ced6", "unknown"),
-        Way::Interpreted => ("#f08a4b", "interpreted"),
-        Way::C1 => ("#f0e442", "C1"),
-        Way::C2 => ("#56a4e0", "C2"),
-        Way::Compiled => ("#5cc4a3", "C1 or C2"),
-        Way::Inlined => ("#b9def6", "inlined"),
-        Way::Native => ("#dba3c2", "native"),
+fn look(ran_as: RanAs) -> (&'static str, &'static str) {
+    match ran_as {
+        RanAs::Unknown => ("#c9ced6", "unknown"),
+        RanAs::Interpreted => ("#f08a4b", "interpreted"),
+        RanAs::C1 => ("#f0e442", "C1"),
+        RanAs::C2 => ("#56a4e0", "C2"),
+        RanAs::Compiled => ("#5cc4a3", "C1 or C2"),
+        RanAs::Inlined => ("#b9def6", "inlined"),
+        RanAs::Native => ("#dba3c2", "native"),
     }
 }
 
@@ -58,9 +58,14 @@ fn legend(flame: &Flame) -> Vec<(String, &'static str)> {
         ];
         return steps.map(|(change, label)| (change_colour([0.0, change]), label)).into();
     }
-    let seen: Vec<_> =
-        Way::ALL.into_iter().filter(|&way| flame.frames.iter().any(|frame| frame.way == way)).collect();
-    seen.iter().filter(|_| seen != [Way::Unknown]).map(|&way| (look(way).0.into(), look(way).1)).collect()
+    let seen: Vec<_> = RanAs::ALL
+        .into_iter()
+        .filter(|&ran_as| flame.frames.iter().any(|frame| frame.ran_as == ran_as))
+        .collect();
+    seen.iter()
+        .filter(|_| seen != [RanAs::Unknown])
+        .map(|&ran_as| (look(ran_as).0.into(), look(ran_as).1))
+        .collect()
 }
 
 /// A frame's colour, and what its tip says after the name.
@@ -68,11 +73,11 @@ fn appearance(flame: &Flame, frame: &FlameFrame, has_legend: bool) -> (String, S
     if let Some(shares @ [before, after]) = frame.shares {
         return (change_colour(shares), format!("from {} to {}", percent(before), percent(after)));
     }
-    let (colour, way) = look(frame.way);
-    let way = if has_legend { format!(", {way}") } else { String::new() };
+    let (colour, ran_as) = look(frame.ran_as);
+    let ran_as = if has_legend { format!(", {ran_as}") } else { String::new() };
     (
         colour.into(),
-        format!("{} ({}){way}", amount(frame.cost, flame.unit), percent(frame.cost / flame.total)),
+        format!("{} ({}){ran_as}", amount(frame.cost, flame.unit), percent(frame.cost / flame.total)),
     )
 }
 

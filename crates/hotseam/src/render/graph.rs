@@ -12,7 +12,7 @@ use quick_xml::escape::escape;
 use unicode_width::UnicodeWidthStr;
 
 use super::text::{amount, jit_state, names, printable};
-use crate::analysis::graph::{Edge, Graph, Node};
+use crate::analysis::answers::graph::{Edge, Graph, Node};
 use crate::analysis::wording::{counted, percent};
 
 /// The layout takes minutes past a few hundred nodes.

@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 
 use super::graph;
-use crate::analysis::page::Page;
+use crate::analysis::answers::page::Page;
 
 /// Built from `web/` by `npm run build`.
 const SCRIPT: &str = include_str!("../../assets/page.js");
@@ -18,6 +18,8 @@ const POLICY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, ts(rename = "Data"))]
 struct WithPicture<'a> {
     #[serde(flatten)]
     page: &'a Page<'a>,
@@ -56,4 +58,43 @@ fn write_block(out: &mut dyn Write, id: &str, bytes: &[u8]) -> io::Result<()> {
         GzEncoder::new(base64::write::EncoderWriter::new(out, &STANDARD), flate2::Compression::default());
     packer.write_all(bytes)?;
     writeln!(packer.finish()?.finish()?, "</script>")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use ts_rs::{Config, TS, TypeVisitor};
+
+    use crate::analysis::facts::jit::story::Story;
+
+    struct Declarations(Config, BTreeMap<String, String>);
+
+    impl TypeVisitor for Declarations {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            if T::output_path().is_some() && self.1.insert(T::ident(&self.0), T::decl(&self.0)).is_none() {
+                T::visit_dependencies(self);
+            }
+        }
+    }
+
+    #[test]
+    fn the_pages_types_are_those_of_its_data() {
+        let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+        types.visit::<super::WithPicture>();
+        types.visit::<Story>();
+        let declarations =
+            String::from_iter(types.1.values().map(|one| format!("\nexport {}\n", one.replace(" \n", "\n"))));
+        let text = format!(
+            "// Generated from the Rust types: `HOTSEAM_WRITE_TYPES=1 cargo test --lib pages_types`.\n{declarations}"
+        );
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/src/data.ts");
+        if std::env::var_os("HOTSEAM_WRITE_TYPES").is_some() {
+            std::fs::write(path, &text).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(path).unwrap() == text,
+            "{path} is stale; its first line says how to renew it"
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::text::printable;
-use crate::analysis::check::{Check, Status};
+use crate::analysis::answers::check::{Check, Status};
 
 /// A code span, in which no name can be markup, a mention or a link.
 fn code(text: &str) -> String {

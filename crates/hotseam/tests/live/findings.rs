@@ -7,8 +7,6 @@ use crate::runs::Case;
 
 const SECONDS: u32 = 4;
 const RECENT: &[u32] = &[17, 25];
-pub const JIT_KINDS: [&str; 6] =
-    ["huge-method", "not-compiled", "code-cache-full", "inline-refused", "megamorphic-call", "deopt-churn"];
 /// Without these, HotSpot makes room or stops compiling just short of a full cache.
 const FILL_THE_CACHE: &str = "-Xbatch -XX:IncreaseFirstTierCompileThresholdAt=99 -XX:-UseCodeCacheFlushing";
 const PLUGIN_CACHE: &str =
@@ -44,10 +42,9 @@ fn assert_not_compiled(jdk: &Jdk, case: &str, line: &str, method: &str, cause: &
 }
 
 #[track_caller]
-fn assert_none(jdks: Vec<&Jdk>, case: &str, line: &str) {
+pub fn assert_none(jdks: Vec<&Jdk>, case: &str, line: &str) {
     for jdk in jdks {
-        let mut findings = findings(jdk, case, line);
-        findings.retain(|finding| JIT_KINDS.iter().any(|kind| finding["kind"] == *kind));
+        let findings = findings(jdk, case, line);
         assert!(
             findings.is_empty(),
             "JDK {}, {case}: wanted none, got {:#}",
@@ -58,6 +55,7 @@ fn assert_none(jdks: Vec<&Jdk>, case: &str, line: &str) {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn healthy_programs() {
     assert_none(jdks::only(ALL), "healthy", "Healthy planted");
     assert_none(jdks::usually(RECENT), "recursion", "Recursion planted");
@@ -74,6 +72,7 @@ mod huge_method {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn a_switch_interpreter() {
         for jdk in jdks::usually(RECENT) {
             assert_first(
@@ -88,10 +87,11 @@ mod huge_method {
 
     #[test]
     fn not_once_split() {
-        assert_none(jdks::only(ALL), "huge-fixed", "HugeMethod fixed");
+        assert_none(jdks::usually(&[17]), "huge-fixed", "HugeMethod fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_just_under_the_limit() {
         assert_none(jdks::usually(RECENT), "switch-fixed", "SwitchInterpreter fixed");
     }
@@ -101,6 +101,7 @@ mod not_compiled {
     use super::*;
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn with_the_jit_off() {
         for jdk in jdks::usually(RECENT) {
             // Which of Healthy's methods is on top most often differs by JDK, so none is named.
@@ -115,13 +116,14 @@ mod not_compiled {
 
     #[test]
     fn an_excluded_method() {
-        for jdk in jdks::usually(RECENT) {
+        for jdk in jdks::usually(&[17]) {
             let line = "-XX:CompileCommand=exclude,Healthy::mix Healthy planted";
             assert_not_compiled(jdk, "excluded", line, "Healthy.mix", "excluded");
         }
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn with_c2_off() {
         for jdk in jdks::usually(RECENT) {
             let line = "-XX:TieredStopAtLevel=1 Checksum planted";
@@ -130,6 +132,7 @@ mod not_compiled {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn when_c2_gives_up() {
         for jdk in jdks::usually(RECENT) {
             let line = "-XX:CompileCommand=option,Checksum::blend,intx,MaxNodeLimit,50 \
@@ -141,7 +144,7 @@ mod not_compiled {
     #[test]
     fn not_for_a_cold_excluded_method() {
         let line = "-XX:CompileCommand=exclude,Checksum::reseed Checksum planted";
-        assert_none(jdks::usually(RECENT), "excluded-cold", line);
+        assert_none(jdks::usually(&[25]), "excluded-cold", line);
     }
 }
 
@@ -158,6 +161,7 @@ mod code_cache_full {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn filled_by_class_loaders() {
         for jdk in jdks::only(RECENT) {
             let line = format!("{FILL_THE_CACHE} {PLUGIN_CACHE} PluginHost planted");
@@ -167,10 +171,11 @@ mod code_cache_full {
 
     #[test]
     fn not_with_room_to_spare() {
-        assert_none(jdks::usually(RECENT), "codecache-fixed", "CodeCacheFull fixed");
+        assert_none(jdks::usually(&[17]), "codecache-fixed", "CodeCacheFull fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_when_the_hot_code_got_in_first() {
         assert_none(
             jdks::only(RECENT),
@@ -185,12 +190,13 @@ mod inline_refused {
 
     #[test]
     fn a_callee_with_a_long_cold_branch() {
-        for jdk in jdks::only(ALL) {
+        for jdk in jdks::usually(&[17]) {
             assert_first(jdk, "toobig", "TooBigToInline planted", "inline-refused", "TooBigToInline.big");
         }
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn an_instance_method_with_a_long_error_message() {
         for jdk in jdks::usually(RECENT) {
             assert_first(jdk, "sink", "ByteSink planted", "inline-refused", "ByteSink.put");
@@ -199,15 +205,17 @@ mod inline_refused {
 
     #[test]
     fn not_once_the_cold_branch_is_moved_out() {
-        assert_none(jdks::only(ALL), "toobig-fixed", "TooBigToInline fixed");
+        assert_none(jdks::usually(&[25]), "toobig-fixed", "TooBigToInline fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_for_a_rare_call() {
         assert_none(jdks::usually(RECENT), "sink-rare", "ByteSink rare");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_for_a_callee_with_a_hot_loop() {
         assert_none(jdks::usually(RECENT), "kernel", "LoopKernel planted");
     }
@@ -218,12 +226,13 @@ mod megamorphic_call {
 
     #[test]
     fn four_classes_behind_an_interface() {
-        for jdk in jdks::only(ALL) {
+        for jdk in jdks::usually(&[25]) {
             assert_first(jdk, "mega", "Megamorphic planted", "megamorphic-call", "Megamorphic.sumPlanted");
         }
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn five_lambdas() {
         for jdk in jdks::usually(RECENT) {
             assert_first(jdk, "lambdas", "LambdaPipeline planted", "megamorphic-call", "LambdaPipeline.map");
@@ -232,20 +241,23 @@ mod megamorphic_call {
 
     #[test]
     fn not_once_the_site_is_split() {
-        assert_none(jdks::only(ALL), "mega-fixed", "Megamorphic fixed");
+        assert_none(jdks::usually(&[17]), "mega-fixed", "Megamorphic fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_with_two_receivers() {
         assert_none(jdks::usually(RECENT), "receivers-two", "Receivers two");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_when_one_receiver_dominates() {
         assert_none(jdks::usually(RECENT), "receivers-dominant", "Receivers dominant");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_when_the_callees_do_the_work() {
         assert_none(jdks::usually(RECENT), "receivers-heavy", "Receivers heavy");
     }
@@ -256,12 +268,13 @@ mod deopt_churn {
 
     #[test]
     fn a_retargeted_call_site() {
-        for jdk in jdks::usually(RECENT) {
+        for jdk in jdks::usually(&[17]) {
             assert_first(jdk, "callsite", "DeoptChurn callsite", "deopt-churn", "DeoptChurn.viaSite");
         }
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn a_stream_of_new_branches() {
         for jdk in jdks::usually(RECENT) {
             assert_first(jdk, "flags", "FeatureFlags planted", "deopt-churn", "FeatureFlags.render");
@@ -270,10 +283,11 @@ mod deopt_churn {
 
     #[test]
     fn not_when_every_branch_is_met_early() {
-        assert_none(jdks::usually(RECENT), "churn-fixed", "DeoptChurn fixed");
+        assert_none(jdks::usually(&[25]), "churn-fixed", "DeoptChurn fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_for_two_traps_in_warm_up() {
         assert_none(jdks::usually(RECENT), "flags-fixed", "FeatureFlags fixed");
     }

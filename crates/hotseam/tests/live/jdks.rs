@@ -40,7 +40,11 @@ pub fn only(versions: &[u32]) -> Vec<&'static Jdk> {
 
 /// These versions, or every one in the full sweep.
 pub fn usually(versions: &[u32]) -> Vec<&'static Jdk> {
-    only(if env::var("HOTSEAM_TEST_FULL").is_ok_and(|full| full == "1") { ALL } else { versions })
+    only(if is_full_sweep() { ALL } else { versions })
+}
+
+pub fn is_full_sweep() -> bool {
+    env::var("HOTSEAM_TEST_FULL").is_ok_and(|full| full == "1")
 }
 
 pub fn oldest() -> &'static Jdk {

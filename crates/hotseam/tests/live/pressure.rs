@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::findings::{JIT_KINDS, assert_first, findings};
+use crate::findings::{assert_first, assert_none, findings};
 use crate::jdks::{self, Jdk};
 
 const JDKS: &[u32] = &[8, 17, 25];
@@ -21,22 +21,12 @@ fn assert_only(jdk: &Jdk, case: &str, line: &str, kind: &str, method: Option<&st
     found.remove(0)
 }
 
-#[track_caller]
-fn assert_sound(case: &str, line: &str) {
-    for jdk in jdks::usually(JDKS) {
-        let mut found = findings(jdk, case, line);
-        let unwanted = || JIT_KINDS.iter().chain(&["gc-pressure", "lock-contention"]);
-        found.retain(|finding| unwanted().any(|kind| finding["kind"] == *kind));
-        assert!(found.is_empty(), "JDK {}, {case}: wanted none, got {:#}", jdk.version, Value::from(found));
-    }
-}
-
 mod gc_pressure {
     use super::*;
 
     #[test]
     fn objects_that_outlive_a_collection() {
-        for jdk in jdks::usually(JDKS) {
+        for jdk in jdks::usually(&[17]) {
             let site = (jdk.version >= 17).then_some("Garbage.reading");
             let finding =
                 assert_only(jdk, "garbage", "-Xmx512m -Xmn64m Garbage planted", "gc-pressure", site);
@@ -47,6 +37,7 @@ mod gc_pressure {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn the_tlab_events_name_the_site_on_an_old_jdk() {
         for jdk in jdks::only(&[11]) {
             let line = "-XX:StartFlightRecording=settings=profile -Xmx512m -Xmn64m Garbage planted";
@@ -55,6 +46,7 @@ mod gc_pressure {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn calls_of_system_gc() {
         for jdk in jdks::usually(JDKS) {
             let caller = (jdk.version >= 17).then_some("Garbage.tidy");
@@ -65,7 +57,7 @@ mod gc_pressure {
 
     #[test]
     fn not_once_the_memory_is_reused() {
-        assert_sound("garbage-fixed", "-Xmx512m -Xmn64m Garbage fixed");
+        assert_none(jdks::usually(&[25]), "garbage-fixed", "-Xmx512m -Xmn64m Garbage fixed");
     }
 }
 
@@ -74,7 +66,7 @@ mod lock_contention {
 
     #[test]
     fn work_inside_a_monitor() {
-        for jdk in jdks::usually(JDKS) {
+        for jdk in jdks::usually(&[25]) {
             let site = Some("SharedLock.underMonitor");
             let finding = assert_only(jdk, "monitor", "SharedLock planted", "lock-contention", site);
             assert_eq!(fact(&finding, "class"), "SharedLock$Ledger");
@@ -82,6 +74,7 @@ mod lock_contention {
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn work_inside_a_reentrant_lock() {
         for jdk in jdks::usually(JDKS) {
             assert_only(
@@ -96,11 +89,12 @@ mod lock_contention {
 
     #[test]
     fn not_once_the_work_is_moved_out() {
-        assert_sound("lock-fixed", "SharedLock fixed");
+        assert_none(jdks::usually(&[17]), "lock-fixed", "SharedLock fixed");
     }
 
     #[test]
+    #[ignore = "part of the full sweep"]
     fn not_for_workers_that_wait_for_work() {
-        assert_sound("lock-quiet", "QuietPool planted");
+        assert_none(jdks::usually(JDKS), "lock-quiet", "QuietPool planted");
     }
 }

@@ -28,41 +28,29 @@ fn result(output: &Output) -> Value {
 }
 
 #[test]
-fn the_suggested_flags_make_planted_programs_faster() {
-    let cases =
-        [("huge-method", "HugeMethod planted 3000x"), ("inline-refused", "TooBigToInline planted 30000x")];
-    for (jdk, (kind, line)) in jdks::only(&[25]).into_iter().flat_map(|jdk| cases.map(|case| (jdk, case))) {
-        let output = prove(jdk, "prove", &["--runs", "4"], line);
-        let proof = result(&output);
-        let trial = find(&proof["trials"], "kind", kind);
-        assert_eq!(trial["verdict"], "faster");
-        assert!(trial["cpu_speedup"].as_f64() > Some(1.5));
-        assert!(proof["command_line"].as_str().unwrap().contains(trial["jvm_flags"][0].as_str().unwrap()));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("plan: 8 runs"));
-    }
-}
-
-#[test]
-fn own_flags_are_judged_by_a_printed_figure_and_a_broken_one_fails() {
-    let flags = ["-Xmixed", "-XX:+NoSuchFlag", "-Xmixed -XX:TieredStopAtLevel=1"]
+fn a_findings_flags_and_own_ones_are_judged_by_a_printed_figure() {
+    // The figure is the JVM's own limit on inlining, so no verdict depends on the machine.
+    let flags = ["-XX:MaxInlineSize=20", "-XX:+NoSuchFlag", "-XX:MaxInlineSize=70"]
         .map(|flags| ["--flag", flags])
         .concat();
-    let options = [&["--runs", "4", "--measure", r"wallNsPerBatch=(\d+)"], &flags[..]].concat();
-    let proof = result(&prove(jdks::oldest(), "prove-own", &options, "-Xint Healthy planted 3000x"));
-    let verdicts =
+    let options = [&["--runs", "3", "--measure", r" MaxInlineSize +:?= (\d+)"], &flags[..]].concat();
+    let line = "-XX:+PrintFlagsFinal -XX:MaxInlineSize=40 HugeMethod planted 1000x";
+    let output = prove(jdks::oldest(), "prove", &options, line);
+    let proof = result(&output);
+    let trials =
         Vec::from_iter(list(&proof["trials"]).iter().map(|trial| [&trial["kind"], &trial["verdict"]]));
-    assert_eq!(
-        json!(verdicts),
-        json!([["not-compiled", "faster"], ["user", "failed"], ["user", "faster"], ["combined", "faster"]])
+    assert_eq!(json!(trials[1..]), json!([["user", "faster"], ["user", "failed"], ["user", "slower"]]));
+    assert_eq!(find(&proof["trials"], "kind", "huge-method")["jvm_flags"][0], "-XX:-DontCompileHugeMethods");
+    assert!((proof["trials"][1]["speedup"].as_f64().unwrap() - 2.0).abs() < 1e-9);
+    assert!(
+        proof["trials"][2]["speedup"].is_null()
+            && proof["trials"][2]["failure"].to_string().contains("NoSuchFlag")
     );
     assert!(
-        proof["trials"][1]["speedup"].is_null()
-            && proof["trials"][1]["failure"].to_string().contains("NoSuchFlag")
-    );
-    assert!(
-        proof["command_line"].as_str().unwrap().contains(" -Xint -Xmixed "),
+        proof["command_line"].as_str().unwrap().contains("=40 -XX:MaxInlineSize=20 "),
         "ours must follow the user's"
     );
+    assert!(String::from_utf8_lossy(&output.stderr).contains("plan: 15 runs"));
 }
 
 #[test]

@@ -2,20 +2,22 @@
 
 use serde_json::json;
 
-use super::{Evidence, Finding, Fix, Kind, Location, THRESHOLD, Whole};
-use crate::analysis::jit::Joined;
+use super::finding::{Evidence, Finding, Fix, Location, ShareOf, THRESHOLD};
+use crate::analysis::facts::blame::Blame;
+use crate::analysis::facts::jit::Joined;
 use crate::model::digest::FindingDigest;
 use crate::model::{Basis, FunctionId, Run, jvm_names};
 
 #[derive(Clone)]
 pub struct Candidate {
-    pub kind: Kind,
+    /// The table of rules sets it.
+    pub kind: String,
     pub method: Option<FunctionId>,
-    /// For a finding of the whole run: its process, if that is known.
-    pub pid: Option<u32>,
-    /// The numerator of its share, in the unit of `whole`: samples or nanoseconds.
+    /// For a finding of the whole run: the position of its process, if that is known.
+    pub process: Option<usize>,
+    /// The numerator of its share, in the unit of `share_of`: samples or nanoseconds.
     pub cost: f64,
-    pub whole: Whole,
+    pub share_of: ShareOf,
     pub title: String,
     pub location: Location,
     pub evidence: Vec<Evidence>,
@@ -23,17 +25,17 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn new(kind: Kind, method: FunctionId, samples: f64, title: impl Into<String>) -> Self {
-        Self { method: Some(method), ..Self::part_of(Whole::Samples, kind, samples, title) }
+    pub fn new(method: FunctionId, samples: f64, title: impl Into<String>) -> Self {
+        Self { method: Some(method), ..Self::part_of(ShareOf::Samples, samples, title) }
     }
 
-    pub fn part_of(whole: Whole, kind: Kind, cost: f64, title: impl Into<String>) -> Self {
+    pub fn part_of(share_of: ShareOf, cost: f64, title: impl Into<String>) -> Self {
         Self {
-            kind,
+            kind: String::new(),
             method: None,
-            pid: None,
+            process: None,
             cost,
-            whole,
+            share_of,
             title: title.into(),
             location: Location::default(),
             evidence: Vec::new(),
@@ -70,6 +72,10 @@ impl Candidate {
         self
     }
 
+    pub fn blaming(self, joined: &Joined, blame: &Blame) -> Self {
+        Self { method: Some(blame.function), ..self }.at(joined, blame.function, blame.line)
+    }
+
     /// Points at the first known line of the finding's method.
     pub fn at_method(self, joined: &Joined) -> Self {
         let Some(method) = self.method else { return self };
@@ -81,6 +87,7 @@ impl Candidate {
     pub fn with_share(self, run: &Run, share: f64) -> Finding {
         Finding {
             kind: self.kind,
+            is_per_process: true,
             function: self.method,
             method: self.method.map(|method| run.symbols.name(method).into()),
             descriptor: self.method.and_then(|method| run.symbols.descriptor(method)).map(String::from),
@@ -90,7 +97,7 @@ impl Candidate {
             costliest_in: Vec::new(),
             // A part of nothing is no share.
             share: if share.is_nan() { 0.0 } else { share.min(1.0) },
-            share_of: self.whole,
+            share_of: self.share_of,
             share_interval: None,
             samples: None,
             above_threshold: share > THRESHOLD,
@@ -99,11 +106,10 @@ impl Candidate {
         }
     }
 
-    pub fn digest(&self, process: &str) -> FindingDigest {
+    pub fn digest(&self) -> FindingDigest {
         FindingDigest {
-            process: process.into(),
-            kind: self.kind.name().into(),
-            share_of: json!(self.whole).as_str().unwrap_or_default().into(),
+            kind: self.kind.clone(),
+            share_of: json!(self.share_of).as_str().unwrap_or_default().into(),
             cost: self.cost,
             title: self.title.clone(),
             details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix })
@@ -111,7 +117,7 @@ impl Candidate {
         }
     }
 
-    /// `None` for a kind from a later release.
+    /// `None` for a share of something that only a later release knows.
     pub fn from_digest(method: Option<FunctionId>, digest: &FindingDigest) -> Option<Self> {
         #[derive(Default, serde::Deserialize)]
         struct Details {
@@ -119,24 +125,19 @@ impl Candidate {
             evidence: Vec<Evidence>,
             fix: Fix,
         }
-        let kind = Kind::ALL.into_iter().find(|kind| kind.name() == digest.kind)?;
-        let whole = serde_json::from_value(json!(digest.share_of)).ok()?;
+
+        let share_of = serde_json::from_value(json!(digest.share_of)).ok()?;
         let Details { location, evidence, fix } = serde_json::from_str(&digest.details).unwrap_or_default();
         Some(Self {
-            kind,
+            kind: digest.kind.clone(),
             method,
-            pid: None,
+            process: None,
             cost: digest.cost,
-            whole,
+            share_of,
             title: digest.title.clone(),
             location,
             evidence,
             fix,
         })
-    }
-
-    pub fn out_of(self, run: &Run, total: f64) -> Finding {
-        let share = self.cost / total;
-        self.with_share(run, share)
     }
 }

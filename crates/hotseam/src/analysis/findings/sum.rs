@@ -1,103 +1,89 @@
-//! Adds up the candidates of all processes, whether joined just now or digested earlier.
+//! Adds up the candidates of all processes.
 
-use serde::Serialize;
-
-use super::{Candidate, Finding, Judgement, THRESHOLD, Whole};
+use super::Candidate;
+use super::finding::{Finding, ShareOf, Source, THRESHOLD};
+use super::rules::is_per_process;
 use crate::analysis::Amount;
-use crate::analysis::jit::execution_metric;
+use crate::analysis::facts::jit::execution_metric;
+use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
-use crate::analysis::top::period_weight;
+use crate::model::digest::ProcessDigest;
 use crate::model::{OrderedMap, Run, jvm_names};
 
 const MOST_SOURCES: usize = 5;
 
-/// A file in whose process a finding costs much.
-#[derive(Serialize)]
-pub struct Source {
-    pub source: String,
-    /// Of that process's own whole.
-    pub share: f64,
+/// One process's part in the findings.
+struct Part<'p> {
+    process: &'p ProcessDigest,
+    candidates: Vec<Candidate>,
+    /// What one of its samples counts for beside other processes'.
+    sample_weight: f64,
 }
 
-impl Judgement {
-    pub(super) fn all_digested(run: &Run) -> Vec<Self> {
-        let (weight, mut judgements) =
-            (execution_metric(run).map(|metric| period_weight(run, metric)), OrderedMap::default());
-        // An export that is given twice counts twice, as its samples do.
-        for process in &run.digests.processes {
-            let sample_weight = weight.as_ref().map_or(1.0, |weight| weight(process.period_ns));
-            let empty = Self {
-                source: process.source.clone(),
-                candidates: Vec::new(),
-                samples: 0.0,
-                sample_weight,
-                elapsed_ns: 0.0,
-                thread_ns: 0.0,
-            };
-            let sum = judgements.entry(&process.process).or_insert(empty);
-            sum.samples += process.samples;
-            sum.elapsed_ns += process.elapsed_ns;
-            sum.thread_ns += process.thread_ns;
-        }
-        for (method, finding) in &run.digests.findings {
-            judgements
-                .get_mut(&finding.process)
-                .into_iter()
-                .for_each(|own| own.candidates.extend(Candidate::from_digest(*method, finding)));
-        }
-        judgements.into_values().collect()
-    }
-
+impl Part<'_> {
     fn numerator(&self, candidate: &Candidate) -> f64 {
-        candidate.cost * if candidate.whole == Whole::Samples { self.sample_weight } else { 1.0 }
+        candidate.cost * if candidate.share_of == ShareOf::Samples { self.sample_weight } else { 1.0 }
     }
 
-    fn denominator(&self, whole: Whole) -> f64 {
-        match whole {
-            Whole::Samples => self.samples * self.sample_weight,
-            Whole::ElapsedTime => self.elapsed_ns,
-            Whole::ThreadTime => self.thread_ns,
+    fn denominator(&self, share_of: ShareOf) -> f64 {
+        match share_of {
+            ShareOf::Samples => self.process.samples * self.sample_weight,
+            ShareOf::ElapsedTime => self.process.elapsed_ns,
+            ShareOf::ThreadTime => self.process.thread_ns,
         }
     }
 }
 
 /// By kind and method.
-pub(super) fn added_up(run: &Run, judgements: &[Judgement]) -> Vec<Finding> {
+pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
+    let weight = execution_metric(run).map(|metric| period_weight(run, metric));
+    let parts = Vec::from_iter(processes.iter().map(|process| {
+        Part {
+            process,
+            candidates: process
+                .findings
+                .iter()
+                .filter_map(|(method, found)| Candidate::from_digest(*method, found))
+                .collect(),
+            sample_weight: weight.as_ref().map_or(1.0, |weight| weight(process.period_ns)),
+        }
+    }));
+
     let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
-    for (index, judgement) in judgements.iter().enumerate() {
-        for candidate in &judgement.candidates {
+    for (index, part) in parts.iter().enumerate() {
+        for candidate in &part.candidates {
             let method = candidate.method.map(|method| {
                 (jvm_names::without_hidden_suffix(run.symbols.name(method)), run.symbols.descriptor(method))
             });
-            let name_of_loop = Some(&candidate.title).filter(|_| !candidate.kind.is_per_process());
+            let name_of_loop = Some(&candidate.title).filter(|_| !is_per_process(&candidate.kind));
             groups
-                .entry((candidate.kind, method, name_of_loop, candidate.whole))
+                .entry((&candidate.kind, method, name_of_loop, candidate.share_of))
                 .or_default()
                 .push((index, candidate));
         }
     }
-    let sample_count: f64 = judgements.iter().map(|judgement| judgement.samples).sum();
+    let sample_count: f64 = parts.iter().map(|part| part.process.samples).sum();
     let merge = |group: &Vec<(usize, &Candidate)>| {
-        let numerator = |&(index, candidate): &(usize, &Candidate)| judgements[index].numerator(candidate);
+        let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
-        let total: f64 = judgements.iter().map(|judgement| judgement.denominator(costliest.whole)).sum();
+        let total: f64 = parts.iter().map(|part| part.denominator(costliest.share_of)).sum();
         let mut finding = costliest.clone().with_share(run, group.iter().map(numerator).sum::<f64>() / total);
 
         let mut by_process: Vec<_> = group
             .chunk_by(|a, b| a.0 == b.0)
-            .map(|own| (&judgements[own[0].0], own.iter().map(numerator).sum::<f64>()))
+            .map(|own| (&parts[own[0].0], own.iter().map(numerator).sum::<f64>()))
             .collect();
         // Equal costs can differ in their last digits, by how they were summed, and must keep their order.
         by_process.sort_by(|a, b| (b.1 as f32).total_cmp(&(a.1 as f32)));
         finding.processes = by_process.len();
-        let source = |(own, cost): (&Judgement, f64)| {
+        let source = |(own, cost): (&Part, f64)| {
             Some(Source {
-                source: own.source.clone()?,
-                share: (cost / own.denominator(costliest.whole)).min(1.0),
+                source: own.process.source.clone()?,
+                share: (cost / own.denominator(costliest.share_of)).min(1.0),
             })
         };
         finding.costliest_in = by_process.into_iter().take(MOST_SOURCES).filter_map(source).collect();
-        if costliest.whole == Whole::Samples {
+        if costliest.share_of == ShareOf::Samples {
             let interval = share_interval(finding.share, sample_count);
             (finding.share_interval, finding.above_threshold) = (Some(interval), interval[0] > THRESHOLD);
             finding.samples = Some(Amount(group.iter().map(|(_, candidate)| candidate.cost).sum()));

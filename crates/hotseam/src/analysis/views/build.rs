@@ -1,6 +1,6 @@
 //! The top-down tree of sampled stacks.
 
-use crate::analysis::top::sample_weights;
+use crate::analysis::periods::sample_weights;
 use crate::model::{
     CallSite, Column, FrameId, FunctionId, Map, MetricId, MetricType, NodeId, OrderedSet, Process, Run,
     Scope, ScopeKind, Scopes, TextId, Tree, Values, jvm_names,

@@ -8,6 +8,7 @@ use crate::model::formula::{self, Operand, Reference};
 use crate::model::{Column, Combine, MetricType, Scopes, Symbols, Unit};
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ColumnInfo {
     pub id: u32,
     pub name: String,

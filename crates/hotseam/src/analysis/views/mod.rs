@@ -4,9 +4,11 @@ mod build;
 pub mod columns;
 mod edit;
 mod evaluate;
+pub mod filter;
+pub mod procedures;
 mod rows;
 mod spread;
-pub mod tree;
+pub mod top;
 
 pub use build::{Placement, from_samples, scopes_of};
 pub use edit::{Hiding, hide, keep_only_paths_through, matching_scopes};

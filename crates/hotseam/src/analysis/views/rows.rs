@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::model::{OrderedMap, Scope, ScopeKind, Scopes, Symbols};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum View {
     TopDown,
@@ -19,6 +20,7 @@ pub enum View {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum RowKind {
     Root,

@@ -7,6 +7,7 @@ use crate::analysis::Amount;
 use crate::model::Scopes;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Spread {
     pub min: Amount,
     pub mean: f64,
@@ -18,6 +19,7 @@ pub struct Spread {
 }
 
 #[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ThreadValue {
     pub thread: String,
     pub value: Amount,

@@ -8,11 +8,11 @@ use std::borrow::Cow;
 use serde::de::DeserializeSeed;
 
 use self::events::{Event, Trace};
-use self::spans::{Edge, Faults, Span, Timeline};
+use self::spans::{Edge, Faults, Span, Track};
 use super::demangle::demangle;
 use super::{Problem, Source, json_text};
 use crate::model::{
-    Frame, FrameId, Map, Metric, Needs, OrderedMap, Process, Run, Sample, Thread, Unit, measures,
+    Frame, FrameId, Map, Metric, Needs, OrderedMap, Process, Run, Sample, Sampler, Thread, Unit, measures,
 };
 
 fn is_trace(json: &[u8]) -> bool {
@@ -47,7 +47,7 @@ struct Reader<'j> {
     run: Run,
     count: usize,
     frames: Map<Cow<'j, str>, FrameId>,
-    timelines: OrderedMap<ThreadKey<'j>, Timeline>,
+    tracks: OrderedMap<ThreadKey<'j>, Track>,
     thread_names: Map<ThreadKey<'j>, String>,
     process_names: Map<Cow<'j, str>, String>,
     has_samples: bool,
@@ -85,47 +85,43 @@ impl<'j> Reader<'j> {
     fn add_timed(&mut self, event: &Event, thread: ThreadKey<'j>, name: Cow<'j, str>) -> Option<()> {
         let (number, start, is_named, frame) =
             (self.count, event.ts.nanoseconds()?, !name.is_empty(), self.frame(name));
-        let timeline = self.timelines.entry(thread).or_default();
+        let track = self.tracks.entry(thread).or_default();
         match &*event.phase {
-            "B" => timeline.edges.push((start, number, Edge::Begin(frame))),
-            "E" => timeline.edges.push((start, number, Edge::End(is_named.then_some(frame)))),
+            "B" => track.edges.push((start, number, Edge::Begin(frame))),
+            "E" => track.edges.push((start, number, Edge::End(is_named.then_some(frame)))),
             _ => {
                 let length = event
                     .dur
                     .nanoseconds()
                     .or_else(|| event.tdur.nanoseconds())
                     .filter(|length| (0..1 << 58).contains(length))?;
-                timeline.spans.push(Span { number, frame, start, end: start + length });
+                track.spans.push(Span { number, frame, start, end: start + length });
             }
         }
         Some(())
     }
 
     fn finish(self) -> Result<Run, Problem> {
-        let Self { mut run, timelines, thread_names, process_names, mut faults, .. } = self;
+        let Self { mut run, tracks, thread_names, process_names, mut faults, .. } = self;
         let mut process = Process { program: Some("trace events".into()), ..Process::default() };
         let has_processes =
-            timelines.keys().any(|(pid, _)| timelines.first().is_some_and(|((first, _), _)| first != pid));
-        for (thread, (key, timeline)) in (0..).zip(timelines) {
+            tracks.keys().any(|(pid, _)| tracks.first().is_some_and(|((first, _), _)| first != pid));
+        for (thread, (key, track)) in (0..).zip(tracks) {
             let mut name = thread_names.get(&key).cloned().unwrap_or_else(|| format!("thread {}", key.1));
             if has_processes {
                 name += &format!(" of {} {}", process_names.get(&key.0).map_or("pid", String::as_str), key.0);
             }
             process.threads.insert((thread.into(), 0), Thread::named(name));
-            let costs = timeline.nest(&mut run.tree, &mut faults).map_err(Problem::Whole)?;
+            let costs = track.nest(&mut run.tree, &mut faults).map_err(Problem::Whole)?;
             for (rank, name, unit) in
                 [(0, measures::TIME, Unit::Nanoseconds), (1, measures::CALLS, Unit::Calls)]
             {
                 let series = process
-                    .series
-                    .entry(run.intern_metric(Metric { name: name.into(), unit, rank }))
-                    .or_default();
+                    .series_mut(run.intern_metric(Metric { name: name.into(), unit, rank }), Sampler::Tracer);
                 series.timed = true;
                 series.samples.extend(costs.iter().map(|(&node, costs)| Sample {
-                    node,
                     thread,
-                    time: 0,
-                    value: costs[rank as usize] as f64,
+                    ..Sample::of(node, costs[rank as usize] as f64)
                 }));
             }
         }
@@ -135,6 +131,14 @@ impl<'j> Reader<'j> {
         });
         Ok(run)
     }
+}
+
+/// Whether the fault is a comma before a closing bracket on the last lines, as tracers that append leave one.
+fn is_last_comma(bytes: &[u8], error: &serde_json::Error) -> bool {
+    let mut lines = bytes.trim_ascii_end().split_inclusive(|&byte| byte == b'\n');
+    let above: usize = lines.by_ref().take(error.line().saturating_sub(1)).map(<[u8]>::len).sum();
+    let Some([before @ .., b']' | b'}']) = bytes.get(..above + error.column()) else { return false };
+    before.trim_ascii_end().ends_with(b",") && lines.count() <= 2
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
@@ -155,9 +159,7 @@ pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
             "the trace is not closed (it is cut, or its program was killed); its {} whole events were read",
             reader.count
         )),
-        Err(error)
-            if error.to_string().starts_with("trailing comma")
-                && bytes.trim_ascii_end().split(|&byte| byte == b'\n').count() <= error.line() + 1 => {}
+        Err(error) if is_last_comma(&bytes, &error) => {}
         Err(error) => {
             reader.run.warn(format!("{error}; only the {} events before that were read", reader.count))
         }

@@ -29,12 +29,12 @@ impl Faults {
 }
 
 #[derive(Default)]
-pub struct Timeline {
+pub struct Track {
     pub spans: Vec<Span>,
     pub edges: Vec<(Time, usize, Edge)>,
 }
 
-impl Timeline {
+impl Track {
     /// When a clock steps back, an end falls just before its begin. Sorted as they are, the begin would stay open for good.
     fn mend_steps_back(&mut self, faults: &mut Faults) {
         if self.edges.is_sorted_by_key(|&(time, ..)| time) {

@@ -4,7 +4,7 @@ use hotseam_trace::parfor::{Stat, Value};
 
 use super::{Listener, after, number, word_after};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Stats, Task, Worker};
-use crate::model::{Basis, Run, from_milliseconds};
+use crate::model::{Basis, Run, State, Timeline, from_milliseconds};
 
 const LOOP_LABELS: [(&str, Stat); 16] = [
     ("Num Threads", Stat::PARFOR_NUMTHREADS),
@@ -133,8 +133,7 @@ fn mend(worker: &mut Worker) {
         clock += task.stats.milliseconds(Stat::PARWRK_TASK_T).unwrap_or(0.0);
     }
     // The report has no clock, but workers start together and end when the queue is empty.
-    worker
-        .busy
-        .extend(worker.stats.milliseconds(Stat::PARWRK_EXEC_T).map(|life| (0, from_milliseconds(life))));
+    let life = worker.stats.milliseconds(Stat::PARWRK_EXEC_T).map(|life| (0, from_milliseconds(life)));
+    worker.timeline = Timeline::of(State::Running, life);
     worker.busy_basis = Basis::Imported;
 }

@@ -9,8 +9,8 @@ use super::lines::{self, Heard, Refusal, Tally};
 use super::stacks::{MAX_DEPTH, too_deep};
 use super::{Problem, Source, numbers};
 use crate::model::{
-    Execution, Frame, FrameId, Map, Metric, Needs, NodeId, OrderedMap, Process, Run, Sample, Series, Set,
-    Unit, measures,
+    Execution, Frame, FrameId, Map, Metric, Needs, NodeId, OrderedMap, Process, Run, Sample, Sampler, Series,
+    Set, Unit, measures,
 };
 
 /// async-profiler's marks, and the flame graph scripts'.
@@ -105,7 +105,8 @@ fn frame(run: &mut Run, text: &str, needs: Needs) -> FrameId {
 }
 
 fn parse(text: &str, needs: Needs) -> Result<(Piece, Tally), Refusal> {
-    let (mut piece, mut series, mut frames) = (Piece::default(), Series::default(), Map::default());
+    let (mut piece, mut series, mut frames) =
+        (Piece::default(), Series::new(Sampler::Unknown), Map::default());
     let tally = lines::hear_all(text, |line| {
         if is_comment(line) {
             return Heard::Read;
@@ -130,7 +131,7 @@ fn parse(text: &str, needs: Needs) -> Result<(Piece, Tally), Refusal> {
         }
         piece.votes[usize::from(value >= LARGE_FOR_A_COUNT)] += 1;
         piece.has_fractions |= value.fract() != 0.0;
-        series.samples.push(Sample { node, thread: 0, time: 0, value });
+        series.samples.push(Sample::of(node, value));
         Heard::Read
     })?;
     let metric =
@@ -190,7 +191,7 @@ fn add_doubtful(run: &mut Run, doubtful: Vec<(String, f64)>, has_other_output: b
         let is_known = roots.contains(&run.symbols.frame(frames[0]).function);
         if is_known || !has_other_output {
             let node = frames.into_iter().fold(NodeId::ROOT, |node, frame| run.tree.child(node, frame));
-            samples.push(Sample { node, thread: 0, time: 0, value });
+            samples.push(Sample::of(node, value));
         }
         unsure.extend((!is_known).then_some(stack));
     }

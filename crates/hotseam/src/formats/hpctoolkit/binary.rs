@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use super::super::Problem;
-use super::super::open::Opener;
+use super::super::disk::Disk;
 
 pub const MAGIC: &[u8] = b"HPCTOOLKIT";
 const MAX_STRING_BYTES: u64 = 1 << 20;
@@ -38,19 +38,19 @@ pub struct Array {
 }
 
 impl DbFile {
-    pub fn loaded(path: &Path, opener: &Opener) -> Result<Self, Problem> {
-        let bytes = opener.source(path)?.read_whole()?;
+    pub fn loaded(path: &Path, disk: &Disk) -> Result<Self, Problem> {
+        let bytes = disk.source(path)?.read_whole()?;
         Ok(Self { size: bytes.len() as u64, content: Content::Loaded(bytes), spent: Cell::default() })
     }
 
-    pub fn open(path: &Path, opener: &Opener) -> Result<Self, Problem> {
+    pub fn open(path: &Path, disk: &Disk) -> Result<Self, Problem> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
         let on_disk = Self { content: Content::OnDisk(file), size, spent: Cell::default() };
         if on_disk.bytes(0, MAGIC.len() as u64).is_ok_and(|start| *start == *MAGIC) {
             Ok(on_disk)
         } else {
-            Self::loaded(path, opener)
+            Self::loaded(path, disk)
         }
     }
 
@@ -167,7 +167,7 @@ mod tests {
     fn a_file_that_shrinks_after_it_was_opened_gives_an_error() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, [MAGIC, &[0; 100]].concat()).unwrap();
-        let opened = DbFile::open(file.path(), &Opener::new(Needs::default())).unwrap();
+        let opened = DbFile::open(file.path(), &Disk { needs: Needs::default(), progress: &|_| {} }).unwrap();
         file.as_file().set_len(20).unwrap();
         assert!(opened.pointer(50, 0).unwrap_err().to_string().contains("shrank"));
     }

@@ -6,7 +6,7 @@ use std::io::BufReader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::super::{Problem, Source, numbers};
-use super::metric_db::ThreadMetric;
+
 use super::xml_metrics::{XmlMetric, add_columns};
 use crate::model::{CallSite, Map, MetricType, OrderedSet, Run, Scope, ScopeKind, Scopes, TextId};
 
@@ -15,6 +15,12 @@ pub const FLAT_BY_PROCEDURES: &str = "flat-by-procedures";
 
 /// A frame takes two elements, and more with loops.
 const MAX_NESTING: usize = 5_000_000;
+
+pub struct ThreadMetric {
+    pub name: String,
+    /// Its place in each node's row of values.
+    pub column: u32,
+}
 
 pub struct Experiment {
     pub scopes: Scopes,

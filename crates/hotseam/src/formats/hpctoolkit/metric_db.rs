@@ -1,7 +1,7 @@
 //! Values by thread beside `experiment.xml`: one big-endian `.metric-db` file a thread, or all packed into one.
 
 use super::super::{Error, Problem};
-use super::experiment::Experiment;
+use super::experiment::{Experiment, ThreadMetric};
 use super::xml_metrics::split_side;
 use super::{Database, member};
 use crate::model::{Column, Values};
@@ -10,20 +10,14 @@ const PACKED: &str = "experiment-1.mdb";
 const MAGIC: &[u8] = b"HPCPROF-metricdb";
 const HEADER_BYTES: usize = 32;
 
-pub struct ThreadMetric {
-    pub name: String,
-    /// Its place in each node's row of values.
-    pub column: u32,
-}
-
-/// Rank and thread, and the values of each [`ThreadMetric`].
+/// Rank and thread, and the values of each metric.
 type Thread = ((u32, u32), Vec<Values>);
 
 pub fn add_threads(database: &Database, experiment: &mut Experiment) -> Result<(), Error> {
     let mut threads = Vec::new();
     if member(database.folder, PACKED).is_some() {
         threads = database
-            .read(PACKED, |path| read_packed(&database.opener.source(path)?.read_whole()?, experiment))?;
+            .read(PACKED, |path| read_packed(&database.disk.source(path)?.read_whole()?, experiment))?;
     } else {
         for name in database.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
         {
@@ -32,9 +26,8 @@ pub fn add_threads(database: &Database, experiment: &mut Experiment) -> Result<(
             };
             threads.push((
                 id,
-                database.read(name, |path| {
-                    read_thread(&database.opener.source(path)?.read_whole()?, experiment)
-                })?,
+                database
+                    .read(name, |path| read_thread(&database.disk.source(path)?.read_whole()?, experiment))?,
             ));
         }
     }

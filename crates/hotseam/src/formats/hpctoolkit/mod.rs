@@ -12,7 +12,7 @@ mod xml_metrics;
 
 use std::path::{Path, PathBuf};
 
-use super::open::Opener;
+use super::disk::Disk;
 use super::{Error, Problem, Source};
 use crate::model::{Column, Needs, Run, Scopes, Unit};
 
@@ -23,7 +23,7 @@ const MAIN_FILES: [&str; 5] = [EXPERIMENT, META, "profile.db", "cct.db", "trace.
 /// The files of one database. Each may be packed.
 struct Database<'a> {
     folder: &'a Path,
-    opener: &'a Opener<'a>,
+    disk: &'a Disk<'a>,
 }
 
 fn member(folder: &Path, name: &str) -> Option<PathBuf> {
@@ -54,14 +54,14 @@ pub fn database_of(file: &Path) -> Option<&Path> {
     MAIN_FILES.iter().any(|name| member(folder, name).is_some_and(|path| path == file)).then_some(folder)
 }
 
-pub fn read_database(folder: &Path, opener: &Opener) -> Result<Run, Error> {
+pub fn read_database(folder: &Path, disk: &Disk) -> Result<Run, Error> {
     let database =
-        Database { folder: if folder.as_os_str().is_empty() { Path::new(".") } else { folder }, opener };
+        Database { folder: if folder.as_os_str().is_empty() { Path::new(".") } else { folder }, disk };
     let mut run = Run::default();
     let scopes = if member(folder, EXPERIMENT).is_some() {
-        let mut experiment = database
-            .read(EXPERIMENT, |path| experiment::read(opener.source(path)?.into_text()?, &mut run))?;
-        if opener.needs.threads {
+        let mut experiment =
+            database.read(EXPERIMENT, |path| experiment::read(disk.source(path)?.into_text()?, &mut run))?;
+        if disk.needs.threads {
             metric_db::add_threads(&database, &mut experiment)
                 .unwrap_or_else(|error| run.warn(format!("{error}; values by thread are left out")));
         }

@@ -12,7 +12,7 @@ const YAML: &str = "metrics/default.yaml";
 
 pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
     let (statistics, contexts, id_names) = database.read(META, |path| {
-        let file = DbFile::loaded(path, database.opener)?.checked(b"meta", b"_meta.db")?;
+        let file = DbFile::loaded(path, database.disk)?.checked(b"meta", b"_meta.db")?;
         Ok((
             meta_db::statistics(&file)?,
             meta_db::contexts(&file, &mut run.symbols)?,
@@ -20,7 +20,7 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
         ))
     })?;
     let taxonomy = database.read(YAML, |path| {
-        let yaml = database.opener.source(path)?.into_text()?.read_whole()?;
+        let yaml = database.disk.source(path)?.into_text()?.read_whole()?;
         Taxonomy::from_yaml(&statistics, &String::from_utf8_lossy(&yaml)).map_err(Problem::Whole)
     });
     let mut taxonomy = taxonomy.unwrap_or_else(|error| {
@@ -40,9 +40,9 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
     };
     let columns = std::mem::take(&mut taxonomy.columns);
     let (columns, threads) = database.read("profile.db", |path| {
-        let file = DbFile::open(path, database.opener)?.checked(b"prof", b"_prof.db")?;
+        let file = DbFile::open(path, database.disk)?.checked(b"prof", b"_prof.db")?;
         let (summary, mut threads) = profile_db::records(&file)?;
-        threads.retain(|_| database.opener.needs.threads);
+        threads.retain(|_| database.disk.needs.threads);
         let summary = profile_db::values(&file, summary, &by_id)?;
         check_match(&summary, &statistics, &scopes)?;
         let mut columns = columns;

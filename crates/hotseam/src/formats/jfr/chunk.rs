@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::cursor::{Cursor, Damage, Decoded, JfrString};
 use super::header::{HEADER_BYTES, Header, MAX_SPAN_NS, plausible};
 use super::metadata::{Field, Metadata, Shape, Type};
-use crate::model::{Map, Time};
+use crate::model::{Map, Sampler, Time};
 
 /// A larger chunk is read in parts, side by side.
 pub const PART_BYTES: usize = 24 << 20;
@@ -152,6 +152,13 @@ impl<'a> Chunk<'a> {
         self.metadata
             .index_named(name)
             .is_some_and(|index| self.events.iter().any(|event| event.0 as usize == index))
+    }
+
+    /// async-profiler declares events of its own in every chunk.
+    pub fn sampler(&self) -> Sampler {
+        let is_async_profiler =
+            self.metadata.types.iter().any(|declared| declared.name.starts_with("profiler."));
+        if is_async_profiler { Sampler::AsyncProfiler } else { Sampler::Jfr }
     }
 
     /// A cursor over the value of a key, and nothing more.

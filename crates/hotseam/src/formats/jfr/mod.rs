@@ -1,11 +1,15 @@
 //! JDK Flight Recorder files, formats 1.0 to 2.1. Each chunk has its own types, keys and clock.
 
 mod chunk;
+mod compiler;
+mod cost;
 mod cursor;
+mod events;
 mod flat;
 mod frame_ends;
 mod header;
 mod metadata;
+mod reader;
 mod resolver;
 mod runtime;
 mod samples;
@@ -16,13 +20,14 @@ pub use settings::runtime_version;
 
 use rayon::prelude::*;
 
-use self::chunk::{Chunk, PART_BYTES};
+use self::chunk::{Chunk, PART_BYTES, Record};
+use self::events::{EVENTS, Reading, Row};
 use self::header::{Chunks, HEADER_BYTES, Header};
+use self::reader::ChunkReader;
 use self::resolver::Resolver;
-use self::runtime::RuntimeReader;
-use self::samples::{Measure, SampleReader};
+use self::samples::SampleReader;
 use super::buffer::Buffer;
-use super::{Problem, Source, pipeline};
+use super::{Problem, Source};
 use crate::model::{Needs, Process, Run, SECOND};
 
 pub fn recognises(head: &[u8]) -> bool {
@@ -30,9 +35,9 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
-    let mut chunks = Chunks::new(source);
+    let (pipeline, mut chunks) = (source.pipeline.clone(), Chunks::new(source));
     let (mut run, mut problems) = (Run::default(), Vec::new());
-    pipeline::for_each_piece(
+    pipeline.for_each_piece(
         |buffer| chunks.next(buffer),
         |buffer, (header, unread)| {
             unread.iter().try_for_each(|events| buffer.append(events)).map_err(|error| {
@@ -81,31 +86,21 @@ fn continued_process(known: &[Process], chunk: &Process) -> Option<usize> {
     })
 }
 
-#[derive(Clone, Copy)]
-enum Handler {
-    Sample(Measure),
-    Setting(settings::Handler),
-    Runtime(runtime::Handler),
-    Threads(threads::Handler),
-}
-
-fn handler_for(name: &str, needs: Needs) -> Option<Handler> {
-    (Measure::of_event(name).filter(|_| !needs.identity_only).map(Handler::Sample))
-        .or_else(|| settings::handler_for(name).map(Handler::Setting))
-        .or_else(|| runtime::handler_for(name).filter(|_| needs.runtime).map(Handler::Runtime))
-        .or_else(|| threads::handler_for(name).filter(|_| needs.runtime).map(Handler::Threads))
+fn rows_for(event: &str, needs: Needs) -> impl Iterator<Item = &'static Row> {
+    EVENTS.iter().filter(move |row| row.event == event && row.is_needed(needs))
 }
 
 fn read_chunk(bytes: &[u8], header: Header, needs: Needs) -> Result<Run, Problem> {
     let at = |offset: usize| header.file_offset + offset as u64;
     let incomplete = incompleteness(bytes, &header);
-    let chunk = Chunk::index(bytes, header, !needs.identity_only, |name| handler_for(name, needs).is_some())
-        .map_err(|damage| {
-            Problem::at_byte(
-                at(damage.offset),
-                incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
-            )
-        })?;
+    let chunk =
+        Chunk::index(bytes, header, !needs.identity_only, |name| rows_for(name, needs).next().is_some())
+            .map_err(|damage| {
+                Problem::at_byte(
+                    at(damage.offset),
+                    incomplete.iter().fold(damage.cause.into(), |cause, why| format!("{why}: {cause}")),
+                )
+            })?;
 
     // Each part resolves its own stacks, so more parts than this would repeat too much.
     const MOST_PARTS: usize = 4;
@@ -139,24 +134,23 @@ fn read_part<'c>(
     parts: usize,
     needs: Needs,
 ) -> (Resolver<'c>, SampleReader) {
-    let handlers: Vec<_> =
-        chunk.metadata.types.iter().map(|declared| handler_for(&declared.name, needs)).collect();
-    let mut resolver = Resolver::new(chunk, needs);
-    let mut samples = SampleReader::new(&resolver, needs.timeline || needs.threads);
-    let mut runtime = RuntimeReader::default();
-    let mut unreadable = 0;
+    let is_superseded = |row: &Row| matches!(row.reading, Reading::Sampled(cost) if cost.superseded_by.is_some_and(|other| chunk.has_event(other)));
+    let rows_by_type: Vec<Vec<_>> = (chunk.metadata.types.iter())
+        .map(|declared| rows_for(&declared.name, needs).filter(|row| !is_superseded(row)).collect())
+        .collect();
+    let (mut reader, mut unreadable) = (ChunkReader::new(Resolver::new(chunk, needs), needs), 0);
     for (type_index, event) in chunk.events(part, parts) {
-        let outcome = handlers[type_index].zip(event.as_ref()).and_then(|(handler, event)| match handler {
-            Handler::Sample(measure) => {
-                samples.add(&mut resolver, measure, event);
-                Some(())
+        let read = |event: &Record<'c>| {
+            match rows_by_type[type_index].iter().find(|row| row.applies_to(event)).map(|row| &row.reading) {
+                Some(Reading::Sampled(cost)) => reader.samples.add(&mut reader.resolver, cost, event),
+                Some(Reading::Runtime(read) | Reading::Recording(read)) => read(&mut reader, event)?,
+                Some(Reading::Skipped) | None => {}
             }
-            Handler::Setting(read) => read(&mut resolver, &mut samples, event),
-            Handler::Threads(read) => read(&mut resolver, event),
-            Handler::Runtime(read) => read(&mut runtime, &mut resolver, event),
-        });
-        unreadable += u64::from(outcome.is_none());
+            Some(())
+        };
+        unreadable += u64::from(event.as_ref().and_then(read).is_none());
     }
+    let ChunkReader { mut resolver, samples, .. } = reader;
     resolver.run.count_loss(
         unreadable,
         "events that were skipped because they are damaged or name a missing constant",

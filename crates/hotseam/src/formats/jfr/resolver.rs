@@ -7,7 +7,7 @@ use super::cursor::{Cursor, first_varint_bytes};
 use super::frame_ends::FrameEnds;
 use super::metadata::{Field, Shape};
 use crate::model::{
-    Execution, Frame, FrameId, FunctionId, Map, Needs, NodeId, Process, Run, Thread, jvm_names,
+    Execution, Frame, FrameId, FunctionId, Map, Needs, NodeId, Process, Run, TextId, Thread, jvm_names,
 };
 
 /// async-profiler gives native code this descriptor, and the library as its class.
@@ -67,6 +67,8 @@ pub struct Resolver<'c> {
     short_frames: Map<u128, FrameId>,
     stacks: Map<u64, (NodeId, StackState)>,
     threads: Map<Option<u64>, u32>,
+    /// By the type and the bytes of their field.
+    labels: Map<(usize, &'c [u8]), Option<TextId>>,
     previous: PreviousStack<'c>,
     scratch: Vec<(usize, FrameId)>,
     name: String,
@@ -93,6 +95,7 @@ impl<'c> Resolver<'c> {
             short_frames: Map::default(),
             stacks: Map::default(),
             threads: Map::default(),
+            labels: Map::default(),
             previous: PreviousStack { root: NodeId::ROOT, bytes: &[], frames: Vec::new() },
             scratch: Vec::new(),
             name: String::new(),
@@ -176,7 +179,7 @@ impl<'c> Resolver<'c> {
         if name.starts_with("codegen/TMP")
             || loader_class.starts_with("org/codehaus/") && loader_class.ends_with("ByteArrayClassLoader")
         {
-            self.process.generated_classes.insert((name.replace('/', "."), loader));
+            self.process.jvm.generated_classes.insert((name.replace('/', "."), loader));
         }
         Some(loader)
     }
@@ -289,6 +292,23 @@ impl<'c> Resolver<'c> {
             });
         }
         Some(self.run.symbols.intern_frame(frame))
+    }
+
+    pub fn text_in(&mut self, event: &Record, field: &str) -> Option<TextId> {
+        event.text(field).map(|text| self.run.symbols.intern(&text))
+    }
+
+    /// The name of the class in an event's field, or its text unless that is empty.
+    pub fn label_in(&mut self, event: &Record<'c>, field: &str) -> Option<TextId> {
+        let type_index = event.field(field)?.0.type_index;
+        *self.labels.entry((type_index, event.raw(field)?)).or_insert_with(|| {
+            let mut label = String::new();
+            match &*self.chunk.metadata.types.get(type_index)?.name {
+                "java.lang.Class" => jvm_names::push_class(&mut label, &event.record(field)?.text("name")?),
+                _ => label.push_str(&event.text(field)?),
+            }
+            (!label.is_empty()).then(|| self.run.symbols.intern(&label))
+        })
     }
 
     /// The position in the process's threads of the one in an event's field.

@@ -1,22 +1,13 @@
 //! The events that describe the recording itself: whose it is, and what it kept.
 
 use super::chunk::Record;
-use super::resolver::Resolver;
-use super::samples::{Measure, SampleReader};
-use crate::model::Identity;
+use super::reader::ChunkReader;
+use crate::model::{Identity, measures};
 
-pub type Handler = fn(&mut Resolver, &mut SampleReader, &Record) -> Option<()>;
-
-pub fn handler_for(name: &str) -> Option<Handler> {
-    Some(match name {
-        "jdk.JVMInformation" => jvm_information,
-        "jdk.ActiveSetting" => active_setting,
-        "jdk.DataLoss" => data_loss,
-        _ => return None,
-    })
-}
-
-fn jvm_information(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
+pub fn jvm_information<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
     let process = &mut resolver.process;
     process.identity =
         Identity { pid: event.natural("pid").filter(|&pid| pid > 0), started: event.time("jvmStartTime") };
@@ -32,7 +23,10 @@ pub fn runtime_version(banner: &str) -> &str {
     before_build.rsplit('(').next().unwrap_or(banner).trim_end_matches(')')
 }
 
-fn active_setting(resolver: &mut Resolver, samples: &mut SampleReader, event: &Record) -> Option<()> {
+pub fn active_setting<'c>(
+    ChunkReader { resolver, samples, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
     let metadata = &resolver.chunk.metadata;
     let subject = event
         .long("id")
@@ -47,9 +41,9 @@ fn active_setting(resolver: &mut Resolver, samples: &mut SampleReader, event: &R
             *every_compile = Some(*every_compile != Some(false) && timespan_ns(&value) == Some(0))
         }
         ("jdk.Compilation", "enabled") if value != "true" => *every_compile = Some(false),
-        ("jdk.ExecutionSample", "period" | "interval") => set_period(Measure::Cpu),
-        ("jdk.ExecutionSample", "wall") => set_period(Measure::Wall),
-        ("jdk.NativeMethodSample", "period") => set_period(Measure::Native),
+        ("jdk.ExecutionSample", "period" | "interval") => set_period(measures::CPU),
+        ("jdk.ExecutionSample", "wall") => set_period(measures::WALL),
+        ("jdk.NativeMethodSample", "period") => set_period(measures::NATIVE),
         (_, "event") if value == "wall" => samples.wall_clock = true,
         _ => {}
     }
@@ -69,7 +63,7 @@ fn timespan_ns(text: &str) -> Option<i64> {
     number.parse::<i64>().ok()?.checked_mul(unit_ns)
 }
 
-fn data_loss(resolver: &mut Resolver, _: &mut SampleReader, event: &Record) -> Option<()> {
+pub fn data_loss<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
     let bytes = event.natural("amount")?;
     resolver
         .run

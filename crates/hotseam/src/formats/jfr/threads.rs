@@ -1,25 +1,14 @@
 //! The events from which parallel loops and generated code are told: threads, traced calls and class definitions.
 
 use super::chunk::Record;
-use super::resolver::Resolver;
-use crate::model::{Frame, Metric, Sample, TracedCall, Unit, measures};
+use super::cost::metric;
+use super::reader::ChunkReader;
+use crate::model::{EventKind, Frame, Interval, Sample, State, Unit, measures};
 
-pub type Handler = for<'c> fn(&mut Resolver<'c>, &Record<'c>) -> Option<()>;
-
-const HANDLERS: &[(&str, Handler)] = &[
-    ("jdk.ThreadStart", thread_start),
-    ("jdk.ThreadEnd", thread_end),
-    ("jdk.JavaMonitorWait", idle),
-    ("jdk.ThreadSleep", idle),
-    ("jdk.MethodTrace", method_trace),
-    ("jdk.ClassDefine", class_define),
-];
-
-pub fn handler_for(name: &str) -> Option<Handler> {
-    HANDLERS.iter().find(|(event, _)| *event == name).map(|&(_, handler)| handler)
-}
-
-fn thread_start<'c>(resolver: &mut Resolver<'c>, event: &Record<'c>) -> Option<()> {
+pub fn thread_start<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
     let (thread, (started_in, _)) = (resolver.thread_in(event, "thread"), resolver.stack_in(event));
     let parent = event.record("parentThread").map(|_| resolver.thread_in(event, "parentThread"));
     let thread = &mut resolver.process.threads[thread as usize];
@@ -27,41 +16,49 @@ fn thread_start<'c>(resolver: &mut Resolver<'c>, event: &Record<'c>) -> Option<(
     Some(())
 }
 
-fn thread_end(resolver: &mut Resolver, event: &Record) -> Option<()> {
+pub fn thread_end<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
     let thread = resolver.thread_in(event, "thread");
     resolver.process.threads[thread as usize].ended = Some(event.start());
     Some(())
 }
 
-pub fn idle(resolver: &mut Resolver, event: &Record) -> Option<()> {
+pub fn idle<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
     let (start, thread) = (event.start(), resolver.thread_in(event, "eventThread"));
-    resolver.process.threads[thread as usize].idle.push((start, start + event.duration_ns("duration")?));
+    let idle =
+        Interval { start, end: start + event.duration_ns("duration")?, state: State::Idle, context: None };
+    resolver.process.threads[thread as usize].timeline.intervals.push(idle);
     Some(())
 }
 
-fn method_trace<'c>(resolver: &mut Resolver<'c>, event: &Record<'c>) -> Option<()> {
-    let call = TracedCall {
-        function: resolver.method_in(event, "method")?.0,
-        thread: resolver.thread_in(event, "eventThread"),
-        start: event.start(),
-        duration_ns: event.duration_ns("duration")?,
-    };
-    resolver.process.traced_calls.push(call);
+pub fn method_trace<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
+    let (function, _) = resolver.method_in(event, "method")?;
+    let (thread, duration_ns) = (resolver.thread_in(event, "eventThread"), event.duration_ns("duration")?);
     // The event's stack is the caller's.
     let (caller, _) = resolver.stack_in(event);
-    let node = resolver.run.tree.child(caller, resolver.run.symbols.intern_frame(Frame::of(call.function)));
-    let metric = resolver.run.intern_metric(Metric {
-        name: measures::CALLS.into(),
-        unit: Unit::Calls,
-        rank: u32::MAX,
-    });
-    let series = resolver.process.series.entry(metric).or_default();
+    let node = resolver.run.tree.child(caller, resolver.run.symbols.intern_frame(Frame::of(function)));
+    let call = Sample { thread, time: event.start(), duration_ns, ..Sample::of(node, 1.0) };
+    resolver.process.add_event(EventKind::TracedCall, call);
+
+    let calls = resolver.run.intern_metric(metric(measures::CALLS, Unit::Calls));
+    let series = resolver.process.series_mut(calls, resolver.chunk.sampler());
     series.timed = true;
-    series.samples.push(Sample { node, thread: call.thread, time: call.start, value: 1.0 });
+    series.samples.push(call);
     Some(())
 }
 
-fn class_define(resolver: &mut Resolver, event: &Record) -> Option<()> {
+pub fn class_define<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
     event.record("definedClass").into_iter().for_each(|class| _ = resolver.note_loader(&class));
     Some(())
+}
+
+/// A thread parks on a lock's synchroniser to get the lock, and on anything else to wait for work.
+pub fn parks_on_a_lock(event: &Record) -> bool {
+    let class = event.record("parkedClass").and_then(|class| class.text("name"));
+    class.is_some_and(|name| name.starts_with("java/util/concurrent/locks/") && !name.contains("Condition"))
 }

@@ -13,7 +13,7 @@ pub use tag::unescape_units;
 use super::buffer::Buffer;
 use super::file_part::FilePart;
 use super::pieces::Pieces;
-use super::{Problem, Source, pipeline};
+use super::{Problem, Source};
 use crate::model::{Needs, Process, Run};
 
 const FIRST_TAG: &[u8] = b"<hotspot_log ";
@@ -25,6 +25,7 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let pipeline = source.pipeline.clone();
     // A compiler thread's part has no header, but its first line names the process.
     let header_end = memmem::find(source.head(), b"<tty>").or(memchr::memchr(b'\n', source.head()));
     let header = scanner::scan(&source.head()[..header_end.unwrap_or(0)], false);
@@ -41,7 +42,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let continued = |known: &[Process], piece: &Process| {
         known.len().checked_sub(1).filter(|_| piece.log.as_ref().is_some_and(|log| log.origin.is_none()))
     };
-    pipeline::for_each_piece(
+    pipeline.for_each_piece(
         |buffer| pieces.next(buffer, last_start),
         |bytes, ()| scanner::scan(bytes, is_jdk_7),
         |piece| run.absorb(piece, continued),
@@ -72,7 +73,7 @@ pub fn process_starts(mut file: FilePart) -> Vec<u64> {
         Vec::from_iter(memmem::find_iter(buffer, FIRST_TAG).map(|at| part.range.start + at as u64))
     };
     let mut starts = Vec::new();
-    pipeline::for_each_piece(next_part, find, |found| starts.extend(found));
+    super::pipeline::Pipeline::default().for_each_piece(next_part, find, |found| starts.extend(found));
     starts
 }
 

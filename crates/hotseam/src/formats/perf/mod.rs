@@ -9,8 +9,8 @@ use super::lines::{self, Heard, Refusal, Tally};
 use super::stacks::{MAX_DEPTH, too_deep};
 use super::{Problem, Source};
 use crate::model::{
-    Frame, FrameId, Map, Metric, MetricId, Needs, NodeId, OrderedMap, Process, Run, Sample, Thread, Time,
-    Unit, measures,
+    Frame, FrameId, Map, Metric, MetricId, Needs, NodeId, OrderedMap, Process, Run, Sample, Sampler, Thread,
+    Time, Unit, measures,
 };
 
 /// The text before a part of it.
@@ -124,14 +124,14 @@ impl<'t> Piece<'t> {
         *span = time.map_or(*span, |time| (span.0.min(time), span.1.max(time)));
 
         let timed = self.needs.timeline || self.needs.threads;
-        let mut sample = Sample { node, thread: 0, time: 0, value: 1.0 };
+        let mut sample = Sample::of(node, 1.0);
         if timed {
             let entry = process.threads.entry((thread, root_key(command)));
             (sample.thread, sample.time) = (entry.index() as u32, time.unwrap_or(0));
             entry.or_insert_with(|| Thread::named(format!("{command} {}", thread as i64)));
         }
         for (metric, value) in weighted.zip(period).into_iter().chain([(*counted, 1)]) {
-            let series = process.series.entry(metric).or_default();
+            let series = process.series_mut(metric, Sampler::Perf);
             series.timed = timed;
             series.samples.push(Sample { value: value as f64, ..sample });
         }

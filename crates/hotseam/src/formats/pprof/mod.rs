@@ -15,8 +15,8 @@ use super::demangle::demangle;
 use super::stacks::{MAX_DEPTH, too_deep};
 use super::{Problem, Source};
 use crate::model::{
-    Execution, Frame, FrameId, FunctionId, Map, Metric, Needs, NodeId, Process, Run, Sample, Series, Symbols,
-    Unit, base_name, measures,
+    Execution, Frame, FrameId, FunctionId, Map, Metric, Needs, NodeId, Process, Run, Sample, Sampler, Series,
+    Symbols, Unit, base_name, measures,
 };
 
 /// One byte can name a location with any number of inlined frames, or a string of any length.
@@ -185,7 +185,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         Ok(())
     })?;
 
-    let (mut series, mut index) = (vec![Series::default(); metrics.len()], 0);
+    let (mut series, mut index) = (vec![Series::new(Sampler::Unknown); metrics.len()], 0);
     tables.for_each(SAMPLE, |sample: &messages::Sample| {
         if sample.values.len() != metrics.len() {
             return Err(damaged(format!(
@@ -214,12 +214,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
             )));
         }
         for ((series, &value), (_, scale)) in series.iter_mut().zip(&sample.values).zip(&metrics) {
-            series.samples.extend((value != 0).then_some(Sample {
-                node,
-                thread: 0,
-                time: 0,
-                value: value as f64 * scale,
-            }));
+            series.samples.extend((value != 0).then_some(Sample::of(node, value as f64 * scale)));
         }
         index += 1;
         Ok(())

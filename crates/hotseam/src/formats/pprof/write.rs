@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use flate2::write::GzEncoder;
 use prost::Message;
 
-use super::super::stacks::{Measure, Stacks};
+use super::super::stacks::{OwnCosts, Stacks};
 use super::messages::{Function, Line, Location, Profile, Sample, ValueType};
 use crate::model::{OrderedSet, Symbols, Unit};
 
@@ -20,7 +20,7 @@ fn unit_and_scale(unit: Unit) -> (&'static str, f64) {
 }
 
 /// Whether writing the measure rounds its values by more than a nanosecond.
-pub fn rounds(measure: &Measure) -> bool {
+pub fn rounds(measure: &OwnCosts) -> bool {
     unit_and_scale(measure.unit).0 != "nanoseconds" && measure.own.iter().any(|cost| cost.fract() != 0.0)
 }
 

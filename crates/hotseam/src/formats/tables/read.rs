@@ -8,7 +8,9 @@ use super::{
     About, ERRORS, FINDINGS, METHODS, Message, OfProcess, PROCESSES, STACKS, Stack, Table, VERSION,
     Versioned, WARNINGS, WORKERS, files,
 };
-use crate::model::{Frame, FunctionId, Metric, NodeId, OrderedMap, Process, Run, Sample, Symbols, Unit};
+use crate::model::{
+    Frame, FunctionId, Map, Metric, NodeId, OrderedMap, Process, Run, Sample, Sampler, Symbols, Unit,
+};
 
 /// Spark leaves markers and checksums beside its files.
 fn files_of(folder: &Path, table: &Table) -> Vec<PathBuf> {
@@ -63,10 +65,13 @@ pub fn read(folder: &Path) -> Result<Run, Error> {
         run.digests.add_method(process, function, row);
         Ok(())
     })?;
-    rows(folder, &FINDINGS, |About { method, descriptor, row }| {
-        run.digests
-            .findings
-            .push((method.map(|name| function(&mut run.symbols, &name, descriptor.as_deref())), row));
+    let positions: Map<_, usize> =
+        run.digests.processes.iter().map(|one| Some(one.process.clone())).zip(0..).collect();
+    rows(folder, &FINDINGS, |About { method, descriptor, row: OfProcess { process, row } }| {
+        let method = method.map(|name| function(&mut run.symbols, &name, descriptor.as_deref()));
+        if let Some(&position) = positions.get(&process) {
+            run.digests.processes[position].findings.push((method, row));
+        }
         Ok(())
     })?;
     rows(folder, &WORKERS, |row| {
@@ -108,10 +113,10 @@ fn read_stacks(folder: &Path, run: &mut Run) -> Result<(), Error> {
             .0;
         let process = processes
             .entry((stack.process.clone(), part))
-            .or_insert_with(|| Process::digested(stack.process, OrderedMap::default()));
-        let series = process.series.entry(metric).or_default();
+            .or_insert_with(|| Process { source: stack.process, ..Process::default() }.into_digested());
+        let series = process.series_mut(metric, Sampler::Unknown);
         series.period_ns = stack.period_ns;
-        series.samples.push(Sample { node, thread: 0, time: 0, value: stack.value });
+        series.samples.push(Sample::of(node, stack.value));
         Ok(())
     })?;
     run.processes = processes.into_values().collect();

@@ -19,11 +19,12 @@ pub fn write(run: &Run, folder: &Path) -> anyhow::Result<()> {
         About::new(symbols, Some(*function), OfProcess { process: process.clone(), row })
     });
     files::write(folder, &METHODS, methods)?;
-    files::write(
-        folder,
-        &FINDINGS,
-        digests.findings.iter().map(|(function, row)| About::new(symbols, *function, row)),
-    )?;
+    let findings = digests.processes.iter().flat_map(|process| {
+        process.findings.iter().map(|(function, row)| {
+            About::new(symbols, *function, OfProcess { process: Some(process.process.clone()), row })
+        })
+    });
+    files::write(folder, &FINDINGS, findings)?;
     files::write(folder, &WORKERS, digests.workers.iter())?;
     files::write(
         folder,

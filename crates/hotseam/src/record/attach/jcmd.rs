@@ -11,7 +11,8 @@ use anyhow::{Context, Result, bail};
 
 use super::process::Process;
 use super::{POLL, guard};
-use crate::record::launch::{Launch, OPTION_VARIABLES};
+use crate::record::launch::Launch;
+use crate::record::variables::OPTION_VARIABLES;
 
 /// `jcmd` waits for ever on a JVM that accepts a command and never reaches a safepoint.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -1,6 +1,6 @@
 use super::page::{ALERT, GOOD, PLAIN};
 use super::{Page, Text};
-use crate::analysis::check::{Check, Status};
+use crate::analysis::answers::check::{Check, Status};
 
 impl Text for Check {
     fn write(&self, page: &mut Page) {

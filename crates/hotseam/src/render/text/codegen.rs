@@ -2,7 +2,7 @@ use super::page::{DIM, PLAIN};
 use super::table::Column::{Name, Number, Words};
 use super::table::Table;
 use super::{Page, Text, jit};
-use crate::analysis::codegen::Codegen;
+use crate::analysis::facts::codegen::Codegen;
 use crate::analysis::wording::{counted, duration, percent};
 
 const MOST_CLASSES: usize = 20;

@@ -2,7 +2,7 @@ use super::page::{ALERT, DIM, GOOD, PLAIN};
 use super::table::Column::{Name, Number, Words};
 use super::table::Table;
 use super::{Page, Text, amount, names, total};
-use crate::analysis::diff::Diff;
+use crate::analysis::answers::diff::Diff;
 use crate::analysis::findings::Finding;
 use crate::analysis::wording::{grouped, percent};
 
@@ -38,7 +38,7 @@ impl Text for Diff {
 
 fn describe(finding: &Finding) -> String {
     let place = finding.method.as_ref().map(|method| format!(" in {method}")).unwrap_or_default();
-    format!("{}{place}, {}", finding.kind.name(), percent(finding.share))
+    format!("{}{place}, {}", finding.kind, percent(finding.share))
 }
 
 fn points(share: f64) -> String {

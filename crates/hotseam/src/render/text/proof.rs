@@ -1,6 +1,6 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text};
-use crate::analysis::proof::{Proof, Trial, Verdict};
+use crate::analysis::answers::proof::{Proof, Trial, Verdict};
 
 impl Text for Proof {
     fn write(&self, page: &mut Page) {
@@ -34,7 +34,7 @@ fn write_trial(page: &mut Page, rank: usize, trial: &Trial, has_figure: bool) {
         Verdict::Failed => (ALERT, "failed"),
     };
     page.paragraph(style, &format!("{rank:<3}"), &format!("{verdict}: {}", trial.idea.jvm_flags.join(" ")));
-    let purpose = match (trial.idea.kind, &trial.idea.method) {
+    let purpose = match (&*trial.idea.kind, &trial.idea.method) {
         ("user", _) => "Your own idea.".into(),
         ("combined", _) => "The winners together.".into(),
         (kind, Some(method)) => format!("For {kind} in {method}."),

@@ -1,9 +1,9 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text, jit, names};
-use crate::analysis::findings::{Finding, THRESHOLD, Whole};
-use crate::analysis::jit::Tier;
-use crate::analysis::report::Report;
-use crate::analysis::summary::{ProcessSummary, Summary};
+use crate::analysis::answers::report::Report;
+use crate::analysis::facts::jit::Tier;
+use crate::analysis::facts::summary::{ProcessSummary, Summary};
+use crate::analysis::findings::{Finding, ShareOf, THRESHOLD};
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::{Basis, jvm_names};
 
@@ -65,21 +65,21 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
     let interval = finding
         .share_interval
         .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
-    let processes = if process_count > 1 && finding.kind.is_per_process() {
+    let processes = if process_count > 1 && finding.is_per_process {
         format!(", in {} of {process_count} processes", finding.processes)
     } else {
         String::new()
     };
     let whole = match finding.share_of {
-        Whole::Samples => "samples",
-        Whole::ElapsedTime => "the elapsed time",
-        Whole::ThreadTime => "the threads' time",
+        ShareOf::Samples => "samples",
+        ShareOf::ElapsedTime => "the elapsed time",
+        ShareOf::ThreadTime => "the threads' time",
     };
     let share = format!("{} of {}{}{processes}", percent(finding.share), whole, interval.unwrap_or_default());
-    page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind.name()));
+    page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind));
 
     let method = jvm_names::without_hidden_suffix(
-        finding.method.as_deref().filter(|_| finding.share_of == Whole::Samples).unwrap_or_default(),
+        finding.method.as_deref().filter(|_| finding.share_of == ShareOf::Samples).unwrap_or_default(),
     );
     let method = names::shorten(&method, page.width.map_or(usize::MAX, |width| width - 3));
     page.paragraph(BOLD, "   ", format!("{method} {}", finding.title).trim_start());

@@ -2,7 +2,7 @@ use super::page::{DIM, PLAIN};
 use super::table::Column::{Name, Number};
 use super::table::Table;
 use super::{Page, SPREAD_HEADERS, Text, amount, cell, names, spread_cells, total};
-use crate::analysis::top::Top;
+use crate::analysis::views::top::Top;
 use crate::analysis::wording::{grouped, percent};
 
 impl Text for Top {

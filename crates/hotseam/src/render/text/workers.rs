@@ -4,8 +4,8 @@ use super::page::{DIM, PLAIN};
 use super::table::Column::{Name, Number, Words};
 use super::table::Table;
 use super::{Page, Text};
+use crate::analysis::facts::workers::{LoopReport, Workers};
 use crate::analysis::wording::{counted, duration, percent};
-use crate::analysis::workers::{LoopReport, Workers};
 use crate::model::Basis;
 
 const MOST_LISTED: usize = 30;

@@ -1,0 +1,216 @@
+//! A gate for CI: limits on findings, on what the JIT did with named methods, and on changes from a baseline.
+
+use serde::Serialize;
+
+use crate::analysis::answers::diff::Diff;
+use crate::analysis::answers::report::findings_of;
+use crate::analysis::facts::jit::methods::{MethodRow, methods, named_by, not_hidden};
+use crate::analysis::facts::jit::{self, Joined, Tier};
+use crate::analysis::findings::{Finding, THRESHOLD, is_released};
+use crate::analysis::pattern;
+use crate::analysis::wording::{counted, percent};
+use crate::model::{Basis, Run};
+
+/// With fewer, a method's samples may all be from warm-up.
+const FEWEST_SAMPLES: f64 = 20.0;
+
+pub struct Limits<'a> {
+    /// `None` for the usual threshold, and then the baseline's own findings pass.
+    pub max_share: Option<f64>,
+    /// Kinds of findings, or patterns of their methods.
+    pub allowed: &'a [String],
+    /// The kinds that can fail; empty for the released ones.
+    pub kinds: &'a [String],
+    pub hidden: &'a [&'a str],
+    pub compiled: &'a [String],
+    pub inlined: &'a [String],
+    pub max_increase: f64,
+    pub max_total_increase: Option<f64>,
+}
+
+impl Limits<'_> {
+    fn fail_on(&self, kind: &str) -> bool {
+        if self.kinds.is_empty() {
+            is_released(kind)
+        } else {
+            self.kinds.iter().any(|one| one == kind || one == "all")
+        }
+    }
+
+    fn name_methods(&self) -> bool {
+        !self.compiled.is_empty() || !self.inlined.is_empty()
+    }
+}
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Failed,
+    /// The input cannot tell, which must not pass for a yes.
+    Unknown,
+    Passed,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub status: Status,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Serialize)]
+pub struct Rule {
+    /// `finding`, `compiled`, `inlined`, `regression` or `total`.
+    pub rule: &'static str,
+    pub status: Status,
+    pub method: Option<String>,
+    pub text: String,
+}
+
+fn rule(rule: &'static str, status: Status, method: Option<&str>, text: impl Into<String>) -> Rule {
+    Rule { rule, status, method: method.map(String::from), text: text.into() }
+}
+
+pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>) -> Check {
+    let processes = jit::join(run);
+    let mut rules = finding_rules(run, &processes, limits, from_baseline);
+    let demands = [
+        ("compiled", limits.compiled, is_compiled as fn(&MethodRow) -> _),
+        ("inlined", limits.inlined, is_inlined),
+    ];
+    let all = if limits.name_methods() { methods(run, &processes, |_| true, 0).methods } else { Vec::new() };
+    for (name, text, judge) in
+        demands.iter().flat_map(|&(name, texts, judge)| texts.iter().map(move |text| (name, text, judge)))
+    {
+        let is_named = named_by(run, text);
+        let rows: Vec<_> = all.iter().filter(|row| is_named(row.function)).collect();
+        rules.extend(rows.is_empty().then(|| {
+            rule(name, Status::Unknown, Some(text), "No sampled or compiled method has this name.")
+        }));
+        rules.extend(rows.iter().map(|row| {
+            let (status, text) = judge(row);
+            rule(name, status, Some(&row.report.target_method), text)
+        }));
+    }
+    rules.extend(from_baseline.into_iter().flat_map(|diff| baseline_rules(diff, limits)));
+    rules.sort_by_key(|rule| rule.status);
+    Check { status: rules.first().map_or(Status::Unknown, |rule| rule.status), rules }
+}
+
+fn finding_rules(
+    run: &Run,
+    processes: &[Joined],
+    limits: &Limits,
+    from_baseline: Option<&Diff>,
+) -> Vec<Rule> {
+    let (limit, shown) = (limits.max_share.unwrap_or(THRESHOLD), not_hidden(run, limits.hidden));
+    let mut findings = findings_of(run, processes);
+    findings.retain(|finding| {
+        finding.share_interval.map_or(finding.share, |[low, _]| low) > limit
+            && finding.function.is_none_or(|function| shown[function.index()])
+    });
+    let known =
+        from_baseline.filter(|_| limits.max_share.is_none()).map_or(&[][..], |diff| &diff.findings_kept);
+    let judge = |finding: &Finding| {
+        let method = finding.method.as_deref();
+        let allows =
+            |text: &String| *text == finding.kind || pattern::select(text, method.as_slice()).contains(&true);
+        let (status, why) = if limits.allowed.iter().any(allows) {
+            (Status::Passed, "It is allowed.".into())
+        } else if !limits.fail_on(&finding.kind) {
+            (Status::Passed, format!("It fails only with `--kinds {}` or `--kinds all`.", finding.kind))
+        } else if known.iter().any(|old| old.kind == finding.kind && old.method == finding.method) {
+            (Status::Passed, "The baseline has it too.".into())
+        } else {
+            (Status::Failed, format!("The limit is {}. {}", percent(limit), finding.fix.advice))
+        };
+        rule("finding", status, method, format!("{} touches {}. {why}", finding.kind, percent(finding.share)))
+    };
+    if !findings.is_empty() {
+        return findings.iter().map(judge).collect();
+    }
+    let has_costs = run.stored.is_some() || !run.metrics.is_empty() || !run.engine.is_empty();
+    let passed = has_costs
+        .then(|| rule("finding", Status::Passed, None, format!("No finding is above {}.", percent(limit))));
+    let unknown = || {
+        (!limits.name_methods()).then(|| {
+            rule("finding", Status::Unknown, None, "The input has no samples, so no finding can be ranked.")
+        })
+    };
+    Vec::from_iter(passed.or_else(unknown))
+}
+
+fn is_compiled(row: &MethodRow) -> (Status, String) {
+    let (report, tiers) = (&row.report, &row.samples_by_tier);
+    let compiled: f64 =
+        Tier::ALL.into_iter().filter(|tier| tier.is_compiled()).map(|tier| tiers.get(tier)).sum();
+    let judged = compiled + tiers.get(Tier::Interpreted);
+    if judged >= FEWEST_SAMPLES {
+        let status = if compiled > judged / 2.0 { Status::Passed } else { Status::Failed };
+        return (
+            status,
+            format!(
+                "It ran compiled in {} of its {}.",
+                percent(compiled / judged),
+                counted(judged, "sample")
+            ),
+        );
+    }
+    match (report.highest_tier_achieved, report.basis.highest_tier_achieved) {
+        (Some(tier @ 1..), _) => (Status::Passed, format!("It reached tier {tier}.")),
+        _ if report.is_inlined == Some(true) || compiled > 0.0 => {
+            (Status::Passed, "It is part of compiled code.".into())
+        }
+        (Some(0), Basis::Measured) => (Status::Failed, "It was never compiled.".into()),
+        _ => (
+            Status::Unknown,
+            "The input has too few samples of it, and not every compile. Record with `hotseam run`.".into(),
+        ),
+    }
+}
+
+fn is_inlined(row: &MethodRow) -> (Status, String) {
+    let reason = row.report.inlining_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    match row.report.is_inlined {
+        Some(true) => (Status::Passed, "It is inlined at its costliest call site.".into()),
+        Some(false) => (Status::Failed, format!("It is not inlined at its costliest call site{reason}.")),
+        None => (Status::Unknown, "The input has no inlining decision about it. Record with `hotseam run`, for long enough that a caller is compiled.".into()),
+    }
+}
+
+fn baseline_rules(diff: &Diff, limits: &Limits) -> Vec<Rule> {
+    let limit = format!("{:.1} points", limits.max_increase * 100.0);
+    let risen = diff.rows.iter().filter(|row| row.exclusive.sure_change() > limits.max_increase).map(|row| {
+        let (before, after) = (percent(row.exclusive.before_share), percent(row.exclusive.after_share));
+        rule(
+            "regression",
+            Status::Failed,
+            Some(&row.name),
+            format!("Its own share rose from {before} to {after}. The limit is {limit}."),
+        )
+    });
+    let mut rules: Vec<_> = risen.collect();
+    if rules.is_empty() {
+        rules.push(rule(
+            "regression",
+            Status::Passed,
+            None,
+            format!("No procedure's own share clearly rose by over {limit}."),
+        ));
+    }
+    rules.extend(limits.max_total_increase.map(|most| {
+        let least_ratio = diff.total.ratio_interval.map_or(diff.total.ratio, |[low, _]| low);
+        let status = if least_ratio > 1.0 + most { Status::Failed } else { Status::Passed };
+        rule(
+            "total",
+            status,
+            None,
+            format!(
+                "The total is {:.2} times the baseline's. The limit is {:.2}.",
+                diff.total.ratio,
+                1.0 + most
+            ),
+        )
+    }));
+    rules
+}

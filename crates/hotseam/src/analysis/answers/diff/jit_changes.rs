@@ -1,0 +1,105 @@
+//! Costly methods that the JIT treated differently in two runs.
+
+use serde::Serialize;
+
+use super::stacks::Key;
+use super::{Side, names};
+use crate::analysis::facts::jit::Tier;
+use crate::analysis::facts::jit::methods::{MethodRow, methods};
+use crate::model::jit::C2_LEVEL;
+use crate::model::{Basis, OrderedMap};
+
+/// The JIT treats cold code differently in every run.
+const LEAST_EXCLUSIVE_SHARE: f64 = 0.02;
+const LEAST_INCLUSIVE_SHARE: f64 = 0.1;
+const FEWEST_SAMPLES: f64 = 10.0;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct JitChange {
+    pub name: String,
+    pub descriptor: Option<String>,
+    /// `ran_as`, `highest_tier_achieved` or `is_inlined`.
+    pub fact: &'static str,
+    pub before: serde_json::Value,
+    pub after: serde_json::Value,
+    pub text: String,
+}
+
+/// Where several methods have one stable name, the costliest stands for them.
+fn rows_of(side: &Side) -> (OrderedMap<Key, MethodRow>, f64) {
+    let (answer, mut rows) = (methods(side.run, &side.processes, |_| true, 0), OrderedMap::default());
+    for row in answer.methods {
+        rows.entry((names::stable(&row.report.target_method).into(), row.report.descriptor.clone()))
+            .or_insert(row);
+    }
+    (rows, answer.total.0)
+}
+
+pub fn jit_changes(sides: &[Side; 2]) -> Vec<JitChange> {
+    let [(before, old_total), (after, new_total)] = sides.each_ref().map(rows_of);
+    let matters = |row: &MethodRow, total: f64| {
+        row.exclusive_share >= Some(LEAST_EXCLUSIVE_SHARE)
+            || row.inclusive.is_none_or(|samples| samples.0 >= LEAST_INCLUSIVE_SHARE * total)
+    };
+    let mut changes = Vec::new();
+    for ((name, descriptor), new) in &after {
+        let old = before.get(&(name.clone(), descriptor.clone()));
+        let Some(old) = old.filter(|old| matters(old, old_total) || matters(new, new_total)) else {
+            continue;
+        };
+        for (fact, before, after, text) in
+            [ran_as(old, new).or_else(|| highest_tier(old, new)), inlining(old, new)].into_iter().flatten()
+        {
+            changes.push(JitChange {
+                name: name.clone(),
+                descriptor: descriptor.clone(),
+                fact,
+                before,
+                after,
+                text,
+            });
+        }
+    }
+    changes
+}
+
+type Difference = (&'static str, serde_json::Value, serde_json::Value, String);
+
+fn ran_as(old: &MethodRow, new: &MethodRow) -> Option<Difference> {
+    let usual = |row: &MethodRow| {
+        let &(tier, share) = row.samples_by_tier.shares().first()?;
+        (share > 2.0 / 3.0 && row.samples_by_tier.total() >= FEWEST_SAMPLES && tier != Tier::Unknown)
+            .then_some(tier)
+    };
+    let (before, after) = (usual(old)?, usual(new)?);
+    let may_be_same = before == after
+        || before.is_compiled() && after.is_compiled() && [before, after].contains(&Tier::Compiled);
+    let (before, after) = (before.label(), after.label());
+    (!may_be_same).then(|| ("ran_as", before.into(), after.into(), format!("was {before}, now {after}")))
+}
+
+fn highest_tier(old: &MethodRow, new: &MethodRow) -> Option<Difference> {
+    // Code that is always inlined needs no compile of its own.
+    let known = |row: &MethodRow| {
+        let is_sure = row.report.basis.highest_tier_achieved != Basis::LowerBound
+            && row.report.is_inlined != Some(true);
+        row.report.highest_tier_achieved.filter(|&tier| is_sure || tier == C2_LEVEL)
+    };
+    let words = |tier| match tier {
+        0 => "never compiled",
+        C2_LEVEL => "compiled by C2",
+        _ => "compiled only by C1",
+    };
+    let (before, after) = (known(old)?, known(new)?);
+    let text = format!("was {}, now {}", words(before), words(after));
+    (words(before) != words(after)).then(|| ("highest_tier_achieved", before.into(), after.into(), text))
+}
+
+fn inlining(old: &MethodRow, new: &MethodRow) -> Option<Difference> {
+    let (before, after) = (old.report.is_inlined?, new.report.is_inlined?);
+    let reason = (if before { new } else { old }).report.inlining_reason.as_deref().unwrap_or("not inlined");
+    let text =
+        if before { format!("was inlined, now {reason}") } else { format!("was {reason}, now inlined") };
+    (before != after).then(|| ("is_inlined", before.into(), after.into(), text))
+}

@@ -1,0 +1,11 @@
+//! What each command shows.
+
+pub mod check;
+pub mod diff;
+pub mod digest;
+pub mod flame;
+pub mod graph;
+pub mod page;
+pub mod proof;
+pub mod report;
+pub mod tree;

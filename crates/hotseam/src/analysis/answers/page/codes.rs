@@ -1,0 +1,80 @@
+//! The distinct pieces of code in a tree of scopes, with the keys by which the views merge them.
+
+use serde::Serialize;
+
+use crate::analysis::views::{RowKind, View, Views};
+use crate::model::{OrderedMap, OrderedSet, Run, Scope, Scopes, jvm_names};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Code {
+    /// As a row of the top-down view.
+    pub kind: RowKind,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub descriptor: Option<String>,
+    pub line: u32,
+    pub call_line: u32,
+    /// Keys: of the code, of its call site (0 for none), of its procedure in the bottom-up view, and of its file.
+    pub identity: u32,
+    pub call: u32,
+    pub procedure: usize,
+    pub file: usize,
+    pub file_name: String,
+    pub module: String,
+    /// The end of the path of its source file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+/// Also returns each scope's position among them.
+pub fn codes(scopes: &Scopes, run: &Run) -> (Vec<Code>, Vec<u32>) {
+    let (symbols, mut codes) = (&run.symbols, OrderedMap::default());
+    let views = Views::new(scopes, symbols, View::TopDown);
+    let (mut procedures, mut files) = (OrderedSet::default(), OrderedSet::default());
+    let position = |(index, scope): (u32, &Scope)| {
+        let entry = codes.entry((
+            scope.kind,
+            scope.identity,
+            scope.call,
+            scope.function,
+            scope.module,
+            scope.file,
+            scope.file_entry,
+            scope.line,
+        ));
+        let position = entry.index() as u32;
+        entry.or_insert_with(|| Code {
+            kind: views.in_context(vec![index]).kind,
+            name: scope.name(symbols).into(),
+            descriptor: scope.function.and_then(|function| symbols.descriptor(function)).map(String::from),
+            line: scope.line,
+            call_line: scope.call.map_or(0, |call| call.line),
+            identity: scope.identity,
+            call: scope.call.map_or(0, |call| call.identity + 1),
+            procedure: procedures.insert_full(views.procedure_key(index)).0,
+            file: files.insert_full((scope.file, scope.file_entry)).0,
+            file_name: scope.file_name(symbols).into(),
+            module: scope.module.map_or("<unknown module>", |module| symbols.text(module)).into(),
+            source: source_of(scope, run),
+        });
+        position
+    };
+    let code_of = (0..).zip(scopes.all()).map(position).collect();
+    (codes.into_values().collect(), code_of)
+}
+
+fn source_of(scope: &Scope, run: &Run) -> Option<String> {
+    let function = scope.function?;
+    if run.symbols.descriptor(function).is_none() {
+        return scope.file.map(|file| run.symbols.text(file).into());
+    }
+    let class = jvm_names::split(run.symbols.name(function)).0;
+    let (package, _) = jvm_names::split(class);
+    let file = run
+        .code
+        .get(&function)
+        .and_then(|code| code.source_file.clone())
+        .unwrap_or_else(|| jvm_names::usual_source_file(class));
+    Some(format!("{}/{file}", package.replace('.', "/")).trim_start_matches('/').into())
+}

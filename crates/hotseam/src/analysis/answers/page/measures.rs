@@ -1,0 +1,137 @@
+//! The page's metrics: samples and stored sums, which it can add up, and finished tables for the rest.
+
+use serde::Serialize;
+
+use crate::analysis::Amount;
+use crate::analysis::answers::flame::RanAs;
+use crate::analysis::answers::tree::{Request, Tree, tree};
+use crate::analysis::facts::jit::{Joined, execution_metric};
+use crate::analysis::views::{Placement, View, Views};
+use crate::model::{Column, MILLISECOND, MetricId, OrderedSet, Run, Scopes, Symbols, Unit, Values};
+
+/// Past this many values by thread, a measure gets only its summary, to keep the page small.
+const MOST_THREAD_VALUES: usize = 1_000_000;
+const FINISHED_ROWS: usize = 1500;
+
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Samples {
+    pub scope: Vec<u32>,
+    pub thread: Vec<u32>,
+    /// Whole ms since the recording began.
+    pub time: Vec<i64>,
+    pub value: Vec<Amount>,
+    /// For the measure of running code: each sample's position in [`RanAs::ALL`].
+    pub ran_as: Vec<u8>,
+}
+
+/// Inclusive and exclusive values, as pairs of scope and value.
+type Sides = [Vec<(u32, f64)>; 2];
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PageMetric {
+    pub name: String,
+    pub unit: Unit,
+    pub samples: Option<Samples>,
+    pub stored: Option<Sides>,
+    pub stored_by_thread: Vec<(usize, Sides)>,
+}
+
+pub fn sampled(
+    run: &Run,
+    processes: &[Joined],
+    placement: &Placement,
+    threads: &mut OrderedSet<String>,
+) -> Vec<PageMetric> {
+    let origin = run.span().map_or(0, |(start, _)| start);
+    let measure = |metric: MetricId| {
+        let mut samples = Samples::default();
+        for (joined, series) in
+            processes.iter().filter_map(|joined| Some((joined, joined.process.series.get(&metric)?)))
+        {
+            // In the order of the joined samples, which have the tiers.
+            let mut in_order: Vec<_> = series.samples.iter().collect();
+            in_order.sort_by_key(|sample| sample.time);
+            let mut positions = vec![None; joined.process.threads.len().max(1)];
+            for sample in in_order {
+                let thread = sample.thread as usize;
+                samples.scope.push(placement.leaves[sample.node.index()]);
+                samples.thread.push(*positions[thread].get_or_insert_with(|| {
+                    let name = joined
+                        .process
+                        .threads
+                        .get_index(thread)
+                        .map_or("<unknown thread>", |(_, thread)| &thread.name);
+                    threads.insert_full(name.into()).0 as u32
+                }));
+                samples.time.push((sample.time - origin).div_euclid(MILLISECOND));
+                samples.value.push(Amount(sample.value));
+            }
+            if execution_metric(run) == Some(metric) {
+                samples
+                    .ran_as
+                    .extend(joined.contexts.samples.iter().map(|sample| RanAs::from(sample.tier) as u8));
+            }
+        }
+        PageMetric {
+            name: run.metric(metric).name.clone(),
+            unit: run.metric(metric).unit,
+            samples: Some(samples),
+            stored: None,
+            stored_by_thread: Vec::new(),
+        }
+    };
+    run.metrics_by_rank().into_iter().map(measure).collect()
+}
+
+pub fn stored(scopes: &Scopes, main: Option<usize>, threads: &mut OrderedSet<String>) -> Vec<PageMetric> {
+    let sides = |pair: [&Values; 2]| pair.map(|values| values.entries().to_vec());
+    let mut room = MOST_THREAD_VALUES;
+    let mut columns: Vec<&Column> = scopes
+        .columns
+        .iter()
+        .filter(|column| {
+            column.visible && column.is_inclusive() && column.is_additive() && column.values.get(0) != 0.0
+        })
+        .collect();
+    columns.sort_by_key(|column| Some(&column.measure) != main.map(|main| &scopes.columns[main].measure));
+    let measure = |inclusive: &Column| {
+        let exclusive = &scopes.columns[inclusive.partner?];
+        let size: usize =
+            inclusive.by_thread.iter().chain(&exclusive.by_thread).map(|values| values.entries().len()).sum();
+        let fits = room.checked_sub(size).map(|left| room = left).is_some();
+        let by_thread =
+            scopes.threads.iter().zip(inclusive.by_thread.iter().zip(&exclusive.by_thread)).filter(|_| fits);
+        Some(PageMetric {
+            name: inclusive.measure.clone(),
+            unit: inclusive.unit,
+            samples: None,
+            stored: Some(sides([&inclusive.values, &exclusive.values])),
+            stored_by_thread: by_thread
+                .map(|(name, (all, own))| (threads.insert_full(name.clone()).0, sides([all, own])))
+                .collect(),
+        })
+    };
+    columns.into_iter().filter_map(measure).collect()
+}
+
+/// The costliest rows of each view, for the means, extremes and ratios.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct FinishedTables(Vec<Tree>);
+
+pub fn finished(scopes: &Scopes, symbols: &Symbols, main: Option<usize>) -> Option<FinishedTables> {
+    let columns: Vec<usize> = (0..scopes.columns.len())
+        .filter(|&index| scopes.columns[index].visible && !scopes.columns[index].is_additive())
+        .collect();
+    let request = Request {
+        sort: Some(main?),
+        limit: FINISHED_ROWS,
+        columns: Some(columns).filter(|columns| !columns.is_empty())?,
+        ..Request::default()
+    };
+    let trees = [View::TopDown, View::BottomUp, View::Flat]
+        .map(|view| tree(&Views::new(scopes, symbols, view), &request).ok());
+    trees.into_iter().collect::<Option<_>>().map(FinishedTables)
+}

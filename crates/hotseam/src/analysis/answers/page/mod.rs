@@ -1,0 +1,139 @@
+//! What the page is given. Rust decides what a row is; the page only adds up samples for a thread or a window.
+
+mod changes;
+mod codes;
+mod measures;
+
+use serde::Serialize;
+
+use self::changes::Changes;
+use self::codes::Code;
+use self::measures::{FinishedTables, PageMetric};
+use crate::analysis::answers::flame::{self, RanAs};
+use crate::analysis::answers::graph::{Graph, Pruning, graph};
+use crate::analysis::answers::report::Report;
+use crate::analysis::facts::codegen::{Codegen, codegen};
+use crate::analysis::facts::jit::methods::{self, MethodRow};
+use crate::analysis::facts::jit::{self, story};
+use crate::analysis::facts::workers::{Workers, workers};
+use crate::analysis::views::{self, columns};
+use crate::model::{EventKind, FunctionId, MILLISECOND, MetricType, OrderedMap, OrderedSet, Run};
+
+/// Methods that get their history and call sites, beside those of the findings.
+const STORIES: usize = 300;
+const MOST_STORY_ITEMS: usize = 150;
+const MOST_LOOPS: usize = 60;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Page<'a> {
+    pub report: &'a Report,
+    pub changes: Option<Changes<'a>>,
+    pub warnings: Vec<String>,
+    pub codes: Vec<Code>,
+    /// For each scope in pre-order: its number of descendants, its code, and how it ran.
+    #[serde(skip)]
+    pub scopes: [Vec<u32>; 3],
+    pub ran_as_names: [RanAs; RanAs::ALL.len()],
+    pub flat_by_statements: bool,
+    #[cfg_attr(test, ts(as = "Vec<String>"))]
+    pub threads: OrderedSet<String>,
+    pub measures: Vec<PageMetric>,
+    pub finished: Option<FinishedTables>,
+    pub duration_ms: Option<i64>,
+    /// Start and length, in ms.
+    pub gc_pauses: Vec<[f64; 2]>,
+    pub methods: Vec<MethodRow>,
+    pub workers: Workers,
+    pub loops_left_out: usize,
+    pub codegen: Option<Codegen>,
+    #[serde(skip)]
+    pub graph: Option<Graph>,
+    /// By [`Code::source`].
+    #[cfg_attr(test, ts(type = "Record<string, string>"))]
+    pub sources: OrderedMap<String, String>,
+}
+
+pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
+    let (scopes, placement) = if run.stored.is_some() {
+        (views::scopes_of(run, true), None)
+    } else {
+        let (scopes, placement) = views::from_samples(run, false);
+        (scopes, Some(placement))
+    };
+    let (run, mut threads) = (&*run, OrderedSet::default());
+    let processes = jit::join(run);
+    let main = columns::main(&scopes, None).ok().flatten();
+    let (codes, code_of) = codes::codes(&scopes, run);
+    let ran_as = flame::ran_as(&scopes, placement.as_ref(), &processes);
+    let measures = match &placement {
+        Some(placement) => measures::sampled(run, &processes, placement, &mut threads),
+        None => measures::stored(&scopes, main, &mut threads),
+    };
+
+    let shown: OrderedSet<FunctionId> = scopes.all().iter().filter_map(|scope| scope.function).collect();
+    let mut methods = methods::methods(run, &processes, |function| shown.contains(&function), 0).methods;
+    let of_findings = report.findings.iter().filter_map(|finding| finding.function);
+    let mut stories =
+        story::stories(&processes, methods.iter().take(STORIES).map(|row| row.function).chain(of_findings));
+    for row in &mut methods {
+        row.story = stories.swap_remove(&row.function).map(|story| story.cut_to(MOST_STORY_ITEMS));
+    }
+
+    let mut workers = workers(run, &report.processes);
+    let loops_left_out = workers.loops.len().saturating_sub(MOST_LOOPS);
+    workers.loops.sort_by(|a, b| b.idle_ms.unwrap_or(0.0).total_cmp(&a.idle_ms.unwrap_or(0.0)));
+    workers.loops.truncate(MOST_LOOPS);
+    let side = |side| {
+        main.and_then(|main| columns::side_of(&scopes, main, side))
+            .filter(|&index| scopes.columns[index].is_additive())
+    };
+    let draw = |sides| {
+        graph(
+            &scopes,
+            &run.symbols,
+            sides,
+            &methods::states(run, &processes),
+            &Pruning { most_nodes: 24, least_share: 0.005 },
+        )
+    };
+    let span = run.span().filter(|_| placement.is_some());
+    let pauses = run.processes.iter().flat_map(|process| process.events(EventKind::GcPause));
+    Page {
+        report,
+        changes: None,
+        warnings: run.warnings(),
+        codes,
+        scopes: [
+            (0..scopes.all().len() as u32).map(|scope| scopes.descendants(scope).len() as u32).collect(),
+            code_of,
+            ran_as.into_iter().map(|ran_as| ran_as as u32).collect(),
+        ],
+        ran_as_names: RanAs::ALL,
+        flat_by_statements: scopes.flat_by_statements,
+        threads,
+        measures,
+        finished: measures::finished(&scopes, &run.symbols, main),
+        duration_ms: span.map(|(start, end)| (end - start) / MILLISECOND + 1),
+        gc_pauses: pauses
+            .filter_map(|pause| Some([pause.time - span?.0, pause.duration_ns].map(|time| time as f64 / 1e6)))
+            .collect(),
+        methods,
+        workers,
+        loops_left_out,
+        codegen: Some(codegen(run, &report.processes)).filter(|codegen| !codegen.is_empty()),
+        graph: side(MetricType::Inclusive).zip(side(MetricType::Exclusive)).map(draw),
+        sources: OrderedMap::default(),
+    }
+}
+
+impl Page<'_> {
+    /// The paths of the source files to look for, those of the costliest methods first.
+    pub fn wanted_sources(&self) -> OrderedSet<String> {
+        let rank_of: OrderedMap<&str, usize> =
+            self.methods.iter().map(|row| &*row.report.target_method).zip(0..).collect();
+        let mut codes: Vec<&Code> = self.codes.iter().filter(|code| code.source.is_some()).collect();
+        codes.sort_by_key(|code| rank_of.get(&*code.name).copied().unwrap_or(usize::MAX));
+        codes.into_iter().filter_map(|code| code.source.clone()).collect()
+    }
+}

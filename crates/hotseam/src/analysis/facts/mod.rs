@@ -1,0 +1,9 @@
+//! What is true of a process, before any of it is judged.
+
+pub mod blame;
+pub mod codegen;
+pub mod hot_calls;
+pub mod jit;
+pub mod lock_waits;
+pub mod summary;
+pub mod workers;

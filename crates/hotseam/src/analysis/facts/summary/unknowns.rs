@@ -1,0 +1,114 @@
+//! What an input could not tell, and how to record it.
+
+use serde::Serialize;
+
+use crate::analysis::facts::jit::Joined;
+use crate::model::Run;
+use crate::model::digest::ProcessDigest;
+
+/// Something that the input could not tell, and how to record it.
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Unknown {
+    pub what: String,
+    pub how_to_record: String,
+}
+
+fn runs(joined: &Joined, package: &str) -> bool {
+    joined.contexts.frames.iter().any(|frame| joined.name(frame.function).starts_with(package))
+}
+
+/// Whether a JVM's input has the gap, what is unknown then, and how to record it.
+type Gap = (fn(&Joined) -> bool, &'static str, &'static str);
+
+const RUN: &str = "Record with `hotseam run -- java …`.";
+const SYSTEMDS_OUTPUT: &str = "SystemDS's own statistics, and the tasks of its parfor loops.";
+const SPARK_OUTPUT: &str = "Spark's stages and tasks.";
+
+const GAPS: &[Gap] = &[
+    (
+        |joined| !joined.facts.unjoined.is_empty(),
+        "Which printed compiles belong to some overloaded methods: the text has sizes, and no descriptors.",
+        "Pass --classpath, so that the sizes can be matched.",
+    ),
+    (
+        |joined| runs(joined, "org.apache.sysds."),
+        SYSTEMDS_OUTPUT,
+        "Record with `hotseam run --engine systemds -- …`, or pass its console output too.",
+    ),
+    (
+        |joined| runs(joined, "org.apache.spark."),
+        SPARK_OUTPUT,
+        "Record with `hotseam run --engine spark -- …`, or pass its event log too.",
+    ),
+    (
+        |joined| joined.series.is_none(),
+        "What anything cost: there are no execution samples.",
+        "Pass the recording of the same process too, or record a longer run with `hotseam run -- java …`.",
+    ),
+    (
+        |joined| joined.facts.foreign_log,
+        "What the JIT log says: its compile ids name other methods than the recording's, so it was left out.",
+        "Pass the log of the same process.",
+    ),
+    (
+        |joined| !joined.facts.sees_every_compile() && !joined.facts.has_text,
+        "Which compiler made the hot code, and how often: the recording leaves out some or all compiles.",
+        "Record with `hotseam run -- java …`, or set jdk.Compilation#threshold=0ms.",
+    ),
+    (
+        |joined| {
+            !joined.facts.has_decisions
+                && joined.facts.verdicts.is_empty()
+                && joined.flags.interpreter_only().is_none()
+        },
+        "What was inlined, and why not.",
+        RUN,
+    ),
+    (
+        |joined| !joined.facts.has_log,
+        "Megamorphic calls, method sizes and call counts: there is no JIT log.",
+        "`hotseam run` keeps one; by hand it is -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation. --classpath gives the sizes alone.",
+    ),
+    (
+        |joined| {
+            joined.process.jvm.flags.is_some()
+                && joined.series.is_some()
+                && joined.flags.switch("DebugNonSafepoints") != Some(true)
+        },
+        "Exactly where the time went within compiled code: samples of inlined methods may be charged to their callers.",
+        "Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.",
+    ),
+];
+
+/// What is unknown of a process, and how to record each.
+pub(super) fn gaps_of(joined: &Joined) -> (Vec<String>, Vec<String>) {
+    let found = GAPS.iter().filter(|(applies, ..)| joined.process.is_jvm() && applies(joined));
+    found.map(|&(_, what, how_to_record)| (what.into(), how_to_record.into())).unzip()
+}
+
+/// An engine's output fills its gap for every process of the run.
+pub fn gaps_left(run: &Run, process: &ProcessDigest) -> impl Iterator<Item = Unknown> {
+    let gaps = process.unknowns.iter().zip(&process.how_to_record);
+    gaps.filter(|(what, _)| {
+        run.engine.is_empty() || ![SYSTEMDS_OUTPUT, SPARK_OUTPUT].contains(&what.as_str())
+    })
+    .map(|(what, how)| Unknown { what: what.clone(), how_to_record: how.clone() })
+}
+
+pub fn unknowns(run: &Run, processes: &[ProcessDigest]) -> Vec<Unknown> {
+    // A launcher that was never sampled has no cost to explain.
+    let was_sampled = |process: &ProcessDigest| process.samples > 0.0 || process.execution_metric.is_some();
+    let (any_sampled, mut unknowns) = (processes.iter().any(was_sampled), Vec::new());
+    for gap in processes
+        .iter()
+        .filter(|process| was_sampled(process) == any_sampled)
+        .flat_map(|process| gaps_left(run, process))
+    {
+        if !unknowns.contains(&gap) {
+            unknowns.push(gap);
+        }
+    }
+    unknowns.sort_by_key(|gap| GAPS.iter().position(|(_, what, _)| *what == gap.what).unwrap_or(GAPS.len()));
+    unknowns
+}

@@ -1,0 +1,178 @@
+//! Thread pools, from their samples.
+//!
+//! A pool in which one thread works may have a straggler, or just little to do. Only a batch tells them apart:
+//! several workers start together, and some then stand idle while another goes on.
+
+use hotseam_trace::parfor::{Stat, Value};
+
+use super::jvm_activity::add_jvm_activity;
+use super::parfor_threads;
+use crate::analysis::facts::jit::{Joined, Tier};
+use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
+use crate::model::{Basis, MILLISECOND, Map, OrderedMap, State, Time, TimeRanges, Timeline, measures};
+
+/// Samples get lost, so a thread counts as busy across a gap of this many periods.
+const BRIDGED_PERIODS: i64 = 6;
+const USUAL_PERIOD: Time = 20 * MILLISECOND;
+/// A pool with less of the samples is housekeeping.
+const LEAST_SHARE: f64 = 0.05;
+const RUN_LOOPS: [&str; 2] =
+    ["java.util.concurrent.ThreadPoolExecutor.runWorker", "java.util.concurrent.ForkJoinPool.runWorker"];
+
+pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
+    let period =
+        joined.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD).min(1000 * MILLISECOND);
+    let mut in_pool = vec![false; joined.contexts.all.len()];
+    for (position, context) in joined.contexts.all.iter().enumerate() {
+        in_pool[position] = context.parent.is_some_and(|parent| in_pool[parent as usize])
+            || RUN_LOOPS.contains(&joined.name(context.frame.function));
+    }
+    let mut times: Map<u32, Vec<Time>> = Map::default();
+    joined
+        .contexts
+        .samples
+        .iter()
+        .filter(|sample| in_pool[sample.context as usize])
+        .for_each(|sample| times.entry(sample.thread).or_default().push(sample.time));
+    // A worker in native code is not idle.
+    let native =
+        joined.run.metric_named(measures::NATIVE).and_then(|metric| joined.process.series.get(&metric));
+    native
+        .iter()
+        .flat_map(|series| &series.samples)
+        .for_each(|sample| times.get_mut(&sample.thread).into_iter().for_each(|own| own.push(sample.time)));
+
+    let sampled: Map<u32, usize> = times.iter().map(|(&thread, own)| (thread, own.len())).collect();
+    // A short task may never be sampled, but its worker's waits show when it began and ended.
+    let mut parks: Map<u32, Vec<(Time, Time)>> = Map::default();
+    let waits = joined.run.metric_named(measures::PARK).and_then(|metric| joined.process.series.get(&metric));
+    for wait in waits.iter().flat_map(|series| &series.samples) {
+        let Some(own) = times.get_mut(&wait.thread) else { continue };
+        let end = wait.time + wait.value as Time;
+        own.extend([wait.time, end]);
+        parks.entry(wait.thread).or_default().push((wait.time, end));
+    }
+    // A worker that is blocked on a lock, or stopped for a collection, gives no samples but has work.
+    let mut blocked: Map<u32, Vec<(Time, Time)>> = Map::default();
+    for wait in joined.run.timed_samples(joined.process, measures::LOCK).unwrap_or_default() {
+        let Some(own) = times.get_mut(&wait.thread) else { continue };
+        let end = wait.time + wait.value as Time;
+        own.extend([wait.time, end]);
+        blocked.entry(wait.thread).or_default().push((wait.time, end));
+    }
+    let pauses = joined.process.gc_pauses();
+
+    let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
+    for (thread, index) in joined.process.threads.values().zip(0..) {
+        let Some(times) = times.remove(&index).filter(|_| !parfor_threads::is_worker(joined, thread)) else {
+            continue;
+        };
+        let blocked = TimeRanges::of(blocked.remove(&index).unwrap_or_default());
+        let held_up = |gap| blocked.within(gap).max(pauses.within(gap)) as Time;
+        let worker = Worker {
+            name: thread.name.clone(),
+            thread: Some(index),
+            timeline: Timeline::of(
+                State::Running,
+                intervals(times, parks.remove(&index).unwrap_or_default(), period, held_up),
+            ),
+            busy_basis: Basis::Estimated,
+            ..Worker::default()
+        };
+        pools.entry(thread.name.trim_end_matches(|c: char| c.is_ascii_digit())).or_default().push(worker);
+    }
+    let to_loop = |(name, mut workers): (&str, Vec<Worker>)| {
+        workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
+        let mut pool = ParallelLoop::new(
+            LoopKind::Pool,
+            name.trim_end_matches(['-', ' ', '_', '#']),
+            LoopSource::Recording,
+        );
+        // A thread that was never sampled is not seen.
+        pool.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(workers.len() as u64), Basis::LowerBound);
+        (pool.batches, pool.workers) = (batches(joined, &workers, period), workers);
+        add_jvm_activity(&mut pool, joined);
+        pool
+    };
+    let samples_of = |workers: &[Worker]| {
+        workers.iter().filter_map(|worker| sampled.get(&worker.thread?)).sum::<usize>() as f64
+    };
+    pools
+        .into_iter()
+        .filter(|(_, workers)| {
+            workers.len() > 1 && samples_of(workers) >= LEAST_SHARE * joined.contexts.total
+        })
+        .map(to_loop)
+        .collect()
+}
+
+fn intervals(
+    mut times: Vec<Time>,
+    mut parks: Vec<(Time, Time)>,
+    period: Time,
+    held_up: impl Fn((Time, Time)) -> Time,
+) -> Vec<(Time, Time)> {
+    times.sort_unstable();
+    parks.sort_unstable();
+    // A busy machine loses long runs of samples, but no parks. Without any, the recording may just not have them.
+    let stayed_awake = |from: Time, to: Time| {
+        let begun = &parks[..parks.partition_point(|&(start, _)| start < to)];
+        !parks.is_empty() && begun.last().is_none_or(|&(_, end)| end <= from)
+    };
+    times
+        .chunk_by(|&a, &b| b - a - held_up((a, b)) <= BRIDGED_PERIODS * period || stayed_awake(a, b))
+        .map(|stretch| (stretch[0], stretch[stretch.len() - 1] + period))
+        .collect()
+}
+
+/// Each runs from a common start until the last of those workers stops, or the next batch begins.
+fn batches(joined: &Joined, workers: &[Worker], period: Time) -> Vec<(Time, Time)> {
+    let mut starts: Vec<(Time, Time)> = workers.iter().flat_map(Worker::busy).collect();
+    starts.sort_unstable();
+    let (mut batches, mut rest) = (Vec::<(Time, Time)>::new(), &starts[..]);
+    while let Some(&(from, _)) = rest.first() {
+        let together = rest.partition_point(|&(start, _)| start <= from + BRIDGED_PERIODS * period);
+        if together < 2.max(workers.len().div_ceil(2)) {
+            rest = &rest[1..];
+            continue;
+        }
+        // A worker that went straight on from the last batch is part of this one too.
+        let opening = (from, from + BRIDGED_PERIODS * period);
+        let ends = workers.iter().filter_map(|worker| {
+            worker.busy_within((from, Time::MAX)).next().filter(|&(start, _)| start <= opening.1)
+        });
+        batches.last_mut().into_iter().for_each(|last| last.1 = last.1.min(from));
+        batches.push((from, ends.map(|(_, end)| end).max().unwrap_or(from)));
+        rest = &rest[together..];
+    }
+    // The first task through new code is slow whatever its size.
+    let is_warm = |&(from, to): &(Time, Time)| {
+        let samples = &joined.contexts.samples;
+        let within = &samples[samples.partition_point(|sample| sample.time < from)
+            ..samples.partition_point(|sample| sample.time < to)];
+        2 * within.iter().filter(|sample| sample.tier == Tier::Interpreted).count() < within.len()
+    };
+    batches.retain(|batch| batch.1 - batch.0 > 2 * BRIDGED_PERIODS * period && is_warm(batch));
+    batches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::intervals;
+
+    #[test]
+    fn a_long_gap_is_idle_unless_the_parks_say_otherwise() {
+        let times = vec![0, 10, 200, 500, 700];
+        assert_eq!(
+            intervals(times.clone(), vec![], 10, |_| 0),
+            [(0, 20), (200, 210), (500, 510), (700, 710)]
+        );
+        assert_eq!(intervals(times, vec![(200, 500)], 10, |_| 0), [(0, 210), (500, 710)]);
+    }
+
+    #[test]
+    fn a_gap_in_which_the_worker_was_held_up_is_not_idle() {
+        let held_up = |gap| if gap == (10, 200) { 180 } else { 0 };
+        assert_eq!(intervals(vec![0, 10, 200, 500], vec![], 10, held_up), [(0, 210), (500, 510)]);
+    }
+}

@@ -1,0 +1,188 @@
+//! Each rule, on both sides of each of its thresholds.
+
+use hotseam_trace::codegen::CodegenSnapshot;
+
+use super::{findings, judge};
+use crate::analysis::facts::jit::join;
+use crate::analysis::run_builder::RunBuilder;
+use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
+use crate::model::jit::{Outcome, Receivers};
+use crate::model::{Basis, MILLISECOND, State, Timeline, measures};
+
+/// The kind and the method of each finding that a report would show.
+fn shown(builder: &RunBuilder) -> Vec<String> {
+    let run = builder.finish();
+    let all = findings(&run, &Vec::from_iter(join(&run).iter().map(judge)));
+    let shown = all.into_iter().filter(|finding| finding.above_threshold);
+    shown
+        .map(|finding| format!("{} {}", finding.kind, finding.method.unwrap_or_default()).trim().into())
+        .collect()
+}
+
+/// A run of `length` ms has just that finding with the first value, and none with the second.
+#[track_caller]
+fn divides<T>(finding: &str, length: i64, [over, under]: [T; 2], build: impl Fn(&mut RunBuilder, T)) {
+    let [over, under] = [over, under].map(|value| {
+        let mut run = RunBuilder::lasting(length);
+        build(&mut run, value);
+        shown(&run)
+    });
+    assert_eq!((over, under), (vec![finding.to_owned()], vec![]));
+}
+
+#[test]
+fn a_share_of_samples_counts_by_the_low_end_of_its_interval() {
+    // Wilson's interval starts at 5.04% for 64 of 1,000, and at 4.95% for 63.
+    divides("huge-method A.huge", 10_000, [640, 630], |run, end| {
+        run.bytes("A.huge", 9000).samples("~A.huge", 0..end).samples("A.rest", end..10_000);
+    });
+}
+
+#[test]
+fn huge_method() {
+    divides("huge-method A.f", 900, [8001, 8000], |run, bytes| {
+        _ = run.bytes("A.f", bytes).samples("~A.f", 0..900)
+    });
+    divides("huge-method A.f", 900, ["~A.f@8000", "~A.f@7999"], |run, stack| _ = run.samples(stack, 0..900));
+    divides("huge-method A.f", 900, ["", "-XX:-DontCompileHugeMethods"], |run, flags| {
+        _ = run.flags(flags).samples("~A.f@9000", 0..900)
+    });
+}
+
+#[test]
+fn not_compiled() {
+    let finding = "not-compiled A.f";
+    divides(finding, 2000, [1010, 1000], |run, end| _ = run.samples("~A.f", 0..end));
+    divides(finding, 6000, [5010, 5000], |run, end| _ = run.samples("A.f", 0..end).compile("A.f", 3, 0));
+    divides(finding, 3000, [2010, 2000], |run, end| {
+        _ = run.flags("-XX:TieredStopAtLevel=1").samples("A.f", 0..end)
+    });
+    // A quarter of a second's samples, over more than a second.
+    divides(finding, 2000, [240, 230], |run, end| {
+        _ = run.samples("~A.f", 0..end).samples("~A.f", 1500..1510)
+    });
+    for flags in
+        [["-Xint", "-Xmixed"], ["-XX:CompileCommand=exclude,A::f", "-XX:CompileCommand=exclude,A::g"]]
+    {
+        divides(finding, 500, flags, |run, flags| _ = run.flags(flags).samples("~A.f", 0..500));
+    }
+    divides(finding, 500, ["out of nodes", "retry without escape analysis"], |run, failure| {
+        let failure = run.text(failure);
+        let code = run.samples("~A.f", 0..500).compile("A.f", 4, 0);
+        (code.outcome, code.failure) = (Outcome::Failed, failure);
+    });
+}
+
+#[test]
+fn code_cache_full() {
+    let finding = "code-cache-full A.f";
+    divides(finding, 900, [100, 900], |run, full| {
+        run.samples("~A.f", 0..900).process.jit.code_cache_full.push(full * MILLISECOND)
+    });
+    divides(finding, 900, [3, 4], |run, level| {
+        run.process.jit.code_cache_full.push(0);
+        run.samples("~A.f", 0..900).compile("A.f", level, 900);
+    });
+}
+
+#[test]
+fn deopt_churn() {
+    divides("deopt-churn A.f", 900, [5, 4], |run, losses| {
+        run.samples("~A.f", 0..900);
+        (0..losses).for_each(|time| run.compile("A.f", 4, time).dropped = Some((time + 1) * MILLISECOND));
+    });
+}
+
+#[test]
+fn inline_refused() {
+    let build = |run: &mut RunBuilder, (work, frequency, in_caller)| {
+        run.samples("A.caller", 0..in_caller).samples("A.caller;A.f", in_caller..1000);
+        run.compile("A.f", 4, 0).bytes_per_call = Some(work);
+        run.call("A.caller", "A.f", "hot method too big").frequency = Some(frequency);
+    };
+    for under in [(121.0, 0.2, 250), (120.0, 0.19, 250), (120.0, 0.2, 240)] {
+        divides("inline-refused A.f", 1000, [(120.0, 0.2, 250), under], build);
+    }
+}
+
+#[test]
+fn megamorphic_call() {
+    divides("megamorphic-call A.caller", 900, [84.0, 85.0], |run, top_two| {
+        let top = Vec::from_iter(["B", "C"].map(|class| (run.run.symbols.intern(class), top_two / 2.0)));
+        run.samples("A.caller", 0..900).call("A.caller", "I.f", "virtual call").receivers =
+            Some(Box::new(Receivers { calls: 100.0, top }));
+    });
+}
+
+#[test]
+fn gc_pressure() {
+    divides("gc-pressure", 1000, [100, 99], |run, end| _ = run.gc_pause(0..end));
+    divides("gc-pressure", 10_000, [501, 500], |run, end| _ = run.gc_pause(0..end));
+}
+
+#[test]
+fn lock_contention() {
+    let finding = "lock-contention A.f";
+    divides(finding, 1000, [100, 99], |run, end| _ = run.wait(measures::LOCK, "A.f", 0..end));
+    divides(finding, 10_000, [501, 500], |run, end| _ = run.wait(measures::LOCK, "A.f", 0..end));
+    let stacks = [
+        "A.f;java.util.concurrent.LinkedBlockingQueue.put",
+        "A.f;java.util.concurrent.LinkedBlockingQueue.take",
+    ];
+    divides(finding, 1000, stacks, |run, stack| _ = run.wait(measures::LOCK, stack, 0..500));
+}
+
+#[test]
+fn worker_skew() {
+    // One of two workers stops early, so half of its idle time is the pair's.
+    for (kind, ends) in [(LoopKind::Parfor, [600, 601]), (LoopKind::Pool, [300, 301])] {
+        divides("worker-skew", 1000, ends, |run, end| {
+            let worker = |end| Worker {
+                timeline: Timeline::of(State::Running, [(0, end * MILLISECOND)]),
+                ..Worker::default()
+            };
+            let (workers, batches) = (vec![worker(1000), worker(end)], vec![(0, 1000 * MILLISECOND)]);
+            run.run.engine.loops.push(ParallelLoop {
+                workers,
+                batches,
+                ..ParallelLoop::new(kind, "loop", LoopSource::HotseamTrace)
+            });
+        });
+    }
+}
+
+#[test]
+fn codegen_overhead() {
+    divides("codegen-overhead", 1000, [51_000_000, 50_000_000], |run, time| {
+        let mut counters = CodegenSnapshot::default();
+        counters.compile_time_ns = time;
+        run.run.engine.codegen = Some((counters, Basis::Imported));
+    });
+    divides("codegen-overhead", 1000, [60, 50], |run, end| {
+        run.samples("org.codehaus.janino.Parser.parse", 0..end).samples("A.f", end..1000);
+    });
+}
+
+#[test]
+fn what_one_rule_explains_is_not_offered_to_the_next() {
+    let mut huge = RunBuilder::lasting(3000);
+    huge.samples("~A.f@9000", 0..3000).process.jit.code_cache_full.push(0);
+    assert_eq!(shown(&huge), ["huge-method A.f"]);
+    assert_eq!(
+        shown(RunBuilder::lasting(1000).gc_pause(0..500).wait(measures::LOCK, "A.f", 0..550)),
+        ["gc-pressure"]
+    );
+}
+
+#[test]
+fn samples_rank_by_the_time_in_which_threads_ran() {
+    let first = |blocked| {
+        shown(
+            RunBuilder::lasting(1000)
+                .wait(measures::LOCK, "A.g", 0..blocked)
+                .samples("~A.f@9000", blocked..1000),
+        )
+        .remove(0)
+    };
+    assert_eq!([first(600), first(400)], ["lock-contention A.g", "huge-method A.f"]);
+}

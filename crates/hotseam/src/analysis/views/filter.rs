@@ -1,0 +1,231 @@
+//! Narrows a run to some threads, a time window, or the cost that passes through some code.
+
+use std::ops::{Range, RangeInclusive};
+
+use crate::analysis::views::{keep_only_paths_through, matching_scopes};
+use crate::analysis::{Unanswerable, pattern};
+use crate::model::{Combine, Frame, NodeId, Process, Run, Sample, Scopes, Set, Time, Values};
+
+#[derive(Default)]
+pub struct Filter {
+    pub threads: Vec<String>,
+    pub ranks: Vec<RangeInclusive<u32>>,
+    /// Nanoseconds since the recording began.
+    pub from: Option<Time>,
+    pub to: Option<Time>,
+    pub focus: Vec<String>,
+}
+
+impl Filter {
+    pub fn by_thread(&self) -> bool {
+        !self.threads.is_empty() || !self.ranks.is_empty()
+    }
+
+    pub fn keeps_all(&self) -> bool {
+        !self.by_thread() && !self.by_time() && self.focus.is_empty()
+    }
+
+    pub fn by_time(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
+    /// Settles what the patterns and times mean. `run` is the whole input, or its [`outline`].
+    pub fn resolve(&self, run: &Run) -> Result<Selection, Unanswerable> {
+        Ok(Selection {
+            threads: self.by_thread().then(|| self.threads_in(run)).transpose()?,
+            window: self.by_time().then(|| self.window_in(run)).transpose()?,
+            focus: self
+                .focus
+                .iter()
+                .map(|text| Ok((text.clone(), functions_in(run, text)?)))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn threads_in(&self, run: &Run) -> Result<Set<String>, Unanswerable> {
+        let sampled =
+            run.processes.iter().flat_map(|process| process.threads.values().map(|thread| &*thread.name));
+        let names: Vec<&str> = sampled
+            .chain(run.stored.iter().flat_map(|stored| stored.threads.iter().map(String::as_str)))
+            .collect();
+        let by_name: Vec<Vec<bool>> = (self.threads.iter())
+            .map(|text| {
+                // In "rank 3 thread 0", a bare 3 is no thread's number.
+                let numbered = run.stored.is_some() && text.parse::<u32>().is_ok();
+                pattern::select(&if numbered { format!("*thread {text}") } else { text.clone() }, &names)
+            })
+            .collect();
+        let in_ranks = |name: &str| {
+            let rank =
+                name.split(' ').skip_while(|&word| word != "rank").nth(1).and_then(|rank| rank.parse().ok());
+            self.ranks.is_empty()
+                || rank.is_some_and(|rank| self.ranks.iter().any(|range| range.contains(&rank)))
+        };
+        let is_named = |index: usize| by_name.is_empty() || by_name.iter().any(|selection| selection[index]);
+        let chosen = names.iter().enumerate().filter(|&(index, name)| is_named(index) && in_ranks(name));
+        let chosen: Set<_> = chosen.map(|(_, name)| name.to_string()).collect();
+        if chosen.is_empty() { Err(no_such_thread(&names)) } else { Ok(chosen) }
+    }
+
+    fn window_in(&self, run: &Run) -> Result<Range<Time>, Unanswerable> {
+        let untimed =
+            run.processes.iter().flat_map(|process| process.series.values()).any(|series| !series.timed);
+        let span = run.span().filter(|_| !untimed && run.stored.is_none());
+        let (start, end) = span.ok_or(Unanswerable(
+            "this input's costs have no times, so --from and --to cannot apply".into(),
+        ))?;
+        let window = self.from.map_or(Time::MIN, |from| start.saturating_add(from))
+            ..self.to.map_or(Time::MAX, |to| start.saturating_add(to));
+        if window.is_empty() || window.start > end {
+            return Err(Unanswerable(format!(
+                "the window is empty; the input covers 0 to {:.3} s",
+                (end - start) as f64 / 1e9
+            )));
+        }
+        Ok(window)
+    }
+}
+
+/// Only what a filter is resolved against: the threads, the times, and which functions are on some stack.
+pub fn outline(mut run: Run) -> Run {
+    let mut sampled = vec![false; run.symbols.function_ids().len()];
+    run.tree.nodes().for_each(|node| sampled[run.frame(node).function.index()] = true);
+    (run.tree, run.code, run.engine.loops) = Default::default();
+    run.symbols.forget_frames();
+    for function in run.symbols.function_ids().filter(|function| sampled[function.index()]) {
+        run.tree.child(NodeId::ROOT, run.symbols.intern_frame(Frame::of(function)));
+    }
+    for process in &mut run.processes {
+        let Process { spans, mut threads, mut series, .. } = std::mem::take(process);
+        threads.values_mut().for_each(|thread| (thread.timeline, thread.started_in) = Default::default());
+        series.values_mut().for_each(|series| series.samples = Vec::new());
+        *process = Process { spans, threads, series, ..Process::default() };
+    }
+    run
+}
+
+/// A filter in terms that hold for any part of the input.
+pub struct Selection {
+    threads: Option<Set<String>>,
+    window: Option<Range<Time>>,
+    /// Each pattern with the names of its functions.
+    focus: Vec<(String, Set<String>)>,
+}
+
+impl Selection {
+    pub fn apply(&self, run: &mut Run) {
+        if !self.focus.is_empty() && !run.digests.processes.is_empty() {
+            run.warn(
+                "an export's findings and tiers are of whole processes, so --focus narrows only its stacks",
+            );
+        }
+        self.threads.iter().for_each(|names| keep_threads(run, names));
+        self.window
+            .iter()
+            .for_each(|window| run.processes.iter_mut().for_each(|one| keep_window(one, window)));
+        self.focus.iter().for_each(|(text, names)| focus(run, text, names));
+    }
+}
+
+fn keep_threads(run: &mut Run, names: &Set<String>) {
+    for process in &mut run.processes {
+        process.threads.values_mut().for_each(|thread| thread.left_out = !names.contains(&thread.name));
+        for series in process.series.values_mut() {
+            series.samples.retain(|sample| series.timed && !process.threads[sample.thread as usize].left_out);
+        }
+        process.narrowing.by_thread_or_code = true;
+    }
+    let Some(stored) = &mut run.stored else { return };
+    let chosen = Vec::from_iter(stored.threads.iter().map(|name| names.contains(name)));
+    if let Some(first) = sum_threads(stored, &chosen).first() {
+        run.warn(format!(
+            "metrics that are not stored by thread, such as {first}, are unknown for a choice of threads"
+        ));
+    }
+}
+
+fn keep_window(process: &mut Process, window: &Range<Time>) {
+    process
+        .series
+        .values_mut()
+        .for_each(|series| series.samples.retain(|sample| window.contains(&sample.time)));
+    process.narrowing.window = Some((window.start, window.end));
+    let cut = |event: &mut Sample| {
+        let (is_instant, start, end) =
+            (event.duration_ns == 0, event.time.max(window.start), event.end().min(window.end));
+        let is_kept = if is_instant { window.contains(&event.time) } else { start < end };
+        (event.time, event.duration_ns) = (start, end - start);
+        is_kept
+    };
+    process
+        .events
+        .iter_mut()
+        .filter(|(kind, _)| kind.is_cut_by_window())
+        .for_each(|(_, events)| events.retain_mut(cut));
+}
+
+fn no_such_thread(names: &[&str]) -> Unanswerable {
+    const SHOWN: usize = 12;
+    let distinct: indexmap::IndexSet<_> = names.iter().copied().collect();
+    let more =
+        if distinct.len() > SHOWN { format!(" and {} more", distinct.len() - SHOWN) } else { String::new() };
+    Unanswerable(match Vec::from_iter(distinct.into_iter().take(SHOWN)).join(", ") {
+        list if list.is_empty() => "this input has no costs by thread".into(),
+        list => format!("no thread matches; there are: {list}{more}"),
+    })
+}
+
+/// Makes each column the sum over the chosen threads. Returns the names of those that cannot be.
+fn sum_threads(scopes: &mut Scopes, chosen: &[bool]) -> Vec<String> {
+    let mut unknown = Vec::new();
+    for column in &mut scopes.columns {
+        if column.by_thread.is_empty() && !column.values.entries().is_empty() {
+            unknown.push(column.name());
+        }
+        let mut is_chosen = chosen.iter();
+        column.by_thread.retain(|_| is_chosen.next() == Some(&true));
+        column.values = Values::collect(
+            column.by_thread.iter().flat_map(Values::entries).copied().collect(),
+            Combine::Sum,
+        );
+    }
+    for column in scopes.columns.iter_mut().filter(|column| unknown.contains(&column.name())) {
+        column.make_unknown();
+    }
+    let mut is_chosen = chosen.iter();
+    scopes.threads.retain(|_| is_chosen.next() == Some(&true));
+    unknown
+}
+
+fn functions_in(run: &Run, text: &str) -> Result<Set<String>, Unanswerable> {
+    let names: Vec<&str> = run.symbols.function_ids().map(|function| run.symbols.name(function)).collect();
+    let chosen = pattern::select(text, &names);
+    let is_found = run.tree.nodes().any(|node| chosen[run.frame(node).function.index()])
+        || run.stored.iter().any(|stored| matching_scopes(stored, &run.symbols, text).contains(&true));
+    let names =
+        names.into_iter().zip(chosen).filter(|&(_, is_chosen)| is_chosen).map(|(name, _)| name.into());
+    is_found
+        .then(|| names.collect())
+        .ok_or(Unanswerable(format!("--focus: nothing is named like \"{text}\"")))
+}
+
+fn focus(run: &mut Run, text: &str, names: &Set<String>) {
+    let chosen =
+        Vec::from_iter(run.symbols.function_ids().map(|function| names.contains(run.symbols.name(function))));
+    let mut passes = vec![false; run.tree.size()];
+    for node in run.tree.nodes() {
+        passes[node.index()] =
+            passes[run.tree.parent(node).index()] || chosen[run.frame(node).function.index()];
+    }
+    for process in &mut run.processes {
+        process
+            .series
+            .values_mut()
+            .for_each(|series| series.samples.retain(|sample| passes[sample.node.index()]));
+        process.narrowing.by_thread_or_code = true;
+    }
+    if let Some(stored) = run.stored.take() {
+        let matches = matching_scopes(&stored, &run.symbols, text);
+        run.stored = Some(keep_only_paths_through(stored, &matches));
+    }
+}

@@ -1,0 +1,115 @@
+//! Samples and events: what a process did, where and when.
+
+use super::{NodeId, TextId, Time};
+
+/// An event is a sample with a duration or a label.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub node: NodeId,
+    /// A position in its process's threads. All but `node` and `value` are unset unless the series is timed.
+    pub thread: u32,
+    pub time: Time,
+    pub duration_ns: i64,
+    /// What it was about: a path, a host, a class, a lock or a cause.
+    pub label: Option<TextId>,
+    pub value: f64,
+}
+
+impl Sample {
+    pub fn of(node: NodeId, value: f64) -> Self {
+        Self { node, thread: 0, time: 0, duration_ns: 0, label: None, value }
+    }
+
+    /// An event with no stack.
+    pub fn at(time: Time, value: f64) -> Self {
+        Self { time, ..Self::of(NodeId::ROOT, value) }
+    }
+
+    pub fn end(&self) -> Time {
+        self.time + self.duration_ns
+    }
+
+    pub fn range(&self) -> (Time, Time) {
+        (self.time, self.end())
+    }
+}
+
+/// What took a series' samples. Two samplers of one thread are two views of the same time, and are never added.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sampler {
+    Jfr,
+    AsyncProfiler,
+    Perf,
+    Hpctoolkit,
+    /// Code that times its own calls.
+    Tracer,
+    /// The format does not say.
+    Unknown,
+}
+
+impl Sampler {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jfr => "JFR",
+            Self::AsyncProfiler => "async-profiler",
+            Self::Perf => "perf",
+            Self::Hpctoolkit => "HPCToolkit",
+            Self::Tracer => "tracer",
+            Self::Unknown => "unknown sampler",
+        }
+    }
+}
+
+/// One process's samples of one metric.
+#[derive(Debug, Clone)]
+pub struct Series {
+    pub source: Sampler,
+    pub samples: Vec<Sample>,
+    /// Whether each sample has its own time and thread; if not, samples of one stack are added up.
+    pub timed: bool,
+    pub period_ns: Option<i64>,
+}
+
+impl Series {
+    pub fn new(source: Sampler) -> Self {
+        Self { source, samples: Vec::new(), timed: false, period_ns: None }
+    }
+
+    /// Adds up the samples of each stack.
+    pub fn compact(&mut self) {
+        self.samples.sort_by_key(|sample| sample.node);
+        self.samples.dedup_by(|next, kept| {
+            let same = next.node == kept.node;
+            if same {
+                kept.value += next.value;
+            }
+            same
+        });
+    }
+}
+
+/// Events that are no cost of a stack, and so no metric.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum EventKind {
+    /// The pauses of one collection, added up. The label is the cause in HotSpot's words, such as `System.gc()`.
+    GcPause,
+    /// The same again, for a collection of the old generation.
+    OldGcPause,
+    /// A call of `System.gc()`.
+    GcRequest,
+    /// The bytes in use as a collection began, and as it ended.
+    HeapBeforeGc,
+    HeapAfterGc,
+    /// Shares of all the machine's cores since the reading before. The two come in pairs.
+    OwnCpuLoad,
+    MachineCpuLoad,
+    /// One call of a method that JDK 25 was asked to trace.
+    TracedCall,
+}
+
+impl EventKind {
+    /// A load is told from the reading before it, and a loop from all its calls, so a time window leaves those whole.
+    pub fn is_cut_by_window(self) -> bool {
+        !matches!(self, Self::OwnCpuLoad | Self::MachineCpuLoad | Self::TracedCall)
+    }
+}
