@@ -28,7 +28,7 @@ function Flame({ frames }: { frames: FlameFrame[] }): JSX.Element {
     frame.depth >= depth && frame.cost >= LEAST_WIDTH * cost && frame.start > start - SLACK && frame.start + frame.cost < start + cost + SLACK);
   const rows = shown.reduce((most, frame) => Math.max(most, frame.depth - depth + 1), 0);
   const box = (frame: FlameFrame): JSX.Element => {
-    const [before, after] = frame.shares;
+    const [before, after] = frame.shares ?? [0, 0];
     const place = { top: `${(frame.depth - depth) * ROW}px`, left: `${(100 * (frame.start - start)) / cost}%`, width: `${(100 * frame.cost) / cost}%` };
     return (
       <i title={`${frame.name}: from ${percent(before)} to ${percent(after)}`} style={{ ...place, background: colour(after - before) }} onClick={() => setZoomed(frame)}>

@@ -26,15 +26,15 @@ function scaled(value: number, step: number, units: string[]): string {
 export const duration = (ms: number): string => scaled(ms * 1e6, 1000, ["ns", "µs", "ms", "s"]);
 export const percent = (share: number): string => `${(100 * (share || 0)).toFixed(1)}%`;
 
-export function amount(value: number, unit = ""): string {
-  const ms = MS_IN[unit];
+export function amount(value: number, unit: string | null = null): string {
+  const ms = MS_IN[unit ?? ""];
   if (ms) return duration(value * ms);
   if (unit === "bytes") return scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
   if (Math.abs(value) >= 1e9) return value.toExponential(2);
   return (Math.abs(value) >= 100 ? whole : rounded).format(value);
 }
 
-export const amountWithUnit = (value: number, unit: string): string =>
+export const amountWithUnit = (value: number, unit: string | null): string =>
   amount(value, unit) + (unit === "samples" || unit === "calls" ? ` ${unit}` : "");
 
 /** Class and method, without the package. */

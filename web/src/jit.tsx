@@ -25,7 +25,8 @@ function field(method: Method, key: keyof typeof FIELDS): string {
   const value = method[key];
   if (value === null) return "unknown";
   const text = typeof value === "number" ? amount(value) : typeof value === "string" ? value : value ? "yes" : "no";
-  return (method.basis[key] === "lower-bound" ? "at least " : method.basis[key] === "estimated" ? "about " : "") + text;
+  const basis = key === "bytes" ? "measured" : method.basis[key];
+  return (basis === "lower-bound" ? "at least " : basis === "estimated" ? "about " : "") + text;
 }
 
 function colour({ kind, tier }: JitEvent): string {

@@ -32,7 +32,7 @@ export function Legend({ shownTiers, note }: { shownTiers: RanAs[]; note?: (ranA
 }
 
 export function TierBar({ tiers }: { tiers: TierCounts | null }): JSX.Element | null {
-  const count = (ranAs: RanAs): number => tiers?.[ranAs] ?? 0;
+  const count = (ranAs: RanAs): number => (ranAs === "inlined" ? 0 : tiers?.[ranAs] ?? 0);
   const shownTiers = ALL_RAN_AS.filter(count);
   const total = shownTiers.reduce((sum, ranAs) => sum + count(ranAs), 0);
   if (shownTiers.every((ranAs) => ranAs === "unknown")) return null;

@@ -52,17 +52,24 @@ fn each_process_is_joined_by_itself_and_a_bad_file_is_named() {
     let one_core =
         hotseam().env("RAYON_NUM_THREADS", "1").args(["report", "--json"]).arg(&folder).output().unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&one_core.stdout).unwrap(), report);
-    assert_eq!(json("report", &[tables(&scratch, "tables", &[&folder])]), report);
+    let (mut report, stored) = (report, json("report", &[tables(&scratch, "tables", &[&folder])]));
+    // The tables hold nothing of single threads, or of the machine's load.
+    ["busiest_thread", "machine"].into_iter().for_each(|key| report["summary"][key] = Value::Null);
+    assert_eq!(stored, report);
     assert!(failure(2, "report --thread nobody", &[&folder]).contains("no thread matches"));
 }
 
 #[test]
-fn processes_that_a_filter_leaves_out_are_counted() {
+fn a_filter_gives_many_files_the_answer_that_it_gives_a_few() {
     let scratch = Scratch::new();
-    let report = json("report --focus HugeMethod.*", &[hosts(&scratch)]);
-    assert_eq!(list(&report["summary"]["processes"]).len(), 15);
-    let warning = "processes left out of all shares because the filter fits nothing in them: 10";
-    assert!(list(&report["warnings"]).contains(&json!(warning)), "{}", report["warnings"]);
+    let folder = hosts(&scratch);
+    let finding = |inputs: &[PathBuf]| {
+        let found = json("report --focus HugeMethod.*", inputs)["findings"].clone();
+        json!([list(&found).len(), found[0]["kind"], found[0]["share"]])
+    };
+    let few = ["00", "01", "02", "15", "16"].map(|host| folder.join(host));
+    assert_eq!(finding(&[folder]), finding(&few));
+    assert_eq!(finding(&few)[1], "huge-method");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use super::{CompiledCall, Facts, Flags, Tier};
-use crate::model::{Execution, Frame, FunctionId, Map, NodeId, Run, Series, Time, Unit, jvm_names};
+use super::{CompiledCall, Tier};
+use crate::model::{Execution, Frame, FunctionId, Map, NodeId, Run, Series, Time, Unit};
 
 /// A node of the tree. Its links are positions in [`Contexts::all`], where parents come first.
 pub struct Context {
@@ -104,46 +104,6 @@ impl Contexts {
                 .entry(frame.function)
                 .and_modify(|first| *first = line.min(*first))
                 .or_insert(line);
-        }
-    }
-
-    /// Finds each frame's host and owner, and then each sample's tier.
-    pub(super) fn place(&mut self, run: &Run, facts: &Facts, flags: &Flags) {
-        // Before JDK 17, inlined frames are labelled as compiled ones.
-        let marks_inlining = self.frames.iter().any(|frame| frame.execution == Execution::Inlined);
-        let mut kinds: Map<FunctionId, (bool, bool)> = Map::default();
-        for position in 0..self.all.len() {
-            let Context { frame, parent, .. } = self.all[position];
-            let (is_linkage, is_recorder) = *kinds.entry(frame.function).or_insert_with(|| {
-                let name = run.symbols.name(frame.function);
-                (jvm_names::is_linkage(name), jvm_names::is_recorder(name))
-            });
-            self.all[position].in_recorder = is_recorder;
-            let Some(parent) = parent.map(|parent| self.at(parent)) else { continue };
-            let inlined = match frame.execution {
-                Execution::Inlined => !run.symbols.function(parent.frame.function).placeholder,
-                Execution::Compiled if !marks_inlining && parent.frame.execution == Execution::Compiled => {
-                    let mut decisions =
-                        self.site_of(parent).into_iter().flat_map(|site| facts.decisions_at(site));
-                    decisions.any(|decision| decision.inlined && decision.callee == frame.function)
-                }
-                _ => false,
-            };
-            let Context { host, owner, in_recorder, .. } = *parent;
-            let context = &mut self.all[position];
-            context.host = if inlined { host } else { context.host };
-            context.owner = if is_linkage { owner } else { context.owner };
-            context.in_recorder |= in_recorder;
-        }
-
-        let all = &self.all;
-        let tier = |context: u32, time| {
-            Tier::of(&all[all[context as usize].host as usize].frame, time, facts, flags)
-        };
-        for sample in &mut self.samples {
-            let owner = all[sample.context as usize].owner;
-            sample.tier = tier(sample.context, sample.time);
-            sample.owner_tier = if owner == sample.context { sample.tier } else { tier(owner, sample.time) };
         }
     }
 

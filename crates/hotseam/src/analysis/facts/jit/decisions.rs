@@ -2,17 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use super::MethodCopy;
+use super::{CompiledCall, MethodCopy};
 use crate::model::jit::CallDecision;
 use crate::model::{FunctionId, Map, OrderedMap};
-
-/// A call in compiled code. `caller` is `host`, or is inlined into it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct CompiledCall {
-    pub host: MethodCopy,
-    pub caller: FunctionId,
-    pub bci: u16,
-}
 
 /// The ends of a chain of decisions, and the place in time of their compile.
 #[derive(Clone, Copy)]

@@ -1,18 +1,11 @@
 //! A process's JIT facts from its recording and its log, merged and indexed.
 
-use super::decisions::{CompiledCall, Decisions};
+use super::decisions::Decisions;
 use super::printed::{self, Verdict};
 use super::records::{Records, is_of_same_process};
-use super::{Contexts, Flags};
+use super::{CompiledCall, Contexts, Flags, MethodCopy};
 use crate::model::jit::{CallDecision, Compilation, JitFacts, Outcome};
 use crate::model::{FunctionId, Map, OrderedMap, Process, Run, Set, Time};
-
-/// A method under one class loader. The JIT compiles each copy by itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct MethodCopy {
-    pub function: FunctionId,
-    pub loader: u32,
-}
 
 #[derive(Default)]
 pub struct Facts {

@@ -4,8 +4,10 @@ mod contexts;
 mod decisions;
 mod facts;
 mod flags;
+mod keys;
 mod method_digests;
 pub mod methods;
+mod placement;
 mod printed;
 pub mod reasons;
 mod records;
@@ -15,9 +17,10 @@ pub mod story;
 mod tiers;
 
 pub use contexts::{Contexts, SampleAt};
-pub use decisions::CompiledCall;
-pub use facts::{Facts, MethodCopy};
+
+pub use facts::Facts;
 pub use flags::Flags;
+pub use keys::{CompiledCall, MethodCopy};
 use rayon::prelude::*;
 use records::Records;
 pub use report::{JitBasis, JitReport};
