@@ -164,6 +164,16 @@ fn codegen_overhead() {
 }
 
 #[test]
+fn regex_recompiled() {
+    let compile = "java.lang.String.matches;java.util.regex.Pattern.compile";
+    for healthy in [format!("A.<clinit>;A.f;{compile}"), "A.f;java.util.regex.Matcher.matches".into()] {
+        divides("regex-recompiled A.f", 900, [format!("A.main;A.f;{compile}"), healthy], |run, stack| {
+            _ = run.samples(&stack, 0..900)
+        });
+    }
+}
+
+#[test]
 fn what_one_rule_explains_is_not_offered_to_the_next() {
     let mut huge = RunBuilder::lasting(3000);
     huge.samples("~A.f@9000", 0..3000).process.jit.code_cache_full.push(0);
