@@ -57,6 +57,7 @@ pub const EVENTS: &[Row] = &[
     foreign("profiler.Malloc", Sampled(cost("malloc", Bytes, Value::Count(&["size"])))),
     foreign("profiler.LiveObject", Sampled(cost("live", Bytes, Value::Count(&["allocationSize"])))),
     recorded("jdk.ThreadPark", Sampled(wait(measures::PARK).idle())),
+    recorded("jdk.SocketRead", Sampled(wait("socket-read").labelled(&["host", "address"]))),
     recorded("jdk.Compilation", Runtime(compiler::compilation)),
     recorded("jdk.CompilationFailure", Runtime(compiler::compilation_failure)),
     recorded("jdk.CompilerInlining", Runtime(compiler::inlining)),
