@@ -19,7 +19,7 @@ MODES = {
     "--no-jit-log": ["{hotseam}", "run", "--out", "{out}", "--no-jit-log", "--"],
     "with the log": ["{hotseam}", "run", "--out", "{out}", "--"],
 }
-CASES = ["start-up", "steady-state", "javac"]
+CASES = ["start-up", "steady-state", "busy-cores", "idle-threads", "javac"]
 # The shell times the JVM alone, without hotseam's start and its report.
 TIMED = 'TIMEFORMAT="wall=%R cpu=%U+%S"; time "$@"'
 
@@ -50,6 +50,8 @@ def recording_overhead(case: str, hotseam: Path, jdk: Path, folder: Path, rounds
     program, figures = {
         "start-up": ([*java, "Healthy", "planted", "1x"], ["wall", "cpu"]),
         "steady-state": ([*java, "Healthy", "planted", "9"], ["wallNsPerBatch"]),
+        "busy-cores": ([*java, "BusyCores", "planted", "12", "0"], ["wallNsPerBatch"]),
+        "idle-threads": ([*java, "BusyCores", "planted", "12", "200"], ["wallNsPerBatch"]),
         "javac": (javac, ["wall", "cpu"]),
     }[case]
     outputs: dict[str, list[str]] = {mode: [] for mode in MODES}

@@ -27,7 +27,9 @@ pub use model::{Basis, MetricType};
 
 /// Opens files and folders as one profile. A recording and a JIT log of one process are joined.
 pub fn open(inputs: &[impl AsRef<Path>]) -> Result<Profile, Error> {
-    formats::Opener::new(model::Needs::JOIN).open(inputs).map(Profile)
+    let mut run = formats::Opener::new(model::Needs::JOIN).open(inputs)?;
+    analysis::account::add(&mut run);
+    Ok(Profile(run))
 }
 
 /// What [`open`] read.

@@ -1,5 +1,6 @@
-//! Answers, as pure functions of the model. Each of `views`, `facts`, `findings` and `answers` uses only those before it.
+//! Answers, as pure functions of the model. Each of `account`, `views`, `facts`, `findings` and `answers` uses only those before it.
 
+pub mod account;
 mod amount;
 pub mod answers;
 pub mod facts;

@@ -26,37 +26,9 @@ pub fn select<S: AsRef<str>>(text: &str, names: &[S]) -> Vec<bool> {
     selections.find(|selection| selection.contains(&true)).unwrap_or_else(|| vec![false; names.len()])
 }
 
-/// Patterns of whole names, in which `*` stands for any text.
-#[derive(Default, serde::Deserialize)]
-pub struct Globs(Vec<String>);
-
-impl Globs {
-    pub fn matches(&self, name: &str) -> bool {
-        self.0.iter().any(|glob| wildcard_matches(glob, name))
-    }
-}
-
-/// Names hold `[` and `?`, so only `*` is special.
-pub fn wildcard_matches(glob: &str, name: &str) -> bool {
-    let Some((start, rest)) = glob.split_once('*') else { return glob == name };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
-    between
-        .and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)))
-        .is_some()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_star_stands_for_any_text() {
-        let fits =
-            ["a.B.c", "a.*", "*.c", "*B*", "a*B*c", "a.B.c*"].map(|glob| wildcard_matches(glob, "a.B.c"));
-        let misfits = ["a.B", "*B", "a.B*B.c", "*c*B*", "a.?.c"].map(|glob| wildcard_matches(glob, "a.B.c"));
-        assert_eq!((fits, misfits), ([true; 6], [false; 5]));
-    }
 
     #[test]
     fn the_strictest_reading_wins() {

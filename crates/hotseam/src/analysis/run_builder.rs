@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::model::jit::{CallDecision, Compilation, Outcome};
 use crate::model::{
     EventKind, Execution, Frame, FunctionId, MILLISECOND, Metric, NodeId, Process, Run, Sample, Sampler,
-    TextId, Thread, Unit, measures,
+    State, TextId, Thread, Unit, measures,
 };
 
 pub struct RunBuilder {
@@ -83,6 +83,15 @@ impl RunBuilder {
         let (time, duration_ns) = (during.start * MILLISECOND, (during.end - during.start) * MILLISECOND);
         let wait = Sample { time, duration_ns, ..Sample::of(self.stack(stack), duration_ns as f64) };
         self.add(metric, Unit::Nanoseconds, wait);
+        self
+    }
+
+    /// What the sampler of all threads saw.
+    pub fn seen(&mut self, state: State, stack: &str, during: Range<i64>) -> &mut Self {
+        let (time, duration_ns) = (during.start * MILLISECOND, (during.end - during.start) * MILLISECOND);
+        let seen =
+            Sample { time, duration_ns, state, thread: self.thread, ..Sample::of(self.stack(stack), 1.0) };
+        self.process.add_event(EventKind::ThreadSeen, seen);
         self
     }
 

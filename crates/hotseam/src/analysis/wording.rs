@@ -1,5 +1,7 @@
 //! Numbers as they stand in a sentence.
 
+use crate::model::jvm_names;
+
 /// A whole number with its thousands grouped: `10,310`.
 pub fn grouped(value: f64) -> String {
     let digits = format!("{:.0}", value.abs());
@@ -34,6 +36,15 @@ pub fn counted(value: f64, noun: &str) -> String {
         "s"
     };
     format!("{} {noun}{plural}", grouped(value))
+}
+
+/// `List.contains > String.equals`.
+pub fn call_path(names: &[String]) -> String {
+    let without_package = |name: &String| {
+        let package = jvm_names::split(jvm_names::split(name).0).0;
+        name[package.len()..].trim_start_matches('.').to_owned()
+    };
+    Vec::from_iter(names.iter().map(without_package)).join(" > ")
 }
 
 pub fn percent(share: f64) -> String {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::filters::duration_ns;
 use super::output::{self, Output};
 use super::recorded;
+use super::sampling::{self, SamplingArgs};
 use crate::record::attach::{self, Options, RunningJvm};
 use crate::render::json;
 use crate::render::text::printable;
@@ -32,16 +33,27 @@ pub struct Args {
     #[arg(long, visible_alias = "class-path", value_name = "PATH", requires = "pid")]
     classpath: Vec<String>,
 
+    /// Wait this long before recording, such as 20s of warm-up
+    #[arg(long, value_name = "TIME", value_parser = sampling::delay, requires = "pid")]
+    delay: Option<Duration>,
+
+    #[command(flatten)]
+    sampling: SamplingArgs,
+
     #[command(flatten)]
     output: Output,
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let Args { pid, duration, out, classpath, output } = args;
+    let Args { pid, duration, out, classpath, delay, sampling, output } = args;
     let Some(pid) = pid else { return list(&output) };
     let announce =
         || output::tell("recording", &format!("process {pid} for {duration:?}; Ctrl-C ends it early"));
-    let mut recorded = attach::record(&Options { pid, duration, out, class_path: classpath }, announce)?;
+    std::thread::sleep(delay.unwrap_or_default());
+    let mut recorded = attach::record(
+        &Options { pid, duration, sampling: sampling.after(None), out, class_path: classpath },
+        announce,
+    )?;
     let reported = recorded::print_report_on(&mut recorded, &output);
     output::tell("run folder", &recorded.folder.display().to_string());
     reported.map(drop)

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, TypedValueParser};
+use clap::error::ErrorKind;
 
 use super::diff::compare;
 use super::inputs::Inputs;
@@ -25,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "KIND|PATTERN")]
     allow: Vec<String>,
     /// Fail on these kinds of finding, or on `all` [default: those about the JIT, GC, locks and engines]
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true, hide_possible_values = true, value_parser = PossibleValuesParser::new(kinds().chain(["all"])).map(|kind| kind.to_lowercase()))]
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new().map(|kind| kind.trim().to_lowercase()))]
     kinds: Vec<String>,
     /// Fail unless the methods of this name run compiled
     #[arg(long, value_name = "METHOD")]
@@ -54,7 +55,21 @@ pub struct Args {
     inputs: Inputs,
 }
 
+/// The parser cannot tell, since `--rules` adds kinds.
+fn refuse_unknown_kinds(args: &Args) {
+    let mut known = indexmap::IndexSet::<_>::from_iter(kinds().chain(["all"]).map(String::from));
+    known.extend(args.inputs.rules().into_iter().map(|rule| rule.kind.0));
+    if let Some(kind) = args.kinds.iter().find(|kind| !known.contains(*kind)) {
+        let message = format!(
+            "invalid value {kind:?} for '--kinds': expected one of {}\n",
+            Vec::from_iter(known).join(", ")
+        );
+        clap::Error::raw(ErrorKind::InvalidValue, message).exit();
+    }
+}
+
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
+    refuse_unknown_kinds(&args);
     let (run, from_baseline, warnings) = if args.baseline.is_empty() {
         (args.inputs.open(Needs::JOIN)?, None, Vec::new())
     } else {

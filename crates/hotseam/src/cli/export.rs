@@ -94,7 +94,7 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
 
 fn open_table(args: &Args) -> anyhow::Result<(Run, Table)> {
     let needs = Needs { frame_detail: true, ..Needs::default() };
-    let mut run = args.inputs.open(needs)?;
+    let mut run = args.inputs.open(args.metrics.needs(needs))?;
     let table = args.metrics.table(&mut run, &args.inputs, needs)?;
     output::warn_of(&run.warnings());
     Ok((run, table))
@@ -134,7 +134,7 @@ fn write_database(args: &Args) -> anyhow::Result<()> {
 }
 
 fn write_stacks(args: &Args) -> anyhow::Result<()> {
-    let mut run = args.inputs.open(Needs::default())?;
+    let mut run = args.inputs.open(args.metrics.needs(Needs::default()))?;
     // Only pprof holds several measures, and more than a method's name.
     let (overloads, most) =
         if args.format == Format::Pprof { (Overloads::Apart, usize::MAX) } else { (Overloads::Merged, 1) };

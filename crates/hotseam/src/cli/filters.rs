@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::Filter;
-use crate::model::Time;
+use crate::model::{State, Time};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Filters (a pattern is a name, a glob or a part of a name)")]
@@ -24,6 +24,10 @@ pub struct Filters {
     /// Only up to this time
     #[arg(long, value_name = "TIME", value_parser = duration_ns)]
     to: Option<Time>,
+
+    /// Only the working time in these states: running, native, file, socket, lock, pool, sleep, gc, cpu-queue, unknown
+    #[arg(long, value_name = "STATE", value_delimiter = ',', value_parser = state)]
+    state: Vec<State>,
 
     /// Only the cost that passes through this code
     #[arg(long, value_name = "PATTERN")]
@@ -50,6 +54,7 @@ impl Filters {
             from: self.from,
             to: self.to,
             focus: self.focus.clone(),
+            states: self.state.clone(),
         }
     }
 
@@ -61,6 +66,11 @@ impl Filters {
         ];
         lists.into_iter().flat_map(|(texts, hiding)| texts.iter().map(move |text| (text.as_str(), hiding)))
     }
+}
+
+fn state(text: &str) -> Result<State, String> {
+    let named = State::WORKING.into_iter().find(|state| state.name().eq_ignore_ascii_case(text.trim()));
+    named.ok_or_else(|| format!("expected one of {}", State::WORKING.map(State::name).join(", ")))
 }
 
 fn ranks(text: &str) -> Result<RangeInclusive<u32>, String> {

@@ -10,12 +10,14 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::filters::Filters;
 use super::output;
+use crate::analysis::account;
 use crate::analysis::answers::digest::{Keep, reduce};
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::outline;
 use crate::formats::{Groups, Opener, hpctoolkit, is_profile};
-use crate::model::{Metric, Needs, Run};
+use crate::model::{Metric, Needs, PatternRule, Run, Sampler};
+use crate::render::text::printable;
 
 /// A read that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -37,11 +39,33 @@ pub struct Reading {
     #[arg(long, visible_alias = "class-path", value_name = "PATH")]
     classpath: Vec<String>,
 
+    /// The packages or classes that are your own code, such as com.shop [default: all but known libraries]
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',')]
+    mine: Vec<String>,
+
+    /// A YAML file of your own rules, in the form of the built-in ones
+    #[arg(long, value_name = "FILE", value_parser = read_rules)]
+    rules: Option<Rules>,
+
     #[command(flatten)]
     pub filters: Filters,
 }
 
+#[derive(Clone)]
+struct Rules(Vec<PatternRule>);
+
+fn read_rules(path: &str) -> anyhow::Result<Rules> {
+    let text = std::fs::read_to_string(path)?;
+    let rules = serde_saphyr::from_str(&text)
+        .map_err(|error| anyhow::anyhow!("{}", printable(&error.without_snippet().to_string())))?;
+    Ok(Rules(rules))
+}
+
 impl Inputs {
+    pub fn rules(&self) -> Vec<PatternRule> {
+        self.reading.rules.clone().map_or(Vec::new(), |rules| rules.0)
+    }
+
     pub fn open(&self, needs: Needs) -> anyhow::Result<Run> {
         let filter = self.reading.filters.filter();
         let needs = Needs {
@@ -50,7 +74,14 @@ impl Inputs {
             flat: needs.flat && filter.keeps_all(),
             ..needs
         };
-        let mut run = open(&self.paths, &if needs.runtime { self.class_path() } else { Vec::new() }, needs)?;
+        let needs = if filter.states.is_empty() { needs } else { needs.with_time_account() };
+        let mut run = open(
+            &self.paths,
+            &if needs.runtime { self.class_path() } else { Vec::new() },
+            &self.reading.mine,
+            needs,
+        )?;
+        run.rules = self.rules();
         filter.resolve(&run).inspect_err(|_| output::warn_of(&run.warnings()))?.apply(&mut run);
         Ok(run)
     }
@@ -60,7 +91,12 @@ impl Inputs {
         let Some(groups) = groups else { return self.open(needs) };
         let read = |each: &(dyn Fn(Run) -> Run + Sync)| {
             anyhow::Ok(with_progress(None, |progress| {
-                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, each)
+                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, &|mut run: Run| {
+                    run.symbols.set_users_code(&self.reading.mine);
+                    run.rules = self.rules();
+                    account::add(&mut run);
+                    each(run)
+                })
             })??)
         };
         // A window counts from the start of the whole input, and a pattern is held against all its names.
@@ -131,11 +167,23 @@ fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
     jars
 }
 
-pub fn open(paths: &[PathBuf], class_path: &[PathBuf], needs: Needs) -> anyhow::Result<Run> {
+pub fn open(
+    paths: &[PathBuf],
+    class_path: &[PathBuf],
+    users_code: &[String],
+    needs: Needs,
+) -> anyhow::Result<Run> {
     let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
-    Ok(with_progress(paths.iter().map(size).sum(), |progress| {
+    let mut run = with_progress(paths.iter().map(size).sum(), |progress| {
         Opener::with(needs, class_path, progress).open(paths)
-    })??)
+    })??;
+    run.symbols.set_users_code(users_code);
+    if needs.runtime
+        || run.processes.iter().any(|process| process.series_from(Sampler::ThreadDumps).is_some())
+    {
+        account::add(&mut run);
+    }
+    Ok(run)
 }
 
 fn with_progress<T>(total: Option<u64>, read: impl FnOnce(&(dyn Fn(u64) + Sync)) -> T) -> anyhow::Result<T> {

@@ -5,6 +5,7 @@ mod check;
 mod codegen;
 mod demo;
 mod diff;
+mod explain;
 mod export;
 mod filters;
 mod flame;
@@ -19,6 +20,7 @@ mod prove;
 mod recorded;
 mod report;
 mod run;
+mod sampling;
 mod top;
 mod tree;
 mod views;
@@ -44,6 +46,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(demo::Args),
+    Explain(explain::Args),
     Run(run::Args),
     Attach(attach::Args),
     Report(report::Args),
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
     let done = |outcome: anyhow::Result<()>| outcome.map(|()| ExitCode::SUCCESS);
     let outcome = match Cli::parse().command {
         Command::Demo(args) => done(demo::execute(args)),
+        Command::Explain(args) => done(explain::execute(args)),
         Command::Run(args) => run::execute(args),
         Command::Completions(args) => done(manual::completions(args)),
         Command::Man(args) => done(manual::man(args)),

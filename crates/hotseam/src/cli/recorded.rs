@@ -33,7 +33,7 @@ fn report_and_show(
     recorded: &mut Recorded,
     show: impl FnOnce(&Report, &[String]) -> anyhow::Result<()>,
 ) -> anyhow::Result<Report> {
-    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], Needs::JOIN)?;
+    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], &[], Needs::JOIN)?;
     keep_method_sizes(recorded, &mut run)?;
     let (report, warnings) = (report(&run, false, &[]), run.warnings());
     output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;

@@ -1,7 +1,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
+use super::sampling::{self, SamplingArgs};
 use super::{output, recorded};
 use crate::record::{self, CannotStart, Engine, Options};
 
@@ -18,6 +20,13 @@ pub struct Args {
     /// Record without HotSpot's compilation log: lighter, but blind to receiver types and broken dependencies
     #[arg(long)]
     no_jit_log: bool,
+
+    /// Leave out each JVM's first seconds, such as 20s of warm-up
+    #[arg(long, value_name = "TIME", value_parser = sampling::delay)]
+    delay: Option<Duration>,
+
+    #[command(flatten)]
+    sampling: SamplingArgs,
 
     /// Count calls exactly, as in 'pkg.Class::method;pkg.Other'. Needs JDK 25, and slows those methods
     #[arg(long, value_name = "FILTER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -43,12 +52,13 @@ enum EngineName {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { out, no_jit_log, count_calls, trace, engine, command } = args;
+    let Args { out, no_jit_log, delay, sampling, count_calls, trace, engine, command } = args;
     let engine = engine.map(|name| if name == EngineName::Spark { Engine::Spark } else { Engine::SystemDs });
     let mut recorded = match record::record(&Options {
         command,
         out,
         no_jit_log,
+        sampling: sampling.after(delay),
         count_calls,
         trace,
         engine,

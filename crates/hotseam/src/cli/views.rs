@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::inputs::Inputs;
 use crate::analysis::Unanswerable;
 use crate::analysis::views::{self, View, columns};
-use crate::model::{MetricId, MetricType, Needs, Run, Scopes};
+use crate::model::{MetricId, MetricType, Needs, Run, Scopes, measures};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Metrics")]
@@ -50,6 +50,16 @@ pub struct Table {
 }
 
 impl Metrics {
+    /// The time account is made from every kind of event, so a view reads those only if it may show `wall`.
+    pub fn needs(&self, otherwise: Needs) -> Needs {
+        let mut named = self.metric.iter().chain(&self.columns).chain(&self.derive);
+        if named.any(|name| name.to_lowercase().contains(measures::WALL)) {
+            otherwise.with_time_account()
+        } else {
+            otherwise
+        }
+    }
+
     pub fn need_no_tree(&self, inputs: &Inputs) -> bool {
         inputs.reading.filters.hidden().next().is_none() && self.columns.is_empty() && self.derive.is_empty()
     }

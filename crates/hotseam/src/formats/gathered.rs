@@ -1,7 +1,7 @@
 //! Adds up the files of one input.
 
 use super::{Error, Problem};
-use crate::model::{Process, Run};
+use crate::model::{Process, Run, Sampler};
 
 /// The members of a folder or an archive so far. One bad member is named and does not stop the rest.
 #[derive(Default)]
@@ -39,9 +39,15 @@ impl Gathered {
 /// Finds the process that a part from another file belongs to: a recording's log, or its next file.
 pub(super) fn same_process(known: &[Process], part: &Process) -> Option<usize> {
     let has_log = |process: &Process| process.log.as_ref().is_some_and(|log| log.origin.is_some());
+    let has_dumps = |process: &Process| process.series_from(Sampler::ThreadDumps).is_some();
     let fits = |process: &Process| {
         let same = process.identity.same_process(part.identity);
-        if has_log(process) && has_log(part) || process.program.is_some() || part.program.is_some() {
+        if has_dumps(process) || has_dumps(part) {
+            // Dumps name no process, but its threads keep their ids.
+            has_dumps(process)
+                && has_dumps(part)
+                && part.threads.keys().any(|key| process.threads.contains_key(key))
+        } else if has_log(process) && has_log(part) || process.program.is_some() || part.program.is_some() {
             false
         } else if process.spans.is_empty() || part.spans.is_empty() {
             // With one candidate, a recording that does not name its process gets the benefit of the doubt.

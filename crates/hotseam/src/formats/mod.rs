@@ -35,6 +35,8 @@ mod spark_events;
 pub mod speedscope;
 pub mod stacks;
 pub mod tables;
+mod thread_dumps;
+mod thread_samples;
 mod trace;
 
 pub use error::Error;
@@ -78,6 +80,12 @@ const TEXT_FORMATS: &[Format] = &[
         read: jit_log::read,
     },
     Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
+    Format {
+        name: "hotseam's thread samples",
+        recognises: thread_samples::recognises,
+        read: thread_samples::read,
+    },
+    Format { name: "thread dumps", recognises: thread_dumps::recognises, read: thread_dumps::read },
     Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
     Format {
         name: "experiment.xml",

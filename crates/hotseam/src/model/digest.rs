@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::engine::ParallelLoop;
-use super::{FunctionId, OrderedMap, Time};
+use super::{FunctionId, OrderedMap, Time, TimeDigest};
 
 #[derive(Debug, Clone, Default)]
 pub struct Digests {
@@ -107,6 +107,8 @@ pub struct ProcessDigest {
     pub recorder_samples: f64,
     pub unknowns: Vec<String>,
     pub how_to_record: Vec<String>,
+    #[serde(default, with = "as_json_text")]
+    pub time: Option<TimeDigest>,
     /// These have a table of their own.
     #[serde(skip)]
     pub findings: Vec<(Option<FunctionId>, FindingDigest)>,
@@ -235,4 +237,23 @@ pub struct WorkerDigest {
     pub idle_ms: Option<f64>,
     /// `None` where the input has no tasks.
     pub tasks: Option<usize>,
+}
+
+/// A nested value in one column of text.
+mod as_json_text {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
+
+    pub fn serialize<S: Serializer>(
+        value: &Option<impl Serialize>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        value.as_ref().and_then(|value| serde_json::to_string(value).ok()).serialize(serializer)
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>, T: DeserializeOwned>(
+        deserializer: D,
+    ) -> Result<Option<T>, D::Error> {
+        let text = Option::<String>::deserialize(deserializer)?;
+        text.map(|text| serde_json::from_str(&text).map_err(serde::de::Error::custom)).transpose()
+    }
 }

@@ -73,6 +73,21 @@ pub fn is_linkage(name: &str) -> bool {
     name.starts_with("java.lang.invoke.") || split(name).0.contains("$$Lambda")
 }
 
+/// A class that a framework or a language made to pass a call on, such as Groovy's `java_util_List$contains$0.call`.
+pub fn is_proxy(name: &str) -> bool {
+    let (class, method) = split(name);
+    let is_call_site = matches!(method, "call" | "callCurrent" | "callStatic" | "callConstructor")
+        && class
+            .trim_end_matches(|c: char| c.is_ascii_digit())
+            .trim_end_matches('$')
+            .rsplit_once('$')
+            .is_some_and(|(_, called)| called.starts_with(char::is_lowercase) && !called.starts_with("anon"));
+    is_call_site
+        || ["CGLIB$$", "$HibernateProxy$", "$ByteBuddy$", "_ClientProxy"]
+            .iter()
+            .any(|mark| class.contains(mark))
+}
+
 /// The recorder's own code, which is not the user's cost.
 pub fn is_recorder(name: &str) -> bool {
     name.starts_with("jdk.jfr.")

@@ -44,6 +44,8 @@ pub enum Role {
     Recording,
     /// A file of JFR's repository, left by a JVM that wrote no recording.
     UnfinishedChunk,
+    /// From the stack sampler.
+    ThreadSamples,
     JitLog,
     /// A compiler thread's part of the JIT log, which a killed JVM never merged.
     CompilerThreadLog,

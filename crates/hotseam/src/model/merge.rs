@@ -2,8 +2,8 @@
 
 use super::jit::CompileLog;
 use super::{
-    Frame, Function, FunctionId, Interval, Metric, MetricId, NodeId, Process, Run, Sample, Scopes, Symbols,
-    TextId, Thread, TimeRanges,
+    Frame, Function, FunctionId, Interval, Map, Metric, MetricId, NodeId, OrderedMap, Process, Run, Sample,
+    Scopes, Symbols, TextId, Thread, TimeRanges,
 };
 
 /// Where each id of the absorbed run went.
@@ -107,6 +107,23 @@ impl Run {
 }
 
 impl Process {
+    /// Adds the threads that are new. A sampler inside the JVM knows a thread by its Java id alone.
+    fn positions_of(&mut self, threads: &OrderedMap<(u64, u64), Thread>) -> Vec<u32> {
+        let mut by_java_id: Option<Map<u64, usize>> = None;
+        let position = |(&key, thread): (&(u64, u64), &Thread)| {
+            let known = self.threads.get_index_of(&key).or_else(|| {
+                let by_java_id =
+                    by_java_id.get_or_insert_with(|| self.threads.keys().map(|key| key.1).zip(0..).collect());
+                let index = *by_java_id.get(&key.1).filter(|_| key.1 != 0)?;
+                let lacked_os_id = self.threads.get_index(index)?.0.0 == 0;
+                (key.0 == 0 || lacked_os_id && self.threads.replace_index(index, key).is_ok())
+                    .then_some(index)
+            });
+            known.unwrap_or_else(|| self.threads.insert_full(key, Thread::named(&*thread.name)).0) as u32
+        };
+        threads.iter().map(position).collect()
+    }
+
     fn absorb(&mut self, other: Process, translation: &Translation, metrics: &[MetricId]) {
         self.identity.pid = self.identity.pid.or(other.identity.pid);
         self.identity.started = self.identity.started.or(other.identity.started);
@@ -118,20 +135,18 @@ impl Process {
             self.source = other.source;
         }
         self.digested |= other.digested;
+        self.cores = self.cores.or(other.cores);
+        self.account = self.account.or(other.account);
+        self.tasks.extend(other.tasks);
         self.spans.extend(other.spans);
         self.jvm.max_heap_bytes = self.jvm.max_heap_bytes.or(other.jvm.max_heap_bytes);
+        self.jvm.source_files.extend(other.jvm.source_files);
         self.jvm.generated_classes.extend(other.jvm.generated_classes);
 
         let function = |id: FunctionId| translation.functions[id.index()];
         let text = |id: TextId| translation.texts[id.index()];
         let node = |id: NodeId| translation.nodes[id.index()];
-        let position = |(&key, thread): (_, &Thread)| {
-            let entry = self.threads.entry(key);
-            let index = entry.index() as u32;
-            entry.or_insert_with(|| Thread::named(&*thread.name));
-            index
-        };
-        let threads: Vec<u32> = other.threads.iter().map(position).collect();
+        let threads = self.positions_of(&other.threads);
         for (incoming, &position) in other.threads.values().zip(&threads) {
             let thread = &mut self.threads[position as usize];
             (thread.started, thread.ended) =

@@ -84,10 +84,18 @@ pub mod measures {
     pub const CPU_TIME: &str = "cpu-time";
     pub const DATADOG_CPU: &str = "datadog-cpu";
     pub const WALL: &str = "wall";
+    /// The time account comes after all that was measured, so it never displaces a default metric.
+    pub const WALL_RANK: u32 = 1000;
     pub const NATIVE: &str = "native";
     pub const PARK: &str = "park";
     pub const ALLOC: &str = "alloc";
     pub const LOCK: &str = "lock";
+    pub const SOCKET_READ: &str = "socket-read";
+    pub const SOCKET_WRITE: &str = "socket-write";
+    pub const FILE_READ: &str = "file-read";
+    pub const FILE_WRITE: &str = "file-write";
+    pub const FILE_SYNC: &str = "file-sync";
+    pub const PINNED: &str = "pinned";
     pub const SAMPLES: &str = "samples";
 
     /// Whether the first is the number of samples behind the second: `cycles samples` of `cycles`, or pprof's `samples`.

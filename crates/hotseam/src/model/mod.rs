@@ -1,5 +1,6 @@
 //! What a run is. No I/O, and no import of the other layers.
 
+mod account;
 mod basis;
 mod column;
 pub mod digest;
@@ -8,34 +9,41 @@ mod flat;
 pub mod formula;
 pub mod jit;
 pub mod jvm_names;
+mod location;
 pub mod manifest;
 mod merge;
 mod merge_scopes;
 mod metric;
 mod origin;
+mod pattern_rule;
 mod process;
 mod run;
 mod scopes;
 mod series;
+mod state;
 mod symbols;
 mod texts;
 mod time_ranges;
 mod timeline;
 mod tree;
 
+pub use account::{Account, BackgroundCpu, HotSpotDigest, Task, TimeBasis, TimeDigest, Usage};
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
 pub use flat::CALLEES;
+pub use location::Location;
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use origin::Origin;
+pub use pattern_rule::PatternRule;
 pub use process::{Identity, Jvm, Process, Thread};
 pub use run::{Needs, Run};
 pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
 pub use series::{EventKind, Sample, Sampler, Series};
+pub use state::State;
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};
 pub use texts::TextId;
 pub use time_ranges::TimeRanges;
-pub use timeline::{Interval, State, Timeline};
+pub use timeline::{Interval, Timeline};
 pub use tree::{NodeId, Tree};
 
 /// Nanoseconds since the Unix epoch.

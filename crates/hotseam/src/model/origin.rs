@@ -1,10 +1,14 @@
 //! Whose code a function is.
 
-use super::jvm_names;
+use std::sync::LazyLock;
+
+use super::{Set, jvm_names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     User,
+    /// Others' code that the program uses.
+    Library,
     /// The JDK, a JVM language's own library, or code that the JVM makes to link a call.
     Runtime,
     Native,
@@ -14,7 +18,7 @@ pub enum Origin {
     Unknown,
 }
 
-const RUNTIME_PACKAGES: [&str; 10] = [
+const RUNTIME_PACKAGES: [&str; 12] = [
     "java.",
     "javax.",
     "jdk.",
@@ -23,6 +27,8 @@ const RUNTIME_PACKAGES: [&str; 10] = [
     "com.sun.jmx.",
     "com.sun.management.",
     "com.sun.org.",
+    "com.sun.net.",
+    "com.sun.proxy.",
     "scala.",
     "kotlin.",
 ];
@@ -35,10 +41,23 @@ impl Origin {
             || jvm_names::is_linkage(name)
         {
             Self::Runtime
+        } else if is_library(name) || jvm_names::is_proxy(name) {
+            Self::Library
         } else {
             Self::User
         }
     }
+}
+
+fn is_library(name: &str) -> bool {
+    static PACKAGES: LazyLock<Set<&str>> = LazyLock::new(|| {
+        include_str!("libraries.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .flat_map(str::split_whitespace)
+            .collect()
+    });
+    name.match_indices('.').take(4).any(|(end, _)| PACKAGES.contains(&name[..end]))
 }
 
 #[cfg(test)]

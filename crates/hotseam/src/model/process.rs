@@ -2,8 +2,8 @@
 
 use super::jit::{CompileLog, JitFacts};
 use super::{
-    EventKind, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Time, TimeRanges,
-    Timeline,
+    Account, EventKind, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Task,
+    Time, TimeRanges, Timeline,
 };
 
 /// What tells one process from another.
@@ -33,6 +33,8 @@ pub struct Jvm {
     /// The main class and its arguments.
     pub command: Option<String>,
     pub max_heap_bytes: Option<u64>,
+    /// By class, where the JVM was asked.
+    pub source_files: Map<String, String>,
     /// Classes that an engine generated, by name and loader.
     pub generated_classes: OrderedSet<(String, u32)>,
 }
@@ -46,11 +48,22 @@ pub struct Thread {
     pub parent: Option<u32>,
     pub started_in: Option<NodeId>,
     pub timeline: Timeline,
+    /// When it was not idle, by the time account.
+    pub worked: TimeRanges,
     /// Whether a filter dropped its samples.
     pub left_out: bool,
 }
 
 impl Thread {
+    /// Most virtual threads have no name of their own.
+    pub fn virtual_name(name: &str, java_id: u64) -> String {
+        format!("{name} (virtual thread {java_id})").trim_start().into()
+    }
+
+    pub fn is_virtual(&self) -> bool {
+        self.name.contains("(virtual thread ")
+    }
+
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
@@ -91,6 +104,11 @@ pub struct Process {
     /// What the recording says of the JIT.
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
+    /// By the operating system's id.
+    pub tasks: OrderedMap<u64, Task>,
+    /// How many the JVM may use.
+    pub cores: Option<u32>,
+    pub account: Option<Account>,
     pub narrowing: Narrowing,
 }
 
@@ -119,6 +137,15 @@ impl Process {
 
     pub fn series_mut(&mut self, metric: MetricId, source: Sampler) -> &mut Series {
         self.series.entry(metric).or_insert_with(|| Series::new(source))
+    }
+
+    /// The pieces of its working time, in nanoseconds.
+    pub fn working_time(&self) -> &[Sample] {
+        self.series_from(Sampler::Account).map_or(&[], |series| &series.samples)
+    }
+
+    pub fn series_from(&self, source: Sampler) -> Option<&Series> {
+        self.series.values().find(|series| series.source == source)
     }
 
     pub fn events(&self, kind: EventKind) -> &[Sample] {

@@ -4,8 +4,8 @@ use super::digest::Digests;
 use super::engine::Engine;
 use super::jit::MethodCode;
 use super::{
-    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, Process, Sample, Scopes, Symbols, Time,
-    Tree,
+    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
+    Symbols, Time, Tree,
 };
 
 /// What a command needs. Readers skip the rest.
@@ -35,6 +35,10 @@ impl Needs {
         flat: false,
         identity_only: false,
     };
+
+    pub fn with_time_account(self) -> Self {
+        Self { timeline: true, runtime: true, flat: false, ..self }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -49,6 +53,8 @@ pub struct Run {
     /// From class files.
     pub code: Map<FunctionId, MethodCode>,
     pub digests: Digests,
+    /// The user's own, which judge before the built-in ones.
+    pub rules: Vec<PatternRule>,
     /// The name of the first input, for what belongs to no process.
     pub first_file: Option<String>,
     /// Members of a folder or an archive, each with the cause.

@@ -1,6 +1,6 @@
 //! Samples and events: what a process did, where and when.
 
-use super::{NodeId, TextId, Time};
+use super::{NodeId, State, TextId, Time};
 
 /// An event is a sample with a duration or a label.
 #[derive(Debug, Clone, Copy)]
@@ -13,11 +13,12 @@ pub struct Sample {
     /// What it was about: a path, a host, a class, a lock or a cause.
     pub label: Option<TextId>,
     pub value: f64,
+    pub state: State,
 }
 
 impl Sample {
     pub fn of(node: NodeId, value: f64) -> Self {
-        Self { node, thread: 0, time: 0, duration_ns: 0, label: None, value }
+        Self { node, thread: 0, time: 0, duration_ns: 0, label: None, value, state: State::Running }
     }
 
     /// An event with no stack.
@@ -43,6 +44,10 @@ pub enum Sampler {
     Hpctoolkit,
     /// Code that times its own calls.
     Tracer,
+    /// `jstack` and its kin.
+    ThreadDumps,
+    /// None: it is the time account, made from the others.
+    Account,
     /// The format does not say.
     Unknown,
 }
@@ -55,6 +60,8 @@ impl Sampler {
             Self::Perf => "perf",
             Self::Hpctoolkit => "HPCToolkit",
             Self::Tracer => "tracer",
+            Self::ThreadDumps => "thread dumps",
+            Self::Account => "time account",
             Self::Unknown => "unknown sampler",
         }
     }
@@ -105,6 +112,10 @@ pub enum EventKind {
     MachineCpuLoad,
     /// One call of a method that JDK 25 was asked to trace.
     TracedCall,
+    /// A thread's stack and state, for as long as they were seen to last. The value is the number of threads that it stands for.
+    ThreadSeen,
+    /// A call of `Object.wait` or `Thread.sleep`.
+    Wait,
 }
 
 impl EventKind {

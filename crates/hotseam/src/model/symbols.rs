@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use super::texts::Texts;
-use super::{Map, OrderedSet, Origin, TextId, handle};
+use super::{Map, OrderedSet, Origin, TextId, handle, jvm_names};
 
 handle!(FunctionId);
 handle!(FrameId);
@@ -12,7 +12,7 @@ handle!(FrameId);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Function {
     pub name: TextId,
-    /// Only JVM methods have one.
+    /// Only JVM methods have one. It is empty where the file leaves it out.
     pub descriptor: Option<TextId>,
     pub module: Option<TextId>,
     /// Stands for missing frames; it is not code.
@@ -59,6 +59,8 @@ pub struct Symbols {
     pub(super) frames: OrderedSet<Frame>,
     /// By function. Decided when first asked for, which most commands never do.
     origins: OnceLock<Vec<Origin>>,
+    /// The packages or classes that the user named as theirs. All other code is then a library.
+    users_code: Vec<String>,
 }
 
 impl Symbols {
@@ -139,7 +141,7 @@ impl Symbols {
     }
 
     pub fn descriptor(&self, id: FunctionId) -> Option<&str> {
-        self.function(id).descriptor.map(|descriptor| self.text(descriptor))
+        self.function(id).descriptor.map(|descriptor| self.text(descriptor)).filter(|text| !text.is_empty())
     }
 
     /// Whether it can be joined to what a JIT or a class file says, which takes a descriptor.
@@ -151,10 +153,24 @@ impl Symbols {
         self.origins.get_or_init(|| self.decide_origins())[id.index()]
     }
 
+    pub fn set_users_code(&mut self, prefixes: &[String]) {
+        self.users_code = prefixes.to_vec();
+        self.origins.take();
+    }
+
+    fn origin_of_method(&self, name: &str) -> Origin {
+        let is_named = self.users_code.iter().any(|prefix| name.starts_with(prefix.trim_end_matches('*')));
+        match Origin::of_jvm_method(name) {
+            _ if is_named && !jvm_names::is_linkage(name) => Origin::User,
+            Origin::User if !self.users_code.is_empty() => Origin::Library,
+            origin => origin,
+        }
+    }
+
     fn decide_origins(&self) -> Vec<Origin> {
         let by_descriptor = |id| match self.function(id) {
             Function { placeholder: true, .. } => Origin::Unknown,
-            Function { descriptor: Some(_), .. } => Origin::of_jvm_method(self.name(id)),
+            Function { descriptor: Some(_), .. } => self.origin_of_method(self.name(id)),
             _ => Origin::Native,
         };
         let mut origins: Vec<_> = self.function_ids().map(by_descriptor).collect();
@@ -164,7 +180,7 @@ impl Symbols {
                 _ if *origin != Origin::Native => {}
                 Execution::Kernel => *origin = Origin::Kernel,
                 Execution::Interpreted | Execution::Compiled | Execution::C1 | Execution::C2 => {
-                    *origin = Origin::of_jvm_method(self.name(frame.function));
+                    *origin = self.origin_of_method(self.name(frame.function));
                 }
                 Execution::Inlined | Execution::Native | Execution::Unknown => {}
             }

@@ -1,13 +1,6 @@
 //! What one thread or worker did, from when to when.
 
-use super::{NodeId, Time};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Running,
-    /// Waits for work, or for a signal.
-    Idle,
-}
+use super::{NodeId, State, Time};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Interval {

@@ -7,7 +7,7 @@ use std::ffi::OsString;
 
 use super::Options;
 use super::program::Program;
-use super::variables::LAUNCHER_OPTIONS;
+use super::variables::{LAUNCHER_OPTIONS, TOOL_OPTIONS};
 
 /// The exact tag set, `jfr+startup`, is fatal on JDK 11; the wildcard is not.
 const QUIET_LOG: &str = "-Xlog:jfr*=error";
@@ -22,21 +22,27 @@ pub fn tool_option(program: &Program, user_options: &[String]) -> Option<String>
     (may_be_old && !wants_vm_output).then(|| "-XX:+DisplayVMOutputToStderr".to_owned())
 }
 
+/// Options that JDK 8 does not know. From JDK 21 on, loading the sampler prints a warning unless it is allowed.
+fn later_options(options: &Options) -> impl Iterator<Item = &'static str> {
+    let theirs = options.variable(TOOL_OPTIONS).unwrap_or_default();
+    let allow = options.sampling.uses_sampler() && !theirs.to_string_lossy().contains("DynamicAgentLoading");
+    [QUIET_LOG].into_iter().chain(allow.then_some("-XX:+EnableDynamicAgentLoading"))
+}
+
 /// For `java` of a later JDK, also behind a wrapper.
 pub fn launcher_variable(options: &Options, program: &Program) -> Option<(&'static str, OsString)> {
     if program.jdk.is_some_and(|jdk| !jdk.has_jfr) {
         return None;
     }
-    let mut value = OsString::from(QUIET_LOG);
-    if let Some(theirs) = options.variable(LAUNCHER_OPTIONS) {
-        value.push(" ");
-        value.push(theirs);
-    }
-    Some((LAUNCHER_OPTIONS, value))
+    let words = later_options(options).map(OsString::from).chain(options.variable(LAUNCHER_OPTIONS));
+    Some((LAUNCHER_OPTIONS, words.collect::<Vec<_>>().join(" ".as_ref())))
 }
 
 /// For `javac` and the JDK's other tools, which do not read the launcher's variable.
-pub fn launcher_argument(program: &Program) -> Option<String> {
+pub fn launcher_arguments(options: &Options, program: &Program) -> Vec<String> {
     let logs_it = program.jdk.is_some_and(|jdk| jdk.has_jfr && jdk.version >= FIRST_JDK_THAT_LOGS_IT);
-    (program.is_jdk_tool && logs_it).then(|| format!("-J{QUIET_LOG}"))
+    later_options(options)
+        .filter(|_| program.is_jdk_tool && logs_it)
+        .map(|option| format!("-J{option}"))
+        .collect()
 }

@@ -41,6 +41,13 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
         }
     }
 
+    let thread_samples = folder.thread_samples(pid);
+    if thread_samples.exists() {
+        saver.save(&thread_samples, Role::ThreadSamples, ours);
+    }
+    // This stops the sampler of a JVM that lives on.
+    let _ = fs::remove_file(thread_samples);
+
     let our_log = Some((folder.jit_log(pid), ours)).filter(|(path, _)| path.exists());
     let users_log = || Some((leftovers::users_jit_log(pid, launch?)?, Transfer::Copy));
     if let Some((log, transfer)) = our_log.or_else(users_log) {

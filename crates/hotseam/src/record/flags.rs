@@ -30,9 +30,12 @@ pub fn tool_options(options: &Options, program: &Program, folder: &RunFolder) ->
     }
     if program.jdk.is_none_or(|jdk| jdk.has_jfr) {
         before.extend(banner::tool_option(program, &their_options));
+        before.extend(options.sampling.uses_sampler().then(|| "-XX:+StartAttachListener".to_owned()));
+        let delay = options.sampling.delay.as_millis();
+        let delay = if delay > 0 { format!("delay={delay}ms,") } else { String::new() };
         // Given a folder, each JVM picks a file name of its own. maxsize=0 keeps a long run's start.
         before.push(format!(
-            "-XX:StartFlightRecording=name=hotseam,maxsize=0,settings={},filename={}",
+            "-XX:StartFlightRecording=name=hotseam,maxsize=0,{delay}settings={},filename={}",
             jfr_path(&folder.settings())?,
             jfr_path(folder.path())?
         ));

@@ -36,6 +36,14 @@ impl RunFolder {
         self.path.join("hotseam.jfc")
     }
 
+    pub fn sampler(&self) -> PathBuf {
+        self.path.join("sampler.so")
+    }
+
+    pub fn thread_samples(&self, pid: u32) -> PathBuf {
+        self.path.join(format!("threads-pid{pid}.txt"))
+    }
+
     pub fn repository(&self) -> PathBuf {
         self.path.join("repository")
     }

@@ -13,6 +13,7 @@ mod launch;
 mod leftovers;
 mod option_text;
 mod program;
+mod sampler;
 mod settings;
 mod signals;
 mod tee;
@@ -29,6 +30,7 @@ use anyhow::{Context, Result};
 pub use child::CannotStart;
 pub use engine::Engine;
 pub use folder::write_manifest;
+pub use sampler::Sampling;
 
 use crate::model::manifest::{MANIFEST_VERSION, Manifest};
 use child::Child;
@@ -46,6 +48,7 @@ pub struct Options {
     /// A new or empty folder; by default `hotseam-runs/<date-time>`.
     pub out: Option<PathBuf>,
     pub no_jit_log: bool,
+    pub sampling: Sampling,
     /// A JFR method filter: these methods' calls are counted exactly.
     pub count_calls: Option<String>,
     /// A JFR method filter: each call of these methods is recorded.
@@ -88,10 +91,14 @@ pub fn record(options: &Options) -> Result<Recorded> {
         }
     };
 
-    let mut watch = Watch::new(&folder);
+    let mut watch = Watch::new(&folder, options.sampling);
+    if program.jdk.is_some_and(|jdk| jdk.has_jfr) {
+        watch.load_sampler(child.id());
+    }
     let exit_status = child.wait(&mut watch).context("cannot wait for the command")?;
     tee.into_iter().for_each(Tee::finish);
-    let mut jvms = watch.finish();
+    let mut jvms = watch.finish(&mut manifest.warnings);
+    let _ = std::fs::remove_file(folder.sampler());
     if let Some(launch) = program.launch {
         // Without /proc, or for a JVM that left no trace, the command line is all that is known.
         jvms.entry(child.id()).or_default().launch.get_or_insert(launch);
@@ -133,10 +140,13 @@ fn start(
     let (options, program) = (&options, Program::inspect(&options)?);
     settings::write(&folder.settings(), options)?;
     write_manifest(folder.path(), manifest)?;
+    if options.sampling.uses_sampler() {
+        std::fs::write(folder.sampler(), sampler::LIBRARY).context("cannot write the stack sampler")?;
+    }
 
     let mut command = Command::new(&program.name);
     command
-        .args(banner::launcher_argument(&program))
+        .args(banner::launcher_arguments(options, &program))
         .args(flags::arguments(&program, folder)?)
         .envs(options.extra_env.iter().cloned())
         .env(variables::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)

@@ -21,6 +21,7 @@ fn text(options: &Options) -> String {
         .replace("@COUNT_CALLS@", &escaped(&options.count_calls))
         .replace("@TRACE@", &escaped(&options.trace));
     with_filters
+        .replace("@INTERVAL@", &format!("{} ms", options.sampling.interval.as_millis()))
         .replace("@COUNTS_CALLS@", &options.count_calls.is_some().to_string())
         .replace("@TRACES@", &options.trace.is_some().to_string())
         .replace("@FOR_ENGINES@", &options.engine.is_some().to_string())

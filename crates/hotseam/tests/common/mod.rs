@@ -106,3 +106,17 @@ impl Scratch {
         path
     }
 }
+
+/// The kind and the method of each of a report's findings.
+pub fn causes(report: &Value) -> Vec<String> {
+    let cause = |finding: &Value| {
+        format!("{} {}", finding["kind"].as_str().unwrap(), finding["method"].as_str().unwrap_or("-"))
+    };
+    list(&report["findings"]).iter().map(cause).collect()
+}
+
+#[track_caller]
+pub fn assert_first_hot_spot(report: &Value, method: &str, state: &str) {
+    let first = &report["hot_spots"][0];
+    assert_eq!([&first["method"], &first["state"]], [method, state], "{:#}", report["hot_spots"]);
+}

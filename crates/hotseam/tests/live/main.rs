@@ -6,9 +6,11 @@
 mod common;
 
 mod attach;
+mod causes;
 mod engines;
 mod findings;
 mod jdks;
+mod libraries;
 mod peers;
 mod pressure;
 mod programs;
@@ -16,3 +18,4 @@ mod prove;
 mod recording;
 mod runs;
 mod rust_programs;
+mod time;

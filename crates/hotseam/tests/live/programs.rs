@@ -1,14 +1,15 @@
 //! The programs of `examples/java`, generated and compiled once for all JDKs.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::jdks;
+use crate::common::files_in;
+use crate::jdks::{self, Jdk};
 
 static CLASSES: LazyLock<String> = LazyLock::new(|| {
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/java");
+    let examples = example("java");
     let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java");
     let (generated, classes) = (build.join("generated"), build.join("classes"));
     let _ = fs::remove_dir_all(&build);
@@ -27,6 +28,18 @@ static CLASSES: LazyLock<String> = LazyLock::new(|| {
 /// The folder of class files.
 pub fn classes() -> &'static str {
     &CLASSES
+}
+
+/// Compiles a folder of `examples` with that JDK, and gives the class path to run it with.
+pub fn compile(jdk: &Jdk, folder: &str, libraries: &str) -> String {
+    let classes = Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled").join(folder);
+    let sources = files_in(&example(folder), ".java");
+    succeed(Command::new(jdk.tool("javac")).args(["-cp", libraries, "-d"]).arg(&classes).args(sources));
+    format!("{}:{libraries}", classes.display())
+}
+
+pub fn example(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(path)
 }
 
 pub fn succeed(command: &mut Command) {

@@ -52,8 +52,12 @@ impl Case {
 
     /// `line` is JVM options, a class of `examples/java` and its arguments.
     pub fn java(self, jdk: &Jdk, line: &str) -> Self {
+        self.java_from(jdk, programs::classes(), line)
+    }
+
+    pub fn java_from(self, jdk: &Jdk, class_path: &str, line: &str) -> Self {
         let words: Vec<_> = line.split_whitespace().collect();
-        self.args(&["--", &jdk.tool("java"), "-cp", programs::classes()]).args(&words)
+        self.args(&["--", &jdk.tool("java"), "-cp", class_path]).args(&words)
     }
 
     /// A wrapper script, in which `$JAVA` and `$CLASSES` are set.
@@ -96,6 +100,13 @@ impl Run {
         let path = self.folder.join(name);
         serde_json::from_slice(&fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display())))
             .unwrap()
+    }
+
+    /// The report of a program that must have ended well.
+    #[track_caller]
+    pub fn report(&self) -> Value {
+        assert_eq!(self.status, Some(0));
+        self.json("report.json")
     }
 
     pub fn processes(&self) -> Vec<Value> {

@@ -21,6 +21,7 @@ mod printed;
 mod released;
 mod shortcuts;
 mod terminal;
+mod time;
 mod user_reports;
 mod variants;
 mod view_properties;

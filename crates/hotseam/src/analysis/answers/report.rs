@@ -6,19 +6,26 @@ use super::digest::digests;
 use crate::analysis::facts::jit::methods::{Methods, methods, not_hidden};
 use crate::analysis::facts::jit::{self, Joined};
 use crate::analysis::facts::summary::{Summary, Unknown, summary, unknowns};
+use crate::analysis::facts::time::{HotSpot, TimeAccount, added_up_hot_spots, time_account};
 use crate::analysis::findings::{Finding, findings};
 use crate::analysis::views::columns;
 use crate::analysis::views::top::{Top, top, top_of_scopes};
-use crate::model::Run;
 use crate::model::digest::ProcessDigest;
+use crate::model::{Run, Set, Unit};
 
 const HOT_METHODS: usize = 10;
+/// For an input with no time account.
+const LEAST_SAMPLES: f64 = 100.0;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Report {
+    pub verdict: Verdict,
+    /// `None` if the input does not say what threads did when.
+    pub time: Option<TimeAccount>,
     pub findings: Vec<Finding>,
     pub findings_under_threshold: usize,
+    pub hot_spots: Vec<HotSpot>,
     pub summary: Summary,
     pub hot_methods: Methods,
     /// The default metric's costliest procedures, where the hot methods do not show them.
@@ -26,6 +33,15 @@ pub struct Report {
     pub unknowns: Vec<Unknown>,
     #[serde(skip)]
     pub processes: Vec<ProcessDigest>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Findings,
+    NoKnownCause,
+    TooLittleSeen,
 }
 
 /// Every finding, also those under the threshold, costliest first.
@@ -42,7 +58,9 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
         || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
     );
     let (mut findings, summary) = (findings(run, &digests), summary(&digests));
-    findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));
+    findings.retain(|finding| {
+        !finding.is_superseded && finding.function.is_none_or(|function| shown[function.index()])
+    });
     let findings_under_threshold = findings.iter().filter(|finding| !finding.above_threshold).count();
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
@@ -80,5 +98,34 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
         )
     };
     let top = sampled.or_else(|| run.stored.as_ref().map(stored));
-    Report { findings, findings_under_threshold, summary, hot_methods, top, unknowns, processes: digests }
+    let time = time_account(run, &digests);
+    let verdict = match &time {
+        _ if findings.iter().any(|finding| finding.above_threshold) => Verdict::Findings,
+        Some(time) if time.is_too_short || time.is_mostly_unseen() => Verdict::TooLittleSeen,
+        None if top
+            .as_ref()
+            .is_none_or(|top| top.metric.as_ref().is_none_or(|metric| metric.unit == Unit::Samples))
+            && summary.samples.0 < LEAST_SAMPLES =>
+        {
+            Verdict::TooLittleSeen
+        }
+        _ => Verdict::NoKnownCause,
+    };
+    let hidden_names = Set::from_iter(
+        run.symbols.function_ids().filter(|one| !shown[one.index()]).map(|one| run.symbols.name(one)),
+    );
+    let mut hot_spots = added_up_hot_spots(&digests);
+    hot_spots.retain(|spot| !hidden_names.contains(&*spot.method));
+    Report {
+        verdict,
+        time,
+        hot_spots,
+        findings,
+        findings_under_threshold,
+        summary,
+        hot_methods,
+        top,
+        unknowns,
+        processes: digests,
+    }
 }

@@ -4,8 +4,9 @@ use std::hash::Hash;
 
 use crate::model::{Frame, FunctionId, NodeId, OrderedMap, Origin, Run, Sample, TextId, jvm_names};
 
+/// Whether it is the program's, or a library's, and not the platform's.
 pub fn is_users(run: &Run, function: FunctionId) -> bool {
-    run.symbols.origin(function) == Origin::User
+    matches!(run.symbols.origin(function), Origin::User | Origin::Library)
 }
 
 pub fn nearest_of_users(run: &Run, stack: NodeId) -> Option<&Frame> {
@@ -16,7 +17,7 @@ pub fn costliest<K: Hash + Eq>(costs: impl IntoIterator<Item = (K, f64)>) -> Opt
     sums(costs).into_iter().min_by(|a, b| b.1.total_cmp(&a.1))
 }
 
-fn sums<K: Hash + Eq>(costs: impl IntoIterator<Item = (K, f64)>) -> OrderedMap<K, f64> {
+pub fn sums<K: Hash + Eq>(costs: impl IntoIterator<Item = (K, f64)>) -> OrderedMap<K, f64> {
     let mut sums = OrderedMap::default();
     costs.into_iter().for_each(|(key, cost)| *sums.entry(key).or_default() += cost);
     sums
@@ -29,7 +30,7 @@ pub struct Blame {
     pub line: Option<u32>,
     pub stack: NodeId,
     pub label: Option<TextId>,
-    pub cost: f64,
+
     /// Its part of all the cost.
     pub share: f64,
 }
@@ -63,7 +64,6 @@ impl Blame {
                 stack: costliest(own.iter().map(|&(_, stack, _, cost)| (stack, cost)))?.0,
                 label: costliest(own.iter().filter_map(|&(_, _, label, cost)| Some((label?, cost))))
                     .map(|(label, _)| label),
-                cost,
                 share: cost / total,
             })
         });

@@ -8,6 +8,8 @@ pub struct LockWaits {
     pub blocked: Vec<Sample>,
     /// The time in which the program's threads had work.
     pub thread_ns: f64,
+    /// Whether `blocked` is pieces of the time account, and not whole waits.
+    pub is_sampled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,15 +56,24 @@ fn runs_tasks(name: &str) -> bool {
 
 impl LockWaits {
     pub fn of(joined: &Joined, recorded: &TimeRanges) -> Self {
+        if joined.process.account.is_some_and(|account| account.basis.sees_every_thread()) {
+            return Self::sampled(joined, recorded);
+        }
         let waits = joined.run.timed_samples(joined.process, measures::LOCK);
         let mut working = threads_that_ran_the_program(joined);
+        let was_idle = |wait: &Sample| {
+            let worked = &joined.process.threads[wait.thread as usize].worked;
+            joined.process.account.is_some() && wait.duration_ns > 0 && worked.within(wait.range()) == 0.0
+        };
         let mut waiters: Map<NodeId, Waiter> = Map::default();
         let (mut blocked, mut idle) = (Vec::new(), Map::<u32, Vec<_>>::default());
 
         for wait in waits.unwrap_or_default() {
             match *waiters.entry(wait.node).or_insert_with(|| Waiter::at(joined.run, wait.node)) {
                 Waiter::Recorder => {}
-                Waiter::Idle => idle.entry(wait.thread).or_default().push(wait.range()),
+                waiter if waiter == Waiter::Idle || was_idle(wait) => {
+                    idle.entry(wait.thread).or_default().push(wait.range())
+                }
                 waiter => {
                     working.extend((waiter == Waiter::Program).then_some(wait.thread));
                     blocked.push(*wait);
@@ -88,7 +99,20 @@ impl LockWaits {
         if !joined.process.threads.values().any(|thread| thread.left_out) {
             thread_ns = thread_ns.max(recorded.length());
         }
-        Self { blocked, thread_ns }
+        Self { blocked, thread_ns, is_sampled: false }
+    }
+
+    /// A sampler also sees the waits that are too short to be events, and those of virtual threads.
+    fn sampled(joined: &Joined, recorded: &TimeRanges) -> Self {
+        let pieces = joined.process.working_time();
+        let blocked = pieces.iter().filter(|piece| piece.state == State::Lock).copied().collect();
+        let working: f64 = pieces.iter().map(|piece| piece.value).sum();
+        let is_whole = !joined.process.narrowing.by_thread_or_code;
+        Self {
+            blocked,
+            thread_ns: working.max(if is_whole { recorded.length() } else { 0.0 }),
+            is_sampled: true,
+        }
     }
 }
 

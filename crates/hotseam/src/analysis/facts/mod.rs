@@ -3,7 +3,9 @@
 pub mod blame;
 pub mod codegen;
 pub mod hot_calls;
+pub mod hot_spots;
 pub mod jit;
 pub mod lock_waits;
 pub mod summary;
+pub mod time;
 pub mod workers;

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::finding::{Evidence, Finding, Fix, Location, ShareOf, THRESHOLD};
+use super::finding::{Evidence, Finding, Fix, ShareOf, THRESHOLD};
 use crate::analysis::facts::blame::Blame;
 use crate::analysis::facts::jit::Joined;
 use crate::model::digest::FindingDigest;
-use crate::model::{Basis, FunctionId, Run, jvm_names};
+use crate::model::{FunctionId, Location, Run};
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -18,6 +18,12 @@ pub struct Candidate {
     /// The numerator of its share, in the unit of `share_of`: samples or nanoseconds.
     pub cost: f64,
     pub share_of: ShareOf,
+    /// The working time that it touches, where there is a time account.
+    pub time_ns: Option<f64>,
+    /// Under its rule's own threshold.
+    pub is_minor: bool,
+    /// Whether another finding names its cause, or it lies in code that the user cannot change.
+    pub is_superseded: bool,
     pub title: String,
     pub location: Location,
     pub evidence: Vec<Evidence>,
@@ -37,6 +43,9 @@ impl Candidate {
             cost,
             share_of,
             title: title.into(),
+            time_ns: None,
+            is_minor: false,
+            is_superseded: false,
             location: Location::default(),
             evidence: Vec::new(),
             fix: Fix::default(),
@@ -61,14 +70,7 @@ impl Candidate {
 
     /// Points at a line in `function`.
     pub fn at(mut self, joined: &Joined, function: FunctionId, line: Option<u32>) -> Self {
-        let from_class = joined.run.code.get(&function).and_then(|code| code.source_file.clone());
-        // Code with no line numbers is generated, and has no file to guess.
-        let guessed = line.map(|_| jvm_names::usual_source_file(jvm_names::split(joined.name(function)).0));
-        self.location = match (from_class, guessed) {
-            (Some(file), _) => Location { file: Some(file), line, file_basis: Basis::Measured },
-            (None, Some(file)) => Location { file: Some(file), line, file_basis: Basis::Estimated },
-            (None, None) => Location::default(),
-        };
+        self.location = Location::of(joined.run, function, line);
         self
     }
 
@@ -88,6 +90,7 @@ impl Candidate {
         Finding {
             kind: self.kind,
             is_per_process: true,
+            is_superseded: self.is_superseded,
             function: self.method,
             method: self.method.map(|method| run.symbols.name(method).into()),
             descriptor: self.method.and_then(|method| run.symbols.descriptor(method)).map(String::from),
@@ -99,6 +102,8 @@ impl Candidate {
             share: if share.is_nan() { 0.0 } else { share.min(1.0) },
             share_of: self.share_of,
             share_interval: None,
+            time_share: f64::NAN,
+            speedup_estimate: None,
             samples: None,
             above_threshold: share > THRESHOLD,
             evidence: self.evidence,
@@ -112,7 +117,7 @@ impl Candidate {
             share_of: json!(self.share_of).as_str().unwrap_or_default().into(),
             cost: self.cost,
             title: self.title.clone(),
-            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix })
+            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix, "time_ns": self.time_ns, "is_minor": self.is_minor, "is_superseded": self.is_superseded })
                 .to_string(),
         }
     }
@@ -120,19 +125,26 @@ impl Candidate {
     /// `None` for a share of something that only a later release knows.
     pub fn from_digest(method: Option<FunctionId>, digest: &FindingDigest) -> Option<Self> {
         #[derive(Default, serde::Deserialize)]
+        #[serde(default)]
         struct Details {
             location: Location,
             evidence: Vec<Evidence>,
             fix: Fix,
+            time_ns: Option<f64>,
+            is_minor: bool,
+            is_superseded: bool,
         }
-
         let share_of = serde_json::from_value(json!(digest.share_of)).ok()?;
-        let Details { location, evidence, fix } = serde_json::from_str(&digest.details).unwrap_or_default();
+        let Details { location, evidence, fix, time_ns, is_minor, is_superseded } =
+            serde_json::from_str(&digest.details).unwrap_or_default();
         Some(Self {
             kind: digest.kind.clone(),
             method,
             process: None,
             cost: digest.cost,
+            time_ns,
+            is_minor,
+            is_superseded,
             share_of,
             title: digest.title.clone(),
             location,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::Amount;
-use crate::model::{Basis, FunctionId};
+use crate::model::{FunctionId, Location};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
 pub const THRESHOLD: f64 = 0.05;
@@ -25,15 +25,6 @@ pub struct Fix {
     pub engine_settings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Location {
-    pub file: Option<String>,
-    pub line: Option<u32>,
-    /// A recording has no file names, so without the class file the name is guessed from the class.
-    pub file_basis: Basis,
-}
-
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Finding {
@@ -41,6 +32,9 @@ pub struct Finding {
     /// Whether each process is judged by itself. An engine's loops and statistics belong to the whole run.
     #[serde(skip)]
     pub is_per_process: bool,
+    /// Reports leave it out, but a gate that was set up on its kind still sees it.
+    #[serde(skip)]
+    pub is_superseded: bool,
     #[serde(skip)]
     pub function: Option<FunctionId>,
     pub method: Option<String>,
@@ -53,6 +47,10 @@ pub struct Finding {
     pub share: f64,
     pub share_of: ShareOf,
     pub share_interval: Option<[f64; 2]>,
+    /// Of the working time; for a cause that leaves threads idle, of the elapsed time. Findings are ranked by it.
+    pub time_share: f64,
+    /// By how much the run would be faster if all that time were saved.
+    pub speedup_estimate: Option<f64>,
     pub samples: Option<Amount>,
     pub above_threshold: bool,
     pub evidence: Vec<Evidence>,
@@ -67,6 +65,7 @@ pub enum ShareOf {
     Samples,
     ElapsedTime,
     ThreadTime,
+    WorkingTime,
 }
 
 /// A file in whose process a finding costs much.

@@ -1,15 +1,14 @@
 //! What every rule is given.
 
 use super::ledger::Ledger;
-use crate::analysis::facts::blame::{Blame, is_users};
+use super::work::Work;
 use crate::analysis::facts::codegen::Codegen;
 use crate::analysis::facts::hot_calls::{HotCall, hot_calls};
 use crate::analysis::facts::jit::Joined;
 use crate::analysis::facts::lock_waits::LockWaits;
 use crate::analysis::facts::workers::LoopReport;
-use crate::analysis::pattern::Globs;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Run, Set, TimeRanges};
+use crate::model::{Run, TimeRanges};
 
 /// For a rule that judges each process by itself.
 pub struct Input<'j> {
@@ -19,6 +18,7 @@ pub struct Input<'j> {
     pub lock_waits: LockWaits,
     pub hot_calls: Vec<HotCall<'j>>,
     pub ledger: Ledger<'j>,
+    pub work: Work<'j>,
 }
 
 impl<'j> Input<'j> {
@@ -31,31 +31,11 @@ impl<'j> Input<'j> {
         Self {
             joined,
             lock_waits: LockWaits::of(joined, &recorded),
+            work: Work::of(joined, recorded.length()),
             recorded,
             hot_calls: hot_calls(joined),
             ledger: Ledger::of(joined),
         }
-    }
-
-    /// The unexplained cost under some frames, by the user's nearest method. It then counts as explained.
-    pub fn claim_cost_under(&mut self, frames: &Globs, unless: &Globs) -> Vec<Blame> {
-        let (run, contexts) = (self.joined.run, &self.joined.contexts);
-        let sampled = contexts.frames.iter().map(|frame| frame.function);
-        let wanted: Set<_> = sampled.filter(|&function| frames.matches(run.symbols.name(function))).collect();
-        if wanted.is_empty() {
-            return Vec::new();
-        }
-        let claimed = self.ledger.explain_stacks(
-            |stack| {
-                let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
-                functions
-                    .take_while(|&function| !is_users(run, function))
-                    .any(|function| wanted.contains(&function))
-                    && !run.names(stack).any(|name| unless.matches(name))
-            },
-            contexts,
-        );
-        Blame::all(run, claimed).into_iter().flatten().collect()
     }
 }
 

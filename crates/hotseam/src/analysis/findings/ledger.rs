@@ -1,9 +1,9 @@
 //! One cause, one finding: what a rule explains is not offered to those after it.
 
 use super::own_samples::OwnSamples;
-use crate::analysis::facts::jit::{Contexts, Joined, MethodCopy, SampleAt};
+use crate::analysis::facts::jit::{Joined, MethodCopy};
 use crate::model::engine::ParallelLoop;
-use crate::model::{Execution, FunctionId, Map, NodeId, OrderedMap, Sample, Set, Time, TimeRanges};
+use crate::model::{Execution, FunctionId, Map, OrderedMap, Set, Time, TimeRanges};
 
 pub struct Ledger<'j> {
     /// The methods that no rule has explained yet. The recorder's samples are left out.
@@ -49,19 +49,6 @@ impl<'j> Ledger<'j> {
             false
         });
         answers
-    }
-
-    /// Takes the unexplained samples whose stack is `wanted`.
-    pub fn explain_stacks(&mut self, wanted: impl Fn(NodeId) -> bool, contexts: &Contexts) -> Vec<Sample> {
-        let (mut taken, mut verdicts) = (Vec::new(), Map::default());
-        for method in self.unexplained.values_mut() {
-            let stack = |sample: &SampleAt| contexts.at(sample.context).node;
-            let own = method.samples.extract_if(.., |sample| {
-                *verdicts.entry(sample.context).or_insert_with(|| wanted(stack(sample)))
-            });
-            taken.extend(own.map(|sample| Sample::of(stack(sample), sample.count)));
-        }
-        taken
     }
 
     pub fn explain_for_all_threads(&mut self, ranges: &TimeRanges) {

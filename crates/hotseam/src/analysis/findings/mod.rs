@@ -1,6 +1,7 @@
 //! Causes of slowness, ranked by how much of the run they touch.
 
 mod candidate;
+mod claims;
 mod finding;
 mod input;
 mod ledger;
@@ -9,6 +10,7 @@ mod rules;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod work;
 
 pub use self::candidate::Candidate;
 pub use self::finding::{Finding, ShareOf, THRESHOLD};
@@ -18,22 +20,38 @@ use super::facts::codegen::{codegen, generated_code};
 use super::facts::jit::Joined;
 use super::facts::summary::describe;
 use super::facts::workers::{recorded_loops, workers};
-use crate::model::Run;
+use crate::analysis::facts::time::time_digest;
 use crate::model::digest::ProcessDigest;
+use crate::model::{Process, Run, State, TimeDigest};
 
 /// All that a report needs of one process: numerators and denominators, which both add up over processes.
 pub fn judge(joined: &Joined) -> ProcessDigest {
     let mut input = Input::of(joined);
-    let findings = rules::of_process(&mut input).iter().map(|found| (found.method, found.digest())).collect();
+    let time = time_digest(joined.run, joined.process);
+    let digest = |found: Candidate| {
+        let time_ns = time.as_ref().and_then(|time| working_time_of(&found, joined.process, time));
+        (found.method, Candidate { time_ns, ..found }.digest())
+    };
+    let findings = rules::of_process(&mut input).into_iter().map(digest).collect();
     let mut loops = recorded_loops(joined);
     loops.iter_mut().for_each(|one| one.explained_ns = input.ledger.explained_in(one));
     ProcessDigest {
         findings,
+        time,
         loops,
         generated: generated_code(joined),
         elapsed_ns: input.recorded.length(),
         thread_ns: input.lock_waits.thread_ns,
         ..describe(joined)
+    }
+}
+
+fn working_time_of(found: &Candidate, process: &Process, time: &TimeDigest) -> Option<f64> {
+    match found.share_of {
+        ShareOf::Samples => Some(found.cost * process.account?.ns_per_sample?),
+        ShareOf::ElapsedTime if found.kind == "gc-pressure" => Some(time.ns_in(|state| state == State::Gc)),
+        ShareOf::ElapsedTime => Some(time.working_ns() * found.cost / time.busy_ns),
+        ShareOf::ThreadTime | ShareOf::WorkingTime => Some(found.cost),
     }
 }
 
@@ -56,14 +74,17 @@ pub fn findings(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     findings
 }
 
-/// Paused and blocked threads give no samples, so a share of the samples is a share of the remaining time only.
+/// Without a time account: paused and blocked threads give no samples, so a share of those is one of the remaining time.
 fn rank(findings: &mut [Finding]) {
     let not_lost_to = |kind| {
         let shown = findings.iter().filter(|finding| finding.kind == kind && finding.above_threshold);
         (1.0 - shown.map(|finding| finding.share).sum::<f64>()).max(f64::EPSILON)
     };
     let running: f64 = ["gc-pressure", "lock-contention"].into_iter().map(not_lost_to).product();
-    let cost =
-        |finding: &Finding| finding.share * if finding.share_of == ShareOf::Samples { running } else { 1.0 };
-    findings.sort_by(|a, b| cost(b).total_cmp(&cost(a)).then_with(|| a.method.cmp(&b.method)));
+    for finding in findings.iter_mut().filter(|finding| finding.time_share.is_nan()) {
+        finding.time_share = finding.share * if finding.share_of == ShareOf::Samples { running } else { 1.0 };
+        finding.speedup_estimate =
+            sum::speedup(finding.share).filter(|_| finding.share_of == ShareOf::ElapsedTime);
+    }
+    findings.sort_by(|a, b| b.time_share.total_cmp(&a.time_share).then_with(|| a.method.cmp(&b.method)));
 }

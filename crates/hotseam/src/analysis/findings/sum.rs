@@ -8,7 +8,7 @@ use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
 use crate::model::digest::ProcessDigest;
-use crate::model::{OrderedMap, Run, jvm_names};
+use crate::model::{OrderedMap, Run, TimeDigest, jvm_names};
 
 const MOST_SOURCES: usize = 5;
 
@@ -30,6 +30,9 @@ impl Part<'_> {
             ShareOf::Samples => self.process.samples * self.sample_weight,
             ShareOf::ElapsedTime => self.process.elapsed_ns,
             ShareOf::ThreadTime => self.process.thread_ns,
+            ShareOf::WorkingTime => {
+                self.process.time.as_ref().map_or(0.0, TimeDigest::working_ns).max(self.process.elapsed_ns)
+            }
         }
     }
 }
@@ -63,6 +66,11 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
         }
     }
     let sample_count: f64 = parts.iter().map(|part| part.process.samples).sum();
+    let times = || processes.iter().filter_map(|process| process.time.as_ref());
+    let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
+    let busy_share = times().map(|time| time.busy_ns).sum::<f64>()
+        / processes.iter().map(|process| process.elapsed_ns).sum::<f64>();
+    let sees_every_thread = times().all(|time| time.basis.sees_every_thread());
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
@@ -88,7 +96,20 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
             (finding.share_interval, finding.above_threshold) = (Some(interval), interval[0] > THRESHOLD);
             finding.samples = Some(Amount(group.iter().map(|(_, candidate)| candidate.cost).sum()));
         }
+        finding.above_threshold &= !costliest.is_minor;
+        if let Some(time_ns) = group.iter().map(|(_, candidate)| candidate.time_ns).sum::<Option<f64>>() {
+            finding.time_share = (time_ns / working_ns).min(1.0);
+            finding.speedup_estimate =
+                speedup(finding.time_share * busy_share).filter(|_| finding.kind != "cpu-starved");
+            // Where every thread was watched, a large share of the samples can be a small one of the time.
+            finding.above_threshold &= !sees_every_thread || finding.time_share > THRESHOLD / 2.0;
+        }
         Some(finding)
     };
     groups.values().filter_map(merge).collect()
+}
+
+/// Amdahl's law. Close to the whole of the time, the rest is too small to measure.
+pub(super) fn speedup(share_of_elapsed: f64) -> Option<f64> {
+    (share_of_elapsed < 0.99).then(|| 1.0 / (1.0 - share_of_elapsed))
 }

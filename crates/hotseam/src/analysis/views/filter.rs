@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::analysis::views::{keep_only_paths_through, matching_scopes};
 use crate::analysis::{Unanswerable, pattern};
-use crate::model::{Combine, Frame, NodeId, Process, Run, Sample, Scopes, Set, Time, Values};
+use crate::model::{Combine, Frame, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Values};
 
 #[derive(Default)]
 pub struct Filter {
@@ -14,6 +14,7 @@ pub struct Filter {
     pub from: Option<Time>,
     pub to: Option<Time>,
     pub focus: Vec<String>,
+    pub states: Vec<State>,
 }
 
 impl Filter {
@@ -22,7 +23,7 @@ impl Filter {
     }
 
     pub fn keeps_all(&self) -> bool {
-        !self.by_thread() && !self.by_time() && self.focus.is_empty()
+        !self.by_thread() && !self.by_time() && self.focus.is_empty() && self.states.is_empty()
     }
 
     pub fn by_time(&self) -> bool {
@@ -31,7 +32,11 @@ impl Filter {
 
     /// Settles what the patterns and times mean. `run` is the whole input, or its [`outline`].
     pub fn resolve(&self, run: &Run) -> Result<Selection, Unanswerable> {
+        if !self.states.is_empty() && run.processes.iter().all(|process| process.account.is_none()) {
+            return Err(Unanswerable("this input has no states of threads, so --state cannot apply".into()));
+        }
         Ok(Selection {
+            states: self.states.clone(),
             threads: self.by_thread().then(|| self.threads_in(run)).transpose()?,
             window: self.by_time().then(|| self.window_in(run)).transpose()?,
             focus: self
@@ -96,10 +101,10 @@ pub fn outline(mut run: Run) -> Run {
         run.tree.child(NodeId::ROOT, run.symbols.intern_frame(Frame::of(function)));
     }
     for process in &mut run.processes {
-        let Process { spans, mut threads, mut series, .. } = std::mem::take(process);
+        let Process { spans, mut threads, mut series, account, .. } = std::mem::take(process);
         threads.values_mut().for_each(|thread| (thread.timeline, thread.started_in) = Default::default());
         series.values_mut().for_each(|series| series.samples = Vec::new());
-        *process = Process { spans, threads, series, ..Process::default() };
+        *process = Process { spans, threads, series, account, ..Process::default() };
     }
     run
 }
@@ -108,6 +113,7 @@ pub fn outline(mut run: Run) -> Run {
 pub struct Selection {
     threads: Option<Set<String>>,
     window: Option<Range<Time>>,
+    states: Vec<State>,
     /// Each pattern with the names of its functions.
     focus: Vec<(String, Set<String>)>,
 }
@@ -124,6 +130,22 @@ impl Selection {
             .iter()
             .for_each(|window| run.processes.iter_mut().for_each(|one| keep_window(one, window)));
         self.focus.iter().for_each(|(text, names)| focus(run, text, names));
+        if !self.states.is_empty() {
+            keep_states(run, &self.states);
+        }
+    }
+}
+
+/// Only the time account has states, so it becomes the one metric.
+fn keep_states(run: &mut Run, states: &[State]) {
+    run.metrics.iter_mut().for_each(|metric| metric.rank += 1);
+    for process in &mut run.processes {
+        process.series.retain(|_, series| series.source == Sampler::Account);
+        for (metric, series) in &mut process.series {
+            series.samples.retain(|sample| states.contains(&sample.state));
+            run.metrics[metric.index()].rank = 0;
+        }
+        process.narrowing.by_thread_or_code = true;
     }
 }
 

@@ -319,10 +319,8 @@ impl<'c> Resolver<'c> {
             let id = |name| thread.as_ref().and_then(|thread| thread.long(name)).unwrap_or(0) as u64;
             let text = |name| thread.as_ref().and_then(|thread| thread.text(name));
             let mut name = text("javaName").or_else(|| text("osName")).unwrap_or("<unknown thread>".into());
-            // Most virtual threads have no name.
             if id("virtual") != 0 {
-                name =
-                    format!("{name} (virtual thread {})", id("javaThreadId")).trim_start().to_owned().into();
+                name = Thread::virtual_name(&name, id("javaThreadId")).into();
             }
             let entry = self.process.threads.entry((id("osThreadId"), id("javaThreadId")));
             let index = entry.index() as u32;

@@ -14,8 +14,8 @@ pub struct SampleReader {
     samples: Vec<(&'static str, Unit, Vec<Sample>)>,
     /// `jdk.ExecutionSample`s that name a thread state: async-profiler's wall samples, or any of HotSpot's.
     stateful: Vec<Sample>,
-    /// The key of the last sample's state, and whether it named one.
-    last_state: Option<(u64, bool)>,
+    /// The key of the last sample's state, and the state that it named.
+    last_state: Option<(u64, Option<State>)>,
     /// Whether sleeping threads were sampled as well.
     pub wall_clock: bool,
     /// Whether `jdk.ExecutionSample` has both CPU and wall-clock samples.
@@ -50,7 +50,10 @@ impl SampleReader {
                 resolver.process.threads[sample.thread as usize].timeline.intervals.push(idle);
             }
         }
-        if cost.metric == CPU && self.names_a_state(event) {
+        let state = matches!(cost.metric, CPU | WALL).then(|| self.state_of(event)).flatten();
+        sample.state = state.unwrap_or(sample.state);
+        if cost.metric == CPU && state.is_some() {
+            self.wall_clock |= state == Some(State::Idle);
             self.stateful.push(sample);
         } else {
             self.samples_of(cost.metric, cost.unit).push(sample);
@@ -65,15 +68,15 @@ impl SampleReader {
         &mut self.samples[position].2
     }
 
-    fn names_a_state(&mut self, event: &Record) -> bool {
+    fn state_of(&mut self, event: &Record) -> Option<State> {
         let key = event.key("state").map(|(_, key)| key);
         if let Some((_, known)) = self.last_state.filter(|&(last, _)| key == Some(last)) {
             return known;
         }
-        let state = event.text("state").filter(|state| state != "STATE_DEFAULT");
-        self.wall_clock |= state.as_deref() == Some("STATE_SLEEPING");
-        self.last_state = key.map(|key| (key, state.is_some()));
-        state.is_some()
+        let name = event.text("state").filter(|name| name != "STATE_DEFAULT");
+        let state = name.map(|name| if name == "STATE_SLEEPING" { State::Idle } else { State::Running });
+        self.last_state = key.map(|key| (key, state));
+        state
     }
 
     fn note_stack(&mut self, metric: &str, stack: StackState, samples: u64) {

@@ -22,11 +22,25 @@ pub fn thread_end<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event:
     Some(())
 }
 
-pub fn idle<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
-    let (start, thread) = (event.start(), resolver.thread_in(event, "eventThread"));
-    let idle =
-        Interval { start, end: start + event.duration_ns("duration")?, state: State::Idle, context: None };
+pub fn monitor_wait<'c>(reader: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
+    wait(reader, event, State::Idle)
+}
+
+pub fn sleep<'c>(reader: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
+    wait(reader, event, State::Sleep)
+}
+
+fn wait<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+    state: State,
+) -> Option<()> {
+    let (thread, duration_ns) = (resolver.thread_in(event, "eventThread"), event.duration_ns("duration")?);
+    let (node, _) = resolver.stack_in(event);
+    let wait = Sample { thread, time: event.start(), duration_ns, state, ..Sample::of(node, 1.0) };
+    let idle = Interval { start: wait.time, end: wait.end(), state: State::Idle, context: None };
     resolver.process.threads[thread as usize].timeline.intervals.push(idle);
+    resolver.process.add_event(EventKind::Wait, wait);
     Some(())
 }
 

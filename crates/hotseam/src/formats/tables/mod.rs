@@ -45,6 +45,7 @@ const PROCESSES: Table = Table {
         ),
         (Number, TIERS),
         (Texts, "unknowns how_to_record"),
+        (Text, "time"),
     ],
 };
 const STACKS: Table = Table {

@@ -78,7 +78,7 @@ impl<'a> Harvest<'a> {
         }
     }
 
-    fn save(&mut self, name: &str, role: Role, mut contents: impl Read) -> Result<()> {
+    pub fn save(&mut self, name: &str, role: Role, mut contents: impl Read) -> Result<()> {
         let own_folder = PathBuf::from(format!("pid-{}", self.pid));
         let path = own_folder.join(name);
         let target = self.folder.join(&path);

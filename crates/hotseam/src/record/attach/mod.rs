@@ -7,6 +7,7 @@ mod jcmd;
 mod list;
 mod process;
 mod recording;
+mod sampler;
 mod user;
 
 use std::path::{Path, PathBuf};
@@ -19,8 +20,8 @@ pub use list::{RunningJvm, running_jvms};
 
 use super::folder::RunFolder;
 use super::signals::CaughtSignals;
-use super::{Recorded, class_path, settings, write_manifest};
-use crate::model::manifest::{MANIFEST_VERSION, Manifest, ProcessEntry};
+use super::{Recorded, Sampling, class_path, settings, write_manifest};
+use crate::model::manifest::{MANIFEST_VERSION, Manifest, ProcessEntry, Role};
 use harvest::Harvest;
 use jcmd::Jcmd;
 use process::Process;
@@ -34,6 +35,7 @@ const LAST_JDK_TO_DISCARD_CODE: u32 = 21;
 pub struct Options {
     pub pid: u32,
     pub duration: Duration,
+    pub sampling: Sampling,
     /// A new or empty folder; by default `hotseam-runs/<date-time>`.
     pub out: Option<PathBuf>,
     /// Lists as for `java`. The JVM's own is not used: its files may have changed since it loaded them.
@@ -51,7 +53,7 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
 
     let mut signals = CaughtSignals::start().context("cannot catch signals")?;
     let folder = RunFolder::create(options.out.as_deref())?;
-    let mut harvest = match record_into(&folder, &jcmd, options.duration, &mut signals, on_start) {
+    let mut harvest = match record_into(&folder, &jcmd, options, &mut signals, on_start) {
         Ok(harvest) => harvest,
         Err(error) => {
             folder.discard();
@@ -88,14 +90,22 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
 fn record_into<'a>(
     folder: &'a RunFolder,
     jcmd: &Jcmd,
-    duration: Duration,
+    &Options { duration, sampling, .. }: &Options,
     signals: &mut CaughtSignals,
     on_start: impl FnOnce(),
 ) -> Result<Harvest<'a>> {
-    settings::write(&folder.settings(), &super::Options { no_jit_log: true, ..Default::default() })?;
+    settings::write(
+        &folder.settings(),
+        &super::Options { no_jit_log: true, sampling, ..Default::default() },
+    )?;
     let mut recording = Recording::start(jcmd, &fs::read(folder.settings())?, duration)?;
     let start = Instant::now();
     let mut harvest = Harvest::begin(folder.path(), jcmd);
+    let samples = sampling
+        .uses_sampler()
+        .then(|| sampler::start(jcmd, sampling, duration.saturating_sub(start.elapsed())));
+    let samples = samples
+        .and_then(|loaded| loaded.map_err(|cause| harvest.warn(&super::sampler::not_loaded(&cause))).ok());
     on_start();
     let interrupted = wait(jcmd.target, duration.saturating_sub(start.elapsed()), signals);
     match recording.stop()? {
@@ -109,6 +119,10 @@ fn record_into<'a>(
         Ending::JvmEnded => harvest.warn("ended during the recording"),
     }
     harvest.save_recording(recording.contents())?;
+    if let Some(samples) = samples.filter(|file| file.contents().metadata().is_ok_and(|file| file.len() > 0))
+    {
+        harvest.save("threads.txt", Role::ThreadSamples, samples.contents())?;
+    }
     Ok(harvest)
 }
 

@@ -17,6 +17,8 @@ pub fn ensure_visible() -> Result<()> {
 /// A process at one moment.
 pub struct Process {
     pub pid: u32,
+    /// Its id as it sees it itself, which differs in a container.
+    pub inner_pid: u32,
     pub name: String,
     pub user: User,
     /// Differs from `pid` when that is the id of a thread.
@@ -39,6 +41,9 @@ impl Process {
         let caught = field("SigCgt").and_then(|mask| u128::from_str_radix(mask, 16).ok());
         Some(Self {
             pid,
+            inner_pid: field("NSpid")
+                .and_then(|ids| ids.split_whitespace().last()?.parse().ok())
+                .unwrap_or(pid),
             name: field("Name")?.to_owned(),
             user: User { uid: effective("Uid")?, gid: effective("Gid")? },
             leader: field("Tgid")?.parse().ok()?,

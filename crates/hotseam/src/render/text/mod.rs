@@ -9,6 +9,7 @@ mod page;
 mod proof;
 mod report;
 mod table;
+mod time;
 mod top;
 mod tree;
 mod workers;

@@ -1,21 +1,24 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
-use super::{Page, Text, jit, names};
-use crate::analysis::answers::report::Report;
+use super::{Page, Text, jit, names, time};
+use crate::analysis::answers::report::{Report, Verdict};
 use crate::analysis::facts::jit::Tier;
 use crate::analysis::facts::summary::{ProcessSummary, Summary};
 use crate::analysis::findings::{Finding, ShareOf, THRESHOLD};
 use crate::analysis::wording::{counted, duration, percent};
-use crate::model::{Basis, jvm_names};
+use crate::model::{Basis, State, jvm_names};
 
 const MOST_PROCESSES: usize = 8;
+const SLOW_CODE: f64 = 0.25;
 
 impl Text for Report {
     fn write(&self, page: &mut Page) {
+        self.time.iter().for_each(|time| time::write_account(page, time));
         write_findings(page, self);
-        if let Some(top) = &self.top {
+        time::write_hot_spots(page, &self.hot_spots);
+        if let Some(top) = self.top.as_ref().filter(|_| self.hot_spots.is_empty()) {
             top.write(page);
         }
-        if !self.hot_methods.methods.is_empty() {
+        if !self.hot_methods.methods.is_empty() && (self.hot_spots.is_empty() || jit_matters(self)) {
             page.heading("Hot methods");
             jit::write_table(page, &self.hot_methods.methods);
         }
@@ -29,25 +32,30 @@ impl Text for Report {
     }
 }
 
+/// Whether a finding is about compiling, or much of the time ran in code that the JIT had not finished with.
+fn jit_matters(report: &Report) -> bool {
+    let (tiers, states) = (&report.summary.samples_by_tier, report.time.iter().flat_map(|time| &time.states));
+    let running: f64 = states.filter(|part| part.state == State::Running).map(|part| part.share).sum();
+    let slow = (tiers.get(Tier::Interpreted) + tiers.get(Tier::C1)) / report.summary.samples.0;
+    slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.share_of == ShareOf::Samples)
+}
+
 fn write_findings(page: &mut Page, report: &Report) {
     page.heading("Findings");
-    if report.findings.is_empty() && report.summary.samples.0 == 0.0 {
-        page.paragraph(PLAIN, "", "None can be ranked: the input has no execution samples.");
-    } else if report.findings.is_empty() && report.summary.processes.iter().all(|process| !process.is_jvm) {
-        page.paragraph(PLAIN, "", "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.");
-    } else if report.findings.is_empty() {
-        let scope = if report.unknowns.is_empty() { "" } else { " as far as this input can tell" };
-        page.paragraph(
-            GOOD,
-            "",
-            &format!(
-                "Nothing here is worth fixing{scope}: no known cause clearly touches over {:.0}% of the run.",
-                THRESHOLD * 100.0
-            ),
-        );
+    let is_engines = report.summary.samples.0 == 0.0 && report.time.is_none();
+    let verdict = match (report.verdict, &report.time) {
+(Verdict::Findings, _) => String::new(),
+_ if is_engines => "None can be ranked: the input has no execution samples.".into(),
+(_, None) if report.summary.processes.iter().all(|process| !process.is_jvm) => "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.".into(),
+(Verdict::TooLittleSeen, Some(time)) if !time.is_too_short => "Too little was seen to judge: the recording does not say where a third or more of the time went. `hotseam run` and `hotseam attach` see all of it.".into(),
+(Verdict::TooLittleSeen, _) => "Too little was seen to judge: there are too few samples of work. Record for longer, or under more load.".into(),
+(Verdict::NoKnownCause, _) => format!("No cause that hotseam knows takes over {:.0}% of the time. Below is where it went.", THRESHOLD * 100.0),
+};
+    if !verdict.is_empty() {
+        page.paragraph(PLAIN, "", &verdict);
     }
     for (index, finding) in report.findings.iter().enumerate() {
-        write_finding(page, index + 1, finding, report.summary.processes.len());
+        write_finding(page, index + 1, finding, report);
     }
     if report.findings_under_threshold > 0 && report.findings.iter().all(|finding| finding.above_threshold) {
         page.paragraph(
@@ -61,7 +69,8 @@ fn write_findings(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count: usize) {
+fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Report) {
+    let process_count = report.summary.processes.len();
     let interval = finding
         .share_interval
         .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
@@ -74,12 +83,22 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, process_count:
         ShareOf::Samples => "samples",
         ShareOf::ElapsedTime => "the elapsed time",
         ShareOf::ThreadTime => "the threads' time",
+        ShareOf::WorkingTime => "the working time",
     };
-    let share = format!("{} of {}{}{processes}", percent(finding.share), whole, interval.unwrap_or_default());
+    let share = match finding.share_of {
+        ShareOf::Samples | ShareOf::ThreadTime | ShareOf::WorkingTime if report.time.is_some() => {
+            format!("{} of the working time{processes}", percent(finding.time_share))
+        }
+        _ => format!("{} of {whole}{}{processes}", percent(finding.share), interval.unwrap_or_default()),
+    };
     page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind));
 
     let method = jvm_names::without_hidden_suffix(
-        finding.method.as_deref().filter(|_| finding.share_of == ShareOf::Samples).unwrap_or_default(),
+        finding
+            .method
+            .as_deref()
+            .filter(|_| matches!(finding.share_of, ShareOf::Samples | ShareOf::WorkingTime))
+            .unwrap_or_default(),
     );
     let method = names::shorten(&method, page.width.map_or(usize::MAX, |width| width - 3));
     page.paragraph(BOLD, "   ", format!("{method} {}", finding.title).trim_start());

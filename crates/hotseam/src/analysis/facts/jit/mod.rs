@@ -26,7 +26,8 @@ use records::Records;
 pub use report::{JitBasis, JitReport};
 pub use tiers::{Tier, TierCounts};
 
-use crate::model::{FunctionId, MetricId, Process, Run, Series, Time, Unit, measures};
+pub use crate::analysis::periods::execution_metric;
+use crate::model::{FunctionId, MetricId, Process, Run, Series, Time};
 
 /// One process, joined.
 pub struct Joined<'r> {
@@ -36,22 +37,6 @@ pub struct Joined<'r> {
     pub facts: Facts,
     pub contexts: Contexts,
     pub series: Option<&'r Series>,
-}
-
-/// The measure of running code, which is what a JIT can make slow.
-pub fn execution_metric(run: &Run) -> Option<MetricId> {
-    // pprof's `cpu` is a time, whose records are not single samples.
-    let fits = |&metric: &MetricId| {
-        run.metric(metric).unit == Unit::Samples || run.metric(metric).name == measures::CPU_TIME
-    };
-    let named = [measures::CPU, measures::CPU_TIME, measures::DATADOG_CPU, measures::WALL]
-        .into_iter()
-        .filter_map(|name| run.metric_named(name));
-    let counted = run
-        .metrics_by_rank()
-        .into_iter()
-        .filter(|&metric| run.metric(metric).name.ends_with(measures::SAMPLES));
-    named.chain(counted).find(fits)
 }
 
 pub fn join(run: &Run) -> Vec<Joined<'_>> {

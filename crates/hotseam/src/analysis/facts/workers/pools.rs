@@ -9,7 +9,9 @@ use super::jvm_activity::add_jvm_activity;
 use super::parfor_threads;
 use crate::analysis::facts::jit::{Joined, Tier};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
-use crate::model::{Basis, MILLISECOND, Map, OrderedMap, State, Time, TimeRanges, Timeline, measures};
+use crate::model::{
+    Basis, EventKind, MILLISECOND, Map, OrderedMap, State, Thread, Time, TimeRanges, Timeline, measures,
+};
 
 /// Samples get lost, so a thread counts as busy across a gap of this many periods.
 const BRIDGED_PERIODS: i64 = 6;
@@ -34,6 +36,16 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         .iter()
         .filter(|sample| in_pool[sample.context as usize])
         .for_each(|sample| times.entry(sample.thread).or_default().push(sample.time));
+    // A worker with little to do may only ever be seen waiting for it.
+    let mut is_workers = Map::default();
+    for seen in joined.process.events(EventKind::ThreadSeen) {
+        let is_in_loop = || joined.run.names(seen.node).any(|name| RUN_LOOPS.contains(&name));
+        if *is_workers.entry(seen.node).or_insert_with(is_in_loop)
+            && !joined.process.threads[seen.thread as usize].left_out
+        {
+            times.entry(seen.thread).or_default();
+        }
+    }
     // A worker in native code is not idle.
     let native =
         joined.run.metric_named(measures::NATIVE).and_then(|metric| joined.process.series.get(&metric));
@@ -61,6 +73,7 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         blocked.entry(wait.thread).or_default().push((wait.time, end));
     }
     let pauses = joined.process.gc_pauses();
+    let is_sampled = !joined.process.events(EventKind::ThreadSeen).is_empty();
 
     let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
     for (thread, index) in joined.process.threads.values().zip(0..) {
@@ -69,13 +82,19 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         };
         let blocked = TimeRanges::of(blocked.remove(&index).unwrap_or_default());
         let held_up = |gap| blocked.within(gap).max(pauses.within(gap)) as Time;
+        let parks = parks.remove(&index).unwrap_or_default();
+        let busy = if is_sampled {
+            sampled_intervals(joined, thread, &parks)
+        } else {
+            intervals(times, parks, period, held_up)
+        };
+        if busy.is_empty() {
+            continue;
+        }
         let worker = Worker {
             name: thread.name.clone(),
             thread: Some(index),
-            timeline: Timeline::of(
-                State::Running,
-                intervals(times, parks.remove(&index).unwrap_or_default(), period, held_up),
-            ),
+            timeline: Timeline::of(State::Running, busy),
             busy_basis: Basis::Estimated,
             ..Worker::default()
         };
@@ -104,6 +123,14 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         })
         .map(to_loop)
         .collect()
+}
+
+/// A task too short to be sampled still began when its worker started or woke.
+fn sampled_intervals(joined: &Joined, worker: &Thread, parks: &[(Time, Time)]) -> Vec<(Time, Time)> {
+    let wakings =
+        parks.iter().map(|&(_, end)| end).chain(worker.started).map(|time| (time, time + MILLISECOND));
+    let busy = TimeRanges::of(worker.worked.iter().chain(wakings));
+    busy.iter().filter_map(|range| joined.process.narrowing.in_window(range)).collect()
 }
 
 fn intervals(

@@ -4,18 +4,22 @@ use super::{Candidate, Input};
 use crate::analysis::facts::blame::Blame;
 use crate::analysis::findings::ShareOf;
 use crate::analysis::wording::{counted, duration, percent};
-use crate::model::{MILLISECOND, Run, Sample, Set, measures};
+use crate::model::{MILLISECOND, Run, Sample, Set, State, measures};
 
 /// Threads that start together queue for less than this, which in a short run is still a large share.
 const LEAST_WAITS_NS: f64 = 100.0 * MILLISECOND as f64;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, thread_ns) = (input.joined, input.lock_waits.thread_ns);
-    let waits = joined.run.timed_samples(joined.process, measures::LOCK)?;
-    input.ledger.explain_waits(waits.iter().map(|wait| (wait.thread, wait.range())));
+    let (joined, thread_ns, is_sampled) =
+        (input.joined, input.lock_waits.thread_ns, input.lock_waits.is_sampled);
+    let waits = joined.run.timed_samples(joined.process, measures::LOCK).unwrap_or_default();
+    input
+        .ledger
+        .explain_waits(waits.iter().chain(&input.lock_waits.blocked).map(|wait| (wait.thread, wait.range())));
     // A collection stops the lock's holder too.
     let unexplained = |wait: &Sample| Sample {
-        value: input.recorded.within(wait.range()) - input.ledger.stopped_in(wait.range()),
+        value: (input.recorded.within(wait.range()) - input.ledger.stopped_in(wait.range()))
+            * if is_sampled { wait.value / wait.duration_ns as f64 } else { 1.0 },
         ..*wait
     };
     let blocked =
@@ -26,14 +30,21 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let threads: Set<u32> = blocked.iter().map(|wait| wait.thread).collect();
     let text = format!(
         "{} blocked {} for {}, out of {} of thread time.",
-        counted(blocked.len() as f64, "wait"),
+        if is_sampled { "Locks".into() } else { counted(blocked.len() as f64, "wait") },
         counted(threads.len() as f64, "thread"),
         duration(waited),
         duration(thread_ns)
     );
-    let mut found = Candidate::part_of(ShareOf::ThreadTime, waited, "Threads wait for a lock")
-        .fact("blocked_seconds", waited / 1e9, text)
-        .fact("basis", "lower-bound", "That is a lower bound: recordings leave out short waits.");
+    let mut found = Candidate::part_of(ShareOf::ThreadTime, waited, "Threads wait for a lock").fact(
+        "blocked_seconds",
+        waited / 1e9,
+        text,
+    );
+    found = if is_sampled {
+        found.fact("basis", "estimated", "That is an estimate, from samples of every thread.")
+    } else {
+        found.fact("basis", "lower-bound", "That is a lower bound: recordings leave out short waits.")
+    };
     let site = Blame::top(joined.run, blocked);
     let class = site.as_ref().and_then(|site| site.class(joined.run));
     if let Some(site) = &site {
@@ -41,6 +52,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         found.title = format!("{} in {name}", found.title);
         let text = format!("{} of the waiting was in {name}.", percent(site.share));
         found = found.blaming(joined, site).fact("site_share", site.share, text);
+        found = super::holders::add(found, joined, State::Lock, site.function);
     }
     if let Some(class) = &class {
         found = found.fact("class", &**class, format!("The lock there is of class {class}."));

@@ -2,14 +2,22 @@
 
 mod code_cache_full;
 mod codegen_overhead;
+mod cpu_starved;
 mod deopt_churn;
 mod gc_pressure;
+mod holders;
 mod huge_method;
 mod inline_refused;
+mod io_waits;
 mod lock_contention;
 mod megamorphic_call;
 mod not_compiled;
 mod patterns;
+mod pool_wait;
+mod regex_backtracking;
+mod sleep_wait;
+mod string_append;
+mod superseded;
 mod worker_skew;
 
 use self::Find::{InProcess, InRun};
@@ -19,9 +27,11 @@ use super::input::{Input, RunInput};
 enum Find {
     InProcess(fn(&mut Input) -> Vec<Candidate>),
     InRun(fn(&RunInput) -> Vec<Candidate>),
+    /// The user's rows, then those of `patterns.yaml`.
+    Rows,
 }
 
-/// In the order in which they claim time. The rows of `patterns.yaml` follow.
+/// In the order in which they claim time.
 const RULES: &[(&str, Find)] = &[
     ("not-compiled", InProcess(not_compiled::interpreter_only)),
     ("huge-method", InProcess(huge_method::find)),
@@ -33,6 +43,15 @@ const RULES: &[(&str, Find)] = &[
     ("inline-refused", InProcess(inline_refused::find)),
     ("gc-pressure", InProcess(|input| Vec::from_iter(gc_pressure::find(input)))),
     ("lock-contention", InProcess(|input| Vec::from_iter(lock_contention::find(input)))),
+    ("", Find::Rows),
+    ("regex-backtracking", InProcess(regex_backtracking::find)),
+    ("string-append", InProcess(string_append::find)),
+    ("small-io", InProcess(io_waits::small_io)),
+    ("disk-wait", InProcess(io_waits::disk_wait)),
+    ("remote-wait", InProcess(io_waits::remote_wait)),
+    ("pool-wait", InProcess(pool_wait::find)),
+    ("sleep-wait", InProcess(sleep_wait::find)),
+    ("cpu-starved", InProcess(|input| Vec::from_iter(cpu_starved::find(input)))),
     ("worker-skew", InRun(worker_skew::find)),
     ("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),
 ];
@@ -52,7 +71,8 @@ const RELEASED: [&str; 10] = [
 ];
 
 pub fn kinds() -> impl Iterator<Item = &'static str> {
-    RULES.iter().map(|&(kind, _)| kind).chain(patterns::BUILT_IN.iter().map(|row| &*row.kind))
+    let rows = patterns::BUILT_IN.iter().map(|row| &*row.kind.0);
+    RULES.iter().map(|&(kind, _)| kind).filter(|kind| !kind.is_empty()).chain(rows)
 }
 
 pub fn is_released(kind: &str) -> bool {
@@ -72,12 +92,15 @@ pub fn of_process(input: &mut Input) -> Vec<Candidate> {
     for (kind, find) in RULES {
         match find {
             InProcess(find) => found.extend(of_kind(kind, find(input))),
+            Find::Rows => {
+                for row in input.joined.run.rules.iter().chain(&*patterns::BUILT_IN) {
+                    found.extend(of_kind(&row.kind.0, patterns::find(row, input)));
+                }
+            }
             InRun(_) => {}
         }
     }
-    for row in patterns::BUILT_IN.iter() {
-        found.extend(of_kind(&row.kind, row.find(input)));
-    }
+    superseded::mark(input, &mut found);
     found
 }
 

@@ -2,49 +2,103 @@
 
 use std::sync::LazyLock;
 
-use serde::Deserialize;
-
+use super::super::claims::{LEAST_OVERHEAD, candidates};
+use super::super::work::runs;
 use super::{Candidate, Input};
-use crate::analysis::Amount;
-use crate::analysis::pattern::Globs;
-use crate::analysis::wording::counted;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PatternRule {
-    pub kind: String,
-    /// One of these must lie below the user's nearest method.
-    frames: Globs,
-    /// None of these may be on the stack.
-    #[serde(default)]
-    unless: Globs,
-    title: String,
-    advice: String,
-}
+use crate::analysis::facts::hot_spots::{functions, is_plumbing};
+use crate::model::{FunctionId, NodeId, Origin, PatternRule, Run, Set, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("patterns.yaml")).expect("the built-in rows are tested")
 });
 
-impl PatternRule {
-    pub fn find(&self, input: &mut Input) -> Vec<Candidate> {
-        let (joined, blamed) = (input.joined, input.claim_cost_under(&self.frames, &self.unless));
-        let candidates = blamed.iter().map(|blame| {
-            let callee = joined
-                .run
-                .names(blame.stack)
-                .filter(|name| self.frames.matches(name))
-                .last()
-                .unwrap_or_default();
-            Candidate::new(blame.function, blame.cost, &self.title)
-                .blaming(joined, blame)
-                .fact(
-                    "samples",
-                    Amount(blame.cost),
-                    format!("It had {} in {callee}.", counted(blame.cost, "sample")),
-                )
-                .fix([], &self.advice)
-        });
-        candidates.collect()
+/// What a collection, a formatter or a logger calls back is part of its cost.
+const CALLBACKS: [&str; 5] = ["equals", "hashCode", "compareTo", "toString", "fillInStackTrace"];
+/// These stand between a program and the JDK's collections and strings.
+const WRAPPERS: [&str; 6] = [
+    "groovy.",
+    "org.codehaus.groovy.",
+    "com.google.common.",
+    "org.apache.commons.",
+    "clojure.lang.",
+    "kotlinx.collections.",
+];
+/// Done once, whatever is below them.
+const ONCE: [&str; 2] = [".<clinit>", "ClassLoader.loadClass"];
+
+pub fn find(row: &PatternRule, input: &mut Input) -> Vec<Candidate> {
+    let Some(frames) = Frames::of(row, input.joined.run) else { return Vec::new() };
+    let claims = input.work.find(|stack, state| {
+        let is_wanted = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
+        is_wanted.then(|| frames.blame(stack))?
+    });
+    let found = candidates(input, claims, row.least_share.unwrap_or(LEAST_OVERHEAD), &row.title);
+    found.into_iter().map(|found| found.candidate.fix([], &row.advice)).collect()
+}
+
+/// A row's patterns, as the functions of one run.
+pub struct Frames<'r> {
+    run: &'r Run,
+    row: &'r PatternRule,
+    wanted: Set<FunctionId>,
+}
+
+impl<'r> Frames<'r> {
+    pub fn of(row: &'r PatternRule, run: &'r Run) -> Option<Self> {
+        let fits = |&function: &FunctionId| {
+            row.frames.match_method(run.symbols.name(function), run.symbols.descriptor(function))
+        };
+        let wanted = Set::from_iter(run.symbols.function_ids().filter(fits));
+        (!wanted.is_empty()).then_some(Self { run, row, wanted })
     }
+
+    pub fn blame(&self, stack: NodeId) -> Option<FunctionId> {
+        let symbols = &self.run.symbols;
+        let innermost = functions(self.run, stack).position(|function| self.wanted.contains(&function))?;
+        let frames = Vec::from_iter(
+            functions(self.run, stack).map(|one| (one, symbols.name(one), symbols.origin(one))),
+        );
+        let (below, above) = frames.split_at(innermost);
+
+        // Code of the program that was merely called through the frame is its own work.
+        let is_library = above[0].2 == Origin::Library || !self.row.direct;
+        let called = below.iter().rfind(|frame| {
+            frame.2 == Origin::User || frame.2 == Origin::Library && !is_library && !is_wrapper(frame.1)
+        });
+        if called.is_some_and(|frame| !CALLBACKS.contains(&jvm_names::split(frame.1).1))
+            && above[0].2 != Origin::User
+        {
+            return None;
+        }
+        let mut callers = above.iter().filter(|&&(function, name, origin)| {
+            matches!(origin, Origin::User | Origin::Library)
+                && !self.wanted.contains(&function)
+                && !is_wrapper(name)
+                && !makes_exception(name)
+        });
+        let nearest = callers.clone().next()?;
+        let caller = match callers.find(|frame| frame.2 == Origin::User) {
+            _ if self.row.direct => nearest,
+            users => users.unwrap_or(nearest),
+        };
+        let up_to_caller = frames.iter().take_while(|frame| frame.0 != caller.0).count();
+        let is_once = |name: &str| ONCE.iter().any(|suffix| name.ends_with(suffix));
+        let is_start_up = frames
+            .iter()
+            .take(up_to_caller + 1)
+            .any(|frame| is_once(frame.1) && !self.wanted.contains(&frame.0));
+        let is_excepted = frames
+            .iter()
+            .any(|frame| frame.1.ends_with(".<clinit>") || self.row.unless.match_method(frame.1, None));
+        (!is_start_up && !is_excepted && (caller.2 == Origin::User || !self.row.users_only))
+            .then_some(caller.0)
+    }
+}
+
+fn is_wrapper(name: &str) -> bool {
+    is_plumbing(name) || WRAPPERS.iter().any(|package| name.starts_with(package))
+}
+
+fn makes_exception(name: &str) -> bool {
+    name.ends_with("Exception.<init>") || name.ends_with("Error.<init>")
 }

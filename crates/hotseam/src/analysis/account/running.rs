@@ -1,0 +1,119 @@
+//! Where running time went. The thread sampler knows how much there was, but sees a thread only at a safepoint.
+//! JFR sees the very instruction, but loses the samples that fall in the JVM's own routines.
+
+use super::from_events::JAVA_THREADS_A_PERIOD;
+use super::{span_of, total_ns, weighted_ns};
+use crate::model::{
+    EventKind, Map, NodeId, Origin, Process, Run, Sample, Sampler, State, jvm_names, measures,
+};
+
+/// With this part of the running time in JFR's samples, the rest is taken to be like it.
+const ENOUGH_COVERAGE: f64 = 0.9;
+/// Frames that JVMTI shows and JFR hides.
+const HIDDEN: [&str; 3] =
+    ["java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter", "jdk.internal.vm.Continuation.enter0"];
+
+/// Also returns the time that one of JFR's samples came to stand for.
+pub fn with_jfr_stacks(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> (Vec<Sample>, Option<f64>) {
+    let (mut running, mut pieces): (Vec<_>, Vec<_>) =
+        pieces.into_iter().partition(|piece| piece.state == State::Running);
+    let sampled = span_of(process.events(EventKind::ThreadSeen)).unwrap_or_default();
+    let (mut jfr, outside): (Vec<_>, Vec<_>) = jfr_pieces(run, process, &running)
+        .into_iter()
+        .partition(|piece| (sampled.0..sampled.1).contains(&piece.time));
+    let coverage = total_ns(&jfr) / total_ns(&running);
+    if coverage >= ENOUGH_COVERAGE {
+        jfr.iter_mut().for_each(|piece| piece.value /= coverage);
+    } else {
+        keep_what_jfr_missed(run, &mut running, &jfr);
+        pieces.append(&mut running);
+    }
+    jfr.extend(outside);
+    let ns_per_sample = (!jfr.is_empty()).then(|| total_ns(&jfr) / jfr.len() as f64);
+    pieces.extend(jfr);
+    let mut plain = Map::default();
+    for piece in &mut pieces {
+        piece.node = *plain.entry(piece.node).or_insert_with(|| without_linkage(run, piece.node));
+    }
+    (pieces, ns_per_sample)
+}
+
+fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
+    let series = run.metric_named(measures::CPU).and_then(|cpu| process.series.get(&cpu));
+    let Some((series, period)) = series
+        .filter(|one| one.timed && one.source == Sampler::Jfr)
+        .and_then(|one| Some((one, one.period_ns?)))
+    else {
+        return Vec::new();
+    };
+    let sorted = |time: fn(&Sample) -> i64| {
+        let mut times = Vec::from_iter(running.iter().map(time));
+        times.sort_unstable();
+        move |now| times.partition_point(|&time| time <= now) as f64
+    };
+    let (started, ended) = (sorted(|piece| piece.time), sorted(Sample::end));
+    let mut is_recorders = Map::default();
+    let samples = series.samples.iter().filter(|one| {
+        !*is_recorders.entry(one.node).or_insert_with(|| run.names(one.node).any(jvm_names::is_recorder))
+    });
+    let piece = |&one: &Sample| {
+        let turns = (started(one.time) - ended(one.time)) / JAVA_THREADS_A_PERIOD;
+        Sample { duration_ns: period, value: turns.max(1.0), state: State::Running, ..one }
+    };
+    samples.map(piece).collect()
+}
+
+/// Scales the sampler's pieces down to the time that JFR lacks, which goes down the calls to where JFR has too little.
+fn keep_what_jfr_missed(run: &Run, running: &mut [Sample], jfr: &[Sample]) {
+    let (path_of, parents) = call_paths(run);
+    let own = |pieces: &[Sample]| {
+        let mut own = vec![0.0; parents.len()];
+        pieces.iter().for_each(|piece| own[path_of[piece.node.index()]] += weighted_ns(piece));
+        own
+    };
+    let (seen, known) = (own(running), own(jfr));
+    let own_excess = Vec::from_iter(seen.iter().zip(known).map(|(seen, known)| seen - known));
+    let mut excess = own_excess.clone();
+    let mut claims = Vec::from_iter(own_excess.iter().map(|own| own.max(0.0)));
+    for path in (1..parents.len()).rev() {
+        excess[parents[path]] += excess[path];
+        claims[parents[path]] += excess[path].max(0.0);
+    }
+    // The part of each claim below a path that is granted.
+    let mut granted = vec![0.0; parents.len()];
+    for path in (0..parents.len()).filter(|&path| claims[path] > 0.0) {
+        granted[path] =
+            excess[path].max(0.0) * if path == 0 { 1.0 } else { granted[parents[path]] } / claims[path];
+    }
+    for piece in running {
+        let path = path_of[piece.node.index()];
+        piece.value *= granted[path] * own_excess[path].max(0.0) / seen[path].max(1.0);
+    }
+}
+
+/// Each node's path through the program's own methods, on which the samplers agree, and each path's parent.
+fn call_paths(run: &Run) -> (Vec<usize>, Vec<usize>) {
+    let (mut path_of, mut parents, mut known) = (vec![0; run.tree.size()], vec![0], Map::default());
+    for node in run.tree.nodes() {
+        let (parent, function) = (path_of[run.tree.parent(node).index()], run.frame(node).function);
+        path_of[node.index()] = match run.symbols.origin(function) {
+            Origin::User | Origin::Library => *known.entry((parent, function)).or_insert_with(|| {
+                parents.push(parent);
+                parents.len() - 1
+            }),
+            _ => parent,
+        };
+    }
+    (path_of, parents)
+}
+
+/// The samplers name a lambda's class differently, which would split each path in two.
+fn without_linkage(run: &mut Run, stack: NodeId) -> NodeId {
+    let is_shown = |&node: &NodeId| {
+        let name = run.symbols.name(run.frame(node).function);
+        !jvm_names::is_linkage(name) && !HIDDEN.contains(&name)
+    };
+    let frames = Vec::from_iter(run.tree.stack(stack).filter(is_shown).map(|node| run.tree.frame(node)));
+    let plain = frames.into_iter().rev().fold(NodeId::ROOT, |node, frame| run.tree.child(node, frame));
+    if plain == NodeId::ROOT { stack } else { plain }
+}

@@ -1,0 +1,106 @@
+//! Which waits are work. Each run lasts a second, and the sums are in milliseconds.
+
+use crate::analysis::run_builder::RunBuilder;
+use crate::model::State::{self, File, Gc, Idle, Lock, Native, Pool, Running, Sleep, Socket, Unknown};
+use crate::model::{MILLISECOND, measures};
+
+const TASK: &str = "java.util.concurrent.ThreadPoolExecutor.runWorker";
+const TAKE: &str = "java.util.concurrent.ArrayBlockingQueue.take;java.util.concurrent.locks.LockSupport.park";
+const READ: &str = "sun.nio.ch.NioSocketImpl.read;sun.nio.ch.Net.poll";
+
+fn states(build: impl FnOnce(&mut RunBuilder)) -> Vec<(State, i64)> {
+    let mut builder = RunBuilder::lasting(1000);
+    build(&mut builder);
+    let mut run = builder.finish();
+    super::add(&mut run);
+    let pieces = run.processes[0].working_time();
+    let ms = |state| {
+        pieces.iter().filter(|piece| piece.state == state).map(|piece| piece.value as i64).sum::<i64>()
+            / MILLISECOND
+    };
+    State::WORKING.into_iter().map(|state| (state, ms(state))).filter(|&(_, ms)| ms > 0).collect()
+}
+
+#[track_caller]
+fn assert_states(expected: &[(State, i64)], build: impl FnOnce(&mut RunBuilder)) {
+    let mut expected = expected.to_vec();
+    expected.sort_by_key(|&(state, _)| state as usize);
+    assert_eq!(states(build), expected);
+}
+
+fn works(run: &mut RunBuilder) -> &mut RunBuilder {
+    run.seen(Running, "App.main;App.work", 0..1000).on("other")
+}
+
+#[test]
+fn one_thread_has_each_moment_in_one_state() {
+    assert_states(&[(Running, 100), (Native, 200), (File, 300), (Socket, 150), (Sleep, 250)], |run| {
+        run.seen(Running, "App.main", 0..100)
+            .seen(Native, "App.main;java.util.zip.Deflater.deflateBytes", 100..300)
+            .seen(Native, "App.main;java.io.FileOutputStream.writeBytes", 300..600)
+            .seen(Native, &format!("App.main;{READ}"), 600..750)
+            .seen(Sleep, "App.main;java.lang.Thread.sleep", 750..1000);
+    });
+}
+
+#[test]
+fn a_pause_is_taken_from_the_thread_that_it_stopped() {
+    assert_states(&[(Running, 700), (Gc, 300)], |run| _ = works(run).gc_pause(200..500));
+}
+
+#[test]
+fn waiting_for_work_is_not_working_time() {
+    let idle = [
+        (Idle, format!("{TASK};java.util.concurrent.ThreadPoolExecutor.getTask;{TAKE}")),
+        (Idle, format!("App.consume;{TAKE}")),
+        (Native, "App.serve;java.net.ServerSocket.accept;sun.nio.ch.Net.accept".into()),
+        (Native, format!("App.serve;{READ}")),
+        (Native, "App.listen;sun.nio.ch.EPoll.wait".into()),
+        (Sleep, "App.heartbeat;java.lang.Thread.sleep".into()),
+        (Sleep, "sun.net.www.http.KeepAliveCache.run;java.lang.Thread.sleep".into()),
+        (Idle, "App.join;java.lang.Object.wait".into()),
+    ];
+    for (state, stack) in idle {
+        assert_eq!(states(|run| _ = works(run).seen(state, &stack, 0..1000)), [(Running, 1000)], "{stack}");
+    }
+}
+
+#[test]
+fn a_lock_is_idle_if_its_holder_waits_for_a_job() {
+    let locked = |run: &mut RunBuilder| _ = works(run).seen(Lock, "App.next", 0..1000);
+    assert_states(&[(Running, 1000), (Lock, 1000)], locked);
+    assert_states(&[(Running, 1000)], |run| {
+        locked(run);
+        run.on("holder").seen(Idle, &format!("App.next;{TAKE}"), 0..1000);
+    });
+}
+
+#[test]
+fn a_queue_is_a_pool_if_its_takers_fill_it_themselves() {
+    let taking_turns = |run: &mut RunBuilder| {
+        for (waits, holds) in [(0..500, 500..1000), (500..1000, 0..500)] {
+            run.on("worker").seen(Idle, &format!("App.job;App.get;{TAKE}"), waits).seen(
+                Running,
+                "App.job;App.use",
+                holds,
+            );
+        }
+    };
+    assert_states(&[(Running, 1000), (Pool, 1000)], taking_turns);
+    assert_states(&[(Running, 2000)], |run| taking_turns(works(run)));
+}
+
+#[test]
+fn a_call_to_a_server_in_the_same_jvm_counts_once() {
+    assert_states(&[(Running, 600), (Socket, 400)], |run| {
+        run.seen(Native, &format!("App.main;{READ}"), 0..1000);
+        run.on("server").seen(Running, "org.eclipse.jetty.server.Server.handle;App.answer", 0..600);
+    });
+}
+
+#[test]
+fn what_a_recording_does_not_cover_is_unknown() {
+    assert_states(&[(Running, 200), (Lock, 300), (Unknown, 500)], |run| {
+        run.samples("App.main", 0..200).wait(measures::LOCK, "App.main", 200..500);
+    });
+}

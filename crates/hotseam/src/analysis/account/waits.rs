@@ -1,0 +1,264 @@
+//! What a stack says of why its thread does not run.
+
+use crate::model::{FunctionId, Map, NodeId, Origin, Run, State, jvm_names};
+
+/// All but `Known` are work in one program and idleness in another, so the other threads must tell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Wait {
+    Known(State),
+    /// Idle until a client connects.
+    Accept,
+    /// For an item of a queue: a job, or a pooled thing.
+    Queue,
+    Permit,
+    /// From a socket of the program's own: a reply, or the next request.
+    Read,
+    File,
+    Sleep,
+    Lock,
+    /// Native code that may compute or block.
+    Native,
+    /// A thread that carries a virtual one.
+    Carrier,
+}
+
+/// The first row that has a part of the name of one of the platform's innermost frames decides.
+const PLATFORM: [(Wait, &[&str]); 11] = [
+    (
+        Wait::Accept,
+        &["SocketImpl.accept", "SocketImpl.socketAccept", "ServerSocketChannelImpl.", "ServerSocket.accept"],
+    ),
+    (
+        Wait::Known(State::Idle),
+        &[
+            "SelectorImpl.",
+            "sun.nio.ch.EPoll",
+            "sun.nio.ch.KQueue",
+            "sun.nio.ch.Poller.",
+            ".getTask",
+            "ForkJoinPool.awaitWork",
+            "TimerThread.mainLoop",
+            "ReferenceQueue.remove",
+            "WatchService",
+            "waitForProcessExit",
+            "Datagram",
+            "sun.rmi.transport.tcp.TCPTransport.handleMessages",
+        ],
+    ),
+    (Wait::Sleep, &["Thread.sleep"]),
+    (
+        Wait::Known(State::Socket),
+        &[
+            "sun.net.www.http.HttpClient.",
+            "sun.net.www.http.Chunked",
+            "sun.net.www.MeteredStream.",
+            "HttpClientImpl.send",
+            "jdk.internal.net.http.ResponseSubscribers",
+            "InetAddress.",
+            "Socket.connect",
+            "SocketChannelImpl.connect",
+            "SocketChannelImpl.write",
+            "SocketOutputStream.",
+            "sun.rmi.server.UnicastRef.invoke",
+        ],
+    ),
+    (Wait::Read, &["SocketInputStream.", "SocketChannelImpl.", "NioSocketImpl.", "SocketDispatcher."]),
+    (Wait::Known(State::Unknown), &["ProcessImpl.waitFor", "UNIXProcess.waitFor"]),
+    (Wait::Queue, &TAKES),
+    (Wait::Permit, &["Semaphore."]),
+    (Wait::Known(State::Idle), &["Object.wait", "ConditionObject.await"]),
+    (Wait::Lock, &["Lock.lock", "Lock.tryLock", "StampedLock.", "ObjectMonitor::enter"]),
+    (
+        Wait::File,
+        &[
+            "java.io.FileInputStream.",
+            "java.io.FileOutputStream.",
+            "RandomAccessFile.",
+            "java.io.FileDescriptor.",
+            "FileSystem.",
+            "FileDispatcherImpl.",
+            "FileChannelImpl.",
+            "sun.nio.fs.",
+            ".force0",
+            "FileCleanable.",
+        ],
+    ),
+];
+
+const TAKES: [&str; 4] = ["Queue.take", "Queue.poll", "Deque.take", "Deque.poll"];
+/// The JVM calls a thread runnable while it waits in these.
+const WAITS_IN_THE_JVM: [&str; 2] = ["waitForReferencePendingList", "takeVirtualThreadListToUnblock"];
+const NATIVE_CALLS: [&str; 8] = [
+    "java.io.FileInputStream.",
+    "java.io.FileOutputStream.",
+    "RandomAccessFile.",
+    "Dispatcher",
+    "FileSystem.",
+    "SocketInputStream.",
+    "SocketOutputStream.",
+    "java.util.zip.",
+];
+const PARKS: [&str; 3] = ["LockSupport.park", "Unsafe.park", "VirtualThread.park"];
+const NATIVE_POLLS: [&str; 4] = ["epollWait", "epollBusyWait", "keventWait", "ioUringEnter"];
+const BORROWS: [&str; 11] = [
+    "getConnection",
+    "borrow",
+    "checkout",
+    "checkOut",
+    "getPoolEntry",
+    "getResource",
+    "lease",
+    "acquireConnection",
+    "getPooledConnection",
+    "takeConnection",
+    "awaitAvailable",
+];
+const CLIENTS: [&str; 12] = [
+    ".jdbc",
+    "Jdbc",
+    ".client.",
+    ".clients.",
+    "okhttp3.",
+    "org.postgresql.",
+    "com.mysql.",
+    "com.mongodb.",
+    "ClientCalls.",
+    "org.apache.http.impl.",
+    "org.apache.hc.",
+    "Client.",
+];
+const SERVERS: [&str; 6] = [".server.", "Server", ".coyote.", ".catalina.", "httpserver.", "io.undertow."];
+
+/// What is known of a stack whatever the state.
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// The innermost frame that is not the platform's.
+    pub caller: Option<FunctionId>,
+    pub has_users_code: bool,
+    /// Whether it runs a task of an executor.
+    pub is_task: bool,
+    pub is_in_server: bool,
+    /// Whether the caller is named for waiting, so that its sleep is a poll.
+    pub is_polling: bool,
+}
+
+pub struct Stacks<'r> {
+    run: &'r Run,
+    known: Map<(NodeId, State), (Wait, Context)>,
+}
+
+impl<'r> Stacks<'r> {
+    pub fn new(run: &'r Run) -> Self {
+        Self { run, known: Map::default() }
+    }
+
+    pub fn read(&mut self, stack: NodeId, state: State) -> (Wait, Context) {
+        *self.known.entry((stack, state)).or_insert_with(|| read(self.run, stack, state))
+    }
+}
+
+fn has_any(name: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| name.contains(part))
+}
+
+pub fn polls(name: &str) -> bool {
+    has_any(&jvm_names::split(name).1.to_lowercase(), &["wait", "poll", "until", "retry"])
+}
+
+fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
+    let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
+    let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
+    let is_program = |origin| matches!(origin, Origin::User | Origin::Library);
+    let first_of_program = frames.iter().position(|frame| is_program(frame.2));
+    let first_of_user = frames.iter().position(|frame| frame.2 == Origin::User);
+    let names = |end: Option<usize>| {
+        Vec::from_iter(frames[..end.unwrap_or(frames.len())].iter().map(|frame| frame.1))
+    };
+    let is_task = |name| {
+        has_any(
+            name,
+            &["ThreadPoolExecutor.runWorker", "ForkJoinTask.doExec", "VirtualThread.run", ".runJob"],
+        )
+    };
+    let context = Context {
+        caller: first_of_program.map(|index| frames[index].0),
+        has_users_code: first_of_user.is_some(),
+        is_task: state != State::Running && frames.iter().any(|frame| is_task(frame.1)),
+        is_polling: first_of_user.is_some_and(|index| polls(frames[index].1)),
+        is_in_server: frames.iter().any(|frame| frame.2 != Origin::User && has_any(frame.1, &SERVERS)),
+    };
+    // On its way into or out of a system call, a thread is not in native code to the JVM.
+    let is_in_call = |(_, name, origin): &(_, &str, _)| {
+        *origin == Origin::Runtime && run.frame(stack).line.is_none() && has_any(name, &NATIVE_CALLS)
+    };
+    let state =
+        if state == State::Running && frames.first().is_some_and(is_in_call) { State::Native } else { state };
+    let is_java = |origin| is_program(origin) || matches!(origin, Origin::Runtime | Origin::Unknown);
+    let wait = match frames.first() {
+        _ if state == State::Unknown => Wait::Known(state),
+        // The JVM's own threads, and the recorder's work on any.
+        _ if !frames.iter().any(|frame| is_java(frame.2))
+            || frames.iter().any(|frame| frame.2 == Origin::Recorder) =>
+        {
+            Wait::Known(State::Idle)
+        }
+        Some((_, "jdk.internal.vm.Continuation.run" | "jdk.internal.vm.Continuation.enterSpecial", _)) => {
+            Wait::Carrier
+        }
+        Some((_, name, _)) if has_any(name, &WAITS_IN_THE_JVM) => Wait::Known(State::Idle),
+        _ if state == State::Running => Wait::Known(state),
+        _ => why_waiting(
+            state,
+            &names(first_of_program),
+            &names(first_of_user),
+            first_of_user.map(|index| frames[index].1),
+        ),
+    };
+    (wait, context)
+}
+
+/// `platform` is the innermost frames up to the program's, and `foreign` up to the user's.
+fn why_waiting(state: State, platform: &[&str], foreign: &[&str], users: Option<&str>) -> Wait {
+    let is_in = |frames: &[&str], parts: &[&str]| frames.iter().any(|name| has_any(name, parts));
+    let named = PLATFORM.iter().find(|(_, parts)| is_in(platform, parts)).map(|&(wait, _)| wait);
+    let library = &foreign[platform.len()..];
+    let is_parked = is_in(platform, &PARKS);
+    let wait = match (named, state) {
+        // A library's own queue, such as Jetty's, locks on the way in and out.
+        _ if state != State::Native && is_in(&library[..library.len().min(2)], &TAKES) => Wait::Queue,
+        // Threads queue up for a stream that they share.
+        (Some(Wait::File | Wait::Known(State::Socket)), State::Lock) => Wait::Lock,
+        (Some(wait), _) => wait,
+        (None, State::Native) if is_in(&foreign[..foreign.len().min(1)], &NATIVE_POLLS) => {
+            Wait::Known(State::Idle)
+        }
+        (None, State::Native) => Wait::Native,
+        (None, State::Lock) => Wait::Lock,
+        (None, State::Sleep) => Wait::Sleep,
+        // The program parks for a time by itself.
+        (None, _)
+            if is_parked
+                && library.is_empty()
+                && platform.last().is_some_and(|name| name.ends_with("LockSupport.parkNanos")) =>
+        {
+            Wait::Sleep
+        }
+        (None, _) => Wait::Known(State::Idle),
+    };
+    let borrows = |name: &&str| BORROWS.iter().any(|verb| jvm_names::split(name).1.starts_with(verb));
+    let is_for_others = matches!(wait, Wait::Queue | Wait::Permit | Wait::Known(State::Idle));
+    let side = library.iter().find(|name| has_any(name, &CLIENTS) || has_any(name, &SERVERS));
+    let is_client = side.is_some_and(|name| has_any(name, &CLIENTS));
+    match wait {
+        _ if is_for_others
+            && (library.iter().any(borrows) || library.is_empty() && users.iter().any(borrows)) =>
+        {
+            Wait::Known(State::Pool)
+        }
+        Wait::Read if is_client => Wait::Known(State::Socket),
+        Wait::Read if side.is_some() && users.is_none() => Wait::Known(State::Idle),
+        // A call that blocks until the client's own threads have the reply.
+        Wait::Known(State::Idle) if is_client && users.is_some() && is_parked => Wait::Read,
+        _ => wait,
+    }
+}

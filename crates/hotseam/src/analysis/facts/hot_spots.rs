@@ -1,0 +1,153 @@
+//! The user's methods, each with the working time that it spends itself or through others' code.
+
+use super::blame::{costliest, sums};
+use crate::model::{
+    FunctionId, HotSpotDigest, Location, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId,
+    jvm_names,
+};
+
+/// Enough for sums over processes to be right at the top.
+const MOST_KEPT: usize = 30;
+/// A hot path goes on for as long as this part of the time goes the same way.
+const SAME_WAY: f64 = 1.0 / 3.0;
+const MOST_FORKS: usize = 8;
+const LONGEST_PATH: usize = 5;
+
+/// How one call gets to the next, or a wait to the kernel, says nothing of the cause.
+const PLUMBING: [&str; 17] = [
+    "jdk.internal.misc.Unsafe.park",
+    "sun.misc.Unsafe.park",
+    "java.util.concurrent.locks.LockSupport.",
+    "java.util.concurrent.locks.AbstractQueued",
+    "java.lang.VirtualThread.",
+    "java.lang.System$",
+    "jdk.internal.vm.",
+    "jdk.internal.misc.VirtualThreads.",
+    "java.lang.Thread.sleep0",
+    "java.lang.Thread.sleepNanos",
+    "java.lang.reflect.Method.invoke",
+    "jdk.internal.reflect.",
+    "sun.reflect.",
+    "org.codehaus.groovy.runtime.callsite.",
+    "org.codehaus.groovy.vmplugin.",
+    "org.codehaus.groovy.reflection.",
+    "groovy.lang.Meta",
+];
+
+/// The nanoseconds of one stack, state and label.
+pub type Cost = ((NodeId, State, Option<TextId>), f64);
+
+pub fn costs_of<'p>(pieces: impl IntoIterator<Item = &'p Sample>) -> Vec<Cost> {
+    sums(pieces.into_iter().map(|piece| ((piece.node, piece.state, piece.label), piece.value)))
+        .into_iter()
+        .collect()
+}
+
+pub fn hot_spots(run: &Run, costs: Vec<Cost>) -> Vec<HotSpotDigest> {
+    let (mut by_method, mut foreign): (OrderedMap<FunctionId, Vec<Cost>>, Vec<Cost>) = Default::default();
+    for cost in costs {
+        match functions(run, cost.0.0).find(|&function| run.symbols.origin(function) == Origin::User) {
+            Some(function) => by_method.entry(function).or_default().push(cost),
+            None => foreign.push(cost),
+        }
+    }
+    for _ in 0..MOST_FORKS {
+        let Some(fork) = fork(run, &foreign) else { break };
+        let below = foreign.extract_if(.., |cost| functions(run, cost.0.0).any(|function| function == fork));
+        by_method.insert(fork, below.collect());
+    }
+    by_method.sort_by_cached_key(|_, costs| std::cmp::Reverse(total(costs) as u64));
+    by_method.iter().take(MOST_KEPT).filter_map(|(&function, costs)| describe(run, function, costs)).collect()
+}
+
+pub fn total(costs: &[Cost]) -> f64 {
+    costs.iter().map(|cost| cost.1).sum()
+}
+
+/// Innermost first.
+pub fn functions(run: &Run, stack: NodeId) -> impl Iterator<Item = FunctionId> {
+    run.tree.stack(stack).map(|node| run.frame(node).function)
+}
+
+pub fn is_plumbing(name: &str) -> bool {
+    jvm_names::is_linkage(name)
+        || jvm_names::is_proxy(name)
+        || PLUMBING.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Of the methods that much of the time passes through, the one nearest to where it ends. A library's comes before the JDK's.
+fn fork(run: &Run, costs: &[Cost]) -> Option<FunctionId> {
+    let mut passing: OrderedMap<FunctionId, (usize, f64, f64)> = OrderedMap::default();
+    let mut with_code = 0.0;
+    for (index, &((stack, ..), ns)) in costs.iter().enumerate() {
+        let has = |origin| functions(run, stack).any(|function| run.symbols.origin(function) == origin);
+        let Some(wanted) = [Origin::Library, Origin::Runtime].into_iter().find(|&origin| has(origin)) else {
+            continue;
+        };
+        with_code += ns;
+        for (depth, function) in
+            functions(run, stack).enumerate().filter(|(_, one)| run.symbols.origin(*one) == wanted)
+        {
+            let (last, time, depths) = passing.entry(function).or_insert((usize::MAX, 0.0, 0.0));
+            if std::mem::replace(last, index) != index {
+                (*time, *depths) = (*time + ns, *depths + ns * depth as f64);
+            }
+        }
+    }
+    passing.retain(|&function, _| !is_plumbing(run.symbols.name(function)));
+    let least = (SAME_WAY * with_code).min(passing.values().map(|&(_, time, _)| time).fold(0.0, f64::max));
+    let hot = passing.into_iter().filter(|&(_, (_, time, _))| time >= least);
+    costliest(hot.map(|(function, (_, time, depths))| (function, -depths / time)))
+        .map(|(function, _)| function)
+}
+
+pub fn describe(run: &Run, function: FunctionId, costs: &[Cost]) -> Option<HotSpotDigest> {
+    let (state, _) = costliest(costs.iter().map(|&((_, state, _), ns)| (state, ns)))?;
+    let in_state = || costs.iter().filter(move |cost| cost.0.1 == state);
+    let line_in = |stack| {
+        run.tree.stack(stack).map(|node| run.frame(node)).find(|frame| frame.function == function)?.line
+    };
+    let (line, _) = costliest(in_state().map(|cost| (line_in(cost.0.0), cost.1)))?;
+    let at_line = Vec::from_iter(in_state().filter(|cost| line_in(cost.0.0) == line).copied());
+    // A method that was seen only as it returned has no line of its own.
+    let known_line = || {
+        let seen = costliest(costs.iter().filter_map(|cost| Some((line_in(cost.0.0)?.get(), cost.1))));
+        seen.map(|(line, _)| line).or_else(|| run.code.get(&function)?.line_at(0))
+    };
+    let label = costliest(at_line.iter().filter_map(|&((.., label), ns)| Some((label?, ns))));
+    Some(HotSpotDigest {
+        method: jvm_names::without_hidden_suffix(run.symbols.name(function)).into(),
+        descriptor: run.symbols.descriptor(function).map(String::from),
+        location: Location::of(run, function, line.map(u32::from).or_else(known_line)),
+        ns: total(costs),
+        state,
+        through: path_below(run, function, &at_line),
+        label: label.map(|(label, _)| run.symbols.text(label).into()),
+    })
+}
+
+fn path_below(run: &Run, function: FunctionId, costs: &[Cost]) -> Vec<String> {
+    // Outermost last, so that a step down is a pop.
+    let below = |&((stack, ..), ns): &Cost| {
+        let names = functions(run, stack)
+            .take_while(|&callee| callee != function)
+            .map(|callee| run.symbols.name(callee));
+        (Vec::from_iter(names.filter(|name| !is_plumbing(name))), ns)
+    };
+    let (mut stacks, mut path) = (Vec::from_iter(costs.iter().map(below)), Vec::new());
+    let least = SAME_WAY * total(costs);
+    while let Some((next, _)) = costliest(stacks.iter().filter_map(|(names, ns)| Some((*names.last()?, *ns))))
+        .filter(|&(_, ns)| ns >= least)
+    {
+        stacks.retain_mut(|(names, _)| names.pop() == Some(next));
+        path.push(next);
+    }
+    // One step for each class: the method by which it was entered, or at the end the one that took the time.
+    let (last, mut classes) = (path.pop(), Set::default());
+    path.retain(|name| classes.insert(jvm_names::split(name).0.split('$').next()));
+    path.extend(last.filter(|last| path.last() != Some(last)));
+    if path.len() > LONGEST_PATH {
+        path.drain(2..path.len() + 2 - LONGEST_PATH);
+    }
+    path.into_iter().map(String::from).collect()
+}

@@ -1,0 +1,125 @@
+//! Where the working time went: by state, and by hot spot.
+
+use serde::Serialize;
+
+use super::hot_spots::{costs_of, hot_spots};
+use crate::analysis::account::background_cpu;
+use crate::model::digest::ProcessDigest;
+use crate::model::{
+    BackgroundCpu, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, Sample, State, TimeBasis,
+    TimeDigest, TimeRanges,
+};
+
+const LEAST_HOT_SPOT: f64 = 0.01;
+const MOST_HOT_SPOTS: usize = 10;
+const MOST_UNKNOWN: f64 = 1.0 / 3.0;
+/// With fewer observations, shares that differ by a third cannot be told apart.
+const LEAST_OBSERVATIONS: f64 = 30.0;
+/// A JVM spends about this long on starting.
+const LEAST_BUSY_NS: f64 = SECOND as f64 / 2.0;
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TimeAccount {
+    pub elapsed_s: Option<f64>,
+    pub working_s: f64,
+    /// The worst of any process that worked for long.
+    pub basis: TimeBasis,
+    /// Largest first.
+    pub states: Vec<StateShare>,
+    pub background_cpu_s: BackgroundCpu,
+    #[serde(skip)]
+    pub is_too_short: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct StateShare {
+    pub state: State,
+    pub seconds: f64,
+    pub share: f64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HotSpot {
+    pub method: String,
+    pub descriptor: Option<String>,
+    pub location: Location,
+    /// Of the working time.
+    pub share: f64,
+    /// The one in which it spends most.
+    pub state: State,
+    /// The calls below it down to where the time ends, shortened.
+    pub through: Vec<String>,
+    /// The file, host or lock.
+    pub label: Option<String>,
+}
+
+impl TimeAccount {
+    pub fn is_mostly_unseen(&self) -> bool {
+        self.states.iter().any(|part| part.state == State::Unknown && part.share >= MOST_UNKNOWN)
+    }
+}
+
+pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
+    let (account, pieces) = (process.account?, process.working_time());
+    let mut states = State::WORKING.map(|state| (state, 0.0));
+    pieces.iter().for_each(|piece| states[piece.state as usize].1 += piece.value);
+    Some(TimeDigest {
+        basis: account.basis,
+        resolution_ns: account.resolution_ns,
+        busy_ns: TimeRanges::of(pieces.iter().map(Sample::range)).length(),
+        states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
+        background_cpu: background_cpu(process),
+        hot_spots: hot_spots(run, costs_of(pieces)),
+    })
+}
+
+pub fn time_account(run: &Run, processes: &[ProcessDigest]) -> Option<TimeAccount> {
+    let times = Vec::from_iter(processes.iter().filter_map(|process| process.time.as_ref()));
+    let sum = |part: &dyn Fn(&TimeDigest) -> f64| times.iter().fold(0.0, |sum, time| sum + part(time));
+    let working_ns = sum(&TimeDigest::working_ns);
+    let of_state = |state| {
+        let ns = sum(&|time| time.ns_in(|other| other == state));
+        (ns > 0.0).then(|| StateShare { state, seconds: ns / 1e9, share: ns / working_ns })
+    };
+    let mut states = Vec::from_iter(State::WORKING.into_iter().filter_map(of_state));
+    states.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    let background = |part: fn(&BackgroundCpu) -> Option<f64>| {
+        times.iter().filter_map(|time| part(&time.background_cpu)).reduce(|a, b| a + b)
+    };
+    let long = times.iter().filter(|time| time.working_ns() >= 0.1 * working_ns / times.len() as f64);
+    let longest_recorded = processes.iter().map(|process| process.elapsed_ns).reduce(f64::max);
+    let is_narrowed = run.processes.iter().any(|process| process.narrowing.window.is_some());
+    Some(TimeAccount {
+        elapsed_s: run.elapsed_ns().filter(|_| !is_narrowed).or(longest_recorded).map(|ns| ns / 1e9),
+        working_s: working_ns / 1e9,
+        basis: long.map(|time| time.basis).max()?,
+        states,
+        background_cpu_s: BackgroundCpu { gc: background(|cpu| cpu.gc), jit: background(|cpu| cpu.jit) },
+        is_too_short: sum(&|time| time.working_ns() / time.resolution_ns as f64) < LEAST_OBSERVATIONS
+            || sum(&|time| time.busy_ns) < LEAST_BUSY_NS,
+    })
+}
+
+/// Costliest first. The line, state and path of each are those of the process in which it costs most.
+pub fn added_up_hot_spots(processes: &[ProcessDigest]) -> Vec<HotSpot> {
+    let times = || processes.iter().filter_map(|process| process.time.as_ref());
+    let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
+    let mut sums: OrderedMap<_, (&HotSpotDigest, f64)> = OrderedMap::default();
+    for spot in times().flat_map(|time| &time.hot_spots) {
+        let (costliest, ns) = sums.entry((&spot.method, &spot.descriptor)).or_insert((spot, 0.0));
+        *ns += spot.ns;
+        if spot.ns > costliest.ns {
+            *costliest = spot;
+        }
+    }
+    sums.sort_by(|_, a, _, b| b.1.total_cmp(&a.1));
+    let shown = sums.into_values().take(MOST_HOT_SPOTS).filter(|(_, ns)| ns / working_ns >= LEAST_HOT_SPOT);
+    let with_share = |(spot, ns): (&HotSpotDigest, f64)| {
+        let HotSpotDigest { method, descriptor, location, state, through, label, .. } = spot.clone();
+        HotSpot { method, descriptor, location, share: ns / working_ns, state, through, label }
+    };
+    shown.map(with_share).collect()
+}

@@ -1,0 +1,97 @@
+//! From the time that a rule lays to methods, to its candidates.
+
+use super::input::Input;
+use super::work::Claim;
+use super::{Candidate, ShareOf};
+use crate::analysis::facts::hot_spots::{describe, functions, total};
+use crate::analysis::wording::{bytes, call_path, counted, duration};
+use crate::model::{FunctionId, MILLISECOND, NodeId, OrderedMap, Origin, Run, jvm_names};
+
+/// Overhead under this part of the time is not worth a change.
+pub const LEAST_OVERHEAD: f64 = 0.12;
+/// Every service waits for its disks and peers, so it takes more to call that a fault.
+pub const LEAST_WAITING: f64 = 1.0 / 3.0;
+/// Code that runs once, cold, can take this long.
+const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
+const LEAST_SAMPLES: f64 = 30.0;
+/// Under this part of the least, a cost is not even listed.
+const LISTED: f64 = 0.25;
+
+pub struct Found {
+    pub candidate: Candidate,
+    pub claim: Claim,
+}
+
+/// One candidate for each method whose cost is over `least` of the whole; the smaller costs go with the largest.
+pub fn candidates(
+    input: &mut Input,
+    claims: OrderedMap<FunctionId, Claim>,
+    least: f64,
+    title: &str,
+) -> Vec<Found> {
+    let (run, is_timed) = (input.joined.run, input.work.is_timed);
+    let least = (least * input.work.whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES });
+    let mut claims = Vec::from_iter(claims);
+    let large = claims.partition_point(|(_, claim)| claim.cost() >= least).max(1).min(claims.len());
+    let mut smaller = claims.split_off(large);
+    let mut found = Vec::new();
+    for (method, claim) in claims {
+        let others = std::mem::take(&mut smaller);
+        let cost = claim.cost() + others.iter().map(|(_, claim)| claim.cost()).sum::<f64>();
+        // With no method that stands out, there is no line to change.
+        let is_minor = cost < least || claim.cost() < LISTED * least;
+        if cost < LISTED * least {
+            continue;
+        }
+        let share_of = if is_timed { ShareOf::WorkingTime } else { ShareOf::Samples };
+        let mut candidate =
+            Candidate { method: Some(method), is_minor, ..Candidate::part_of(share_of, cost, title) };
+        let amount = |cost| if is_timed { duration(cost) } else { counted(cost, "sample") };
+        let shown = if total(&claim.costs) > claim.unseen_ns { &claim.costs } else { &claim.allocations };
+        if let Some(spot) = describe(run, method, shown) {
+            candidate.location = spot.location;
+            let path = if spot.through.is_empty() {
+                String::new()
+            } else {
+                format!(" in {}", call_path(&spot.through))
+            };
+            let text = format!("It spent {}{path}.", amount(claim.cost() - claim.gc_ns));
+            candidate = candidate.fact("through", spot.through, text);
+            if let Some(label) = spot.label.filter(|_| !spot.state.needs_a_core()) {
+                candidate = candidate.fact("label", &*label, format!("That was mostly for {label}."));
+            }
+        }
+        if claim.unseen_ns + claim.gc_ns > LISTED * claim.cost() {
+            let allocated = total(&claim.allocations);
+            let text = format!(
+                "The time is estimated from the {} that it allocated, and {} of collections.",
+                bytes(allocated),
+                duration(claim.gc_ns)
+            );
+            candidate = candidate.fact("allocated_bytes", allocated, text);
+        }
+        let named = others.iter().filter(|(_, other)| other.cost() > LISTED * LISTED * cost).take(3);
+        let named = Vec::from_iter(
+            named.map(|&(other, _)| jvm_names::without_hidden_suffix(run.symbols.name(other))),
+        );
+        if !named.is_empty() {
+            let text = format!(
+                "Another {} is in other methods, such as {}.",
+                amount(cost - claim.cost()),
+                named.join(", ")
+            );
+            candidate = candidate.fact("also_in", named, text);
+        }
+        if !is_minor {
+            others.iter().map(|(_, claim)| claim).chain([&claim]).for_each(|claim| input.work.settle(claim));
+        }
+        found.push(Found { candidate, claim });
+    }
+    found
+}
+
+/// The user's nearest method, or failing that a library's.
+pub fn nearest_caller(run: &Run, stack: NodeId) -> Option<FunctionId> {
+    let nearest = |origin| functions(run, stack).find(|&function| run.symbols.origin(function) == origin);
+    nearest(Origin::User).or_else(|| nearest(Origin::Library))
+}

@@ -1,0 +1,40 @@
+//! Threads that could run have no core.
+
+use super::super::ShareOf;
+use super::{Candidate, Input};
+use crate::analysis::wording::{counted, duration};
+use crate::model::{SECOND, State};
+
+/// With twice as many busy threads as cores half of the time is queueing, which pools are often sized for.
+const LEAST_SHARE: f64 = 0.6;
+/// With this part of its cores in use, the program competes with itself.
+const USES_ITS_CORES: f64 = 0.7;
+
+pub fn find(input: &mut Input) -> Option<Candidate> {
+    let (process, elapsed) = (input.joined.process, input.recorded.length());
+    let queued: f64 =
+        input.work.costs.iter().filter(|cost| cost.0.1 == State::CpuQueue).map(|cost| cost.1).sum();
+    if queued < (LEAST_SHARE * input.work.whole).max(SECOND as f64) {
+        return None;
+    }
+    let cores = f64::from(process.cores?);
+    let on_core = process
+        .tasks
+        .values()
+        .flat_map(|task| input.recorded.iter().map(|range| task.within(range, |usage| usage.on_core_ns)));
+    let used = on_core.sum::<f64>() / elapsed;
+    let found = Candidate::part_of(ShareOf::WorkingTime, queued, "Threads wait for a core")
+        .fact(
+            "queued_seconds",
+            queued / 1e9,
+            format!("They queued for {}: {:.1} threads at a time.", duration(queued), queued / elapsed),
+        )
+        .fact("cores_used", used, format!("The JVM used {used:.1} of its {}.", counted(cores, "core")));
+    let advice = if used >= USES_ITS_CORES * cores {
+        "The program has more busy threads than cores. More cores or less work make it faster; \
+        a pool no larger than the number of cores makes each task end sooner."
+    } else {
+        "Other processes have the cores, or a container's CPU limit holds the JVM back. Raise the limit, or move the others away."
+    };
+    Some(found.fix([], advice))
+}

@@ -1,0 +1,141 @@
+//! Time in files and sockets that fewer, larger or overlapping calls would save.
+
+use super::super::claims::{LEAST_OVERHEAD, LEAST_WAITING, candidates, nearest_caller};
+use super::{Candidate, Input};
+use crate::analysis::facts::hot_spots::{functions, total};
+use crate::analysis::wording::{bytes, counted, duration};
+use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State, measures};
+
+/// A system call costs about as much as copying a few kilobytes.
+const MOST_BYTES_A_CALL: f64 = 512.0;
+const LEAST_CALLS: f64 = 5000.0;
+const SYNCS: [&str; 4] = [".force", ".force0", ".sync", ".sync0"];
+
+fn syncs(run: &Run, stack: NodeId) -> bool {
+    run.names(stack).take(2).any(|name| SYNCS.iter().any(|suffix| name.ends_with(suffix)))
+}
+
+/// Sockets count only while they are written: a read waits for its peer.
+fn transfers(run: &Run, stack: NodeId, state: State) -> bool {
+    let calls = |verb| {
+        run.names(stack)
+            .take(1)
+            .any(|name| name.to_lowercase().rsplit('.').next().is_some_and(|name| name.contains(verb)))
+    };
+    state == State::File && (calls("read") || calls("write") || calls("seek"))
+        || state == State::Socket && calls("write")
+}
+
+pub fn small_io(input: &mut Input) -> Vec<Candidate> {
+    let (run, process) = (input.joined.run, input.joined.process);
+    let mut claims =
+        input.work.find(|stack, state| transfers(run, stack, state).then(|| nearest_caller(run, stack))?);
+    let mut counts = Map::default();
+    claims.retain(|&method, claim| {
+        let stacks = Set::from_iter(claim.costs.iter().map(|cost| cost.0.0));
+        let Some((calls, moved)) = system_calls(process, &stacks) else {
+            let of_one_byte = claim.costs.iter().filter(|cost| moves_one_byte(run, cost.0.0));
+            return of_one_byte.map(|cost| cost.1).sum::<f64>() > total(&claim.costs) / 2.0;
+        };
+        counts.insert(method, (calls, moved));
+        calls >= LEAST_CALLS && moved / calls <= MOST_BYTES_A_CALL
+    });
+    let with_count = |found: Candidate| match found.method.and_then(|method| counts.get(&method)) {
+        Some(&(calls, moved)) => {
+            let text = format!(
+                "Its threads made about {} of {} each.",
+                counted(calls.round(), "system call"),
+                bytes(moved / calls)
+            );
+            found.fact("system_calls", calls.round(), text)
+        }
+        None => found,
+    };
+    let advice = "Put a BufferedInputStream, BufferedOutputStream or BufferedWriter around the stream, and flush once at the end. \
+        With a channel or a RandomAccessFile, move whole blocks.";
+    let found = candidates(input, claims, 2.0 * LEAST_OVERHEAD, "reads or writes a few bytes at a time");
+    found.into_iter().map(|found| with_count(found.candidate).fix([], advice)).collect()
+}
+
+/// The reads and writes of threads while they were in these stacks, and their bytes.
+fn system_calls(process: &Process, stacks: &Set<NodeId>) -> Option<(f64, f64)> {
+    let counts =
+        process.working_time().iter().filter(|piece| stacks.contains(&piece.node)).filter_map(|piece| {
+            let task = process.tasks.get(&process.threads.get_index(piece.thread as usize)?.0.0)?;
+            Some((
+                task.within(piece.range(), |usage| usage.io_calls),
+                task.within(piece.range(), |usage| usage.io_bytes),
+            ))
+        });
+    counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|&(calls, _)| calls > 0.0)
+}
+
+fn moves_one_byte(run: &Run, stack: NodeId) -> bool {
+    let is_of_a_byte =
+        |function: FunctionId| matches!(run.symbols.descriptor(function), Some("()I" | "(I)V" | "(IZ)V"));
+    functions(run, stack).take(1).any(is_of_a_byte)
+}
+
+pub fn disk_wait(input: &mut Input) -> Vec<Candidate> {
+    let run = input.joined.run;
+    let synced = input.work.find(|stack, state| {
+        (state == State::File && syncs(run, stack)).then(|| nearest_caller(run, stack))?
+    });
+    let advice =
+        "Sync or commit once for a batch of writes, as seldom as you can afford to redo them after a crash.";
+    let found = candidates(input, synced, LEAST_WAITING / 2.0, "waits for the disk to confirm its writes");
+    let mut found = Vec::from_iter(found.into_iter().map(|found| found.candidate.fix([], advice)));
+
+    // Copying from the page cache is honest work, and keeps the thread on its core.
+    let mut slow =
+        input.work.find(|stack, state| (state == State::File).then(|| nearest_caller(run, stack))?);
+    slow.retain(|_, claim| {
+        is_off_core(
+            input.joined.process,
+            &Set::from_iter(claim.costs.iter().filter(|cost| cost.0.2.is_some()).map(|cost| cost.0.0)),
+            total(&claim.costs),
+        )
+    });
+    let advice = "Read or write less, or keep what is read again. Otherwise do it on another thread meanwhile, or move the file to a faster device.";
+    found.extend(
+        candidates(input, slow, LEAST_WAITING, "waits for a slow file")
+            .into_iter()
+            .map(|found| found.candidate.fix([], advice)),
+    );
+    found
+}
+
+fn is_off_core(process: &Process, stacks: &Set<NodeId>, cost: f64) -> bool {
+    let waits =
+        process.working_time().iter().filter(|piece| piece.label.is_some() && stacks.contains(&piece.node));
+    let off_core = waits.filter_map(|piece| {
+        let task = process.tasks.get(&process.threads.get_index(piece.thread as usize)?.0.0);
+        Some(
+            piece.value
+                - task.map_or(0.0, |task| {
+                    task.within(piece.range(), |usage| usage.on_core_ns.saturating_add(usage.queued_ns))
+                }),
+        )
+    });
+    off_core.sum::<f64>() > cost / 2.0
+}
+
+pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
+    let (run, process) = (input.joined.run, input.joined.process);
+    let claims =
+        input.work.find(|stack, state| (state == State::Socket).then(|| nearest_caller(run, stack))?);
+    let reads = run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default();
+    let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network").into_iter().map(|found| {
+        let long = reads.iter().filter(|read| nearest_caller(run, read.node) == found.candidate.method);
+        let (count, long_ns) = long.fold((0.0, 0.0), |(count, ns), read| (count + 1.0, ns + read.value));
+        if long_ns > found.claim.cost() / 2.0 {
+            let text = format!("Most of it was {} of {} on average.", counted(count, "slow answer"), duration(long_ns / count));
+            let advice = "The peer is slow to answer, so profile it. Here, ask less often, keep its answers, or have several requests out at once.";
+            found.candidate.fact("round_trips", "few-slow", text).fix([], advice)
+        } else {
+            let advice = "Ask for many things in one request, or send the requests without waiting for each answer.";
+            found.candidate.fact("round_trips", "many-short", "Most of it was many short round trips, each too brief to be recorded.").fix([], advice)
+        }
+    });
+    found.collect()
+}

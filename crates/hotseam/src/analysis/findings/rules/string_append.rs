@@ -1,0 +1,37 @@
+//! A long string that is copied whole for each piece that is added to it.
+
+use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
+use super::super::work::runs;
+use super::{Candidate, Input};
+use crate::analysis::facts::hot_spots::total;
+
+const JOINS: [&str; 5] = [
+    "java.lang.StringConcatHelper.",
+    "java.lang.String.concat",
+    "java.lang.StringBuilder.",
+    "java.lang.StringBuffer.",
+    "java.lang.String$$StringConcat",
+];
+/// Short strings allocate a third of their bytes as `String` and builder objects, and long ones next to none.
+const LEAST_IN_ARRAYS: f64 = 0.95;
+/// A builder that is filled piece by piece allocates far more slowly than whole copies do.
+const LEAST_BYTES_A_NS: f64 = 0.8;
+
+const ADVICE: &str = "Make one StringBuilder before the loop, append to it, and call toString once after it.";
+
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let run = input.joined.run;
+    let joins =
+        |stack| run.names(stack).take(8).any(|name| JOINS.iter().any(|prefix| name.starts_with(prefix)));
+    let mut claims =
+        input.work.find(|stack, state| (runs(state) && joins(stack)).then(|| nearest_caller(run, stack))?);
+    claims.retain(|_, claim| {
+        let is_array = |class| run.symbols.text(class).starts_with('[');
+        let in_arrays: f64 =
+            claim.allocations.iter().filter(|cost| cost.0.2.is_some_and(is_array)).map(|cost| cost.1).sum();
+        in_arrays > LEAST_IN_ARRAYS * total(&claim.allocations)
+            && in_arrays > LEAST_BYTES_A_NS * total(&claim.costs)
+    });
+    let found = candidates(input, claims, LEAST_OVERHEAD, "copies a long string each time it adds to it");
+    found.into_iter().map(|found| found.candidate.fix([], ADVICE)).collect()
+}

@@ -1,0 +1,38 @@
+//! The flags of `run` and `attach` that say how to sample.
+
+use std::time::Duration;
+
+use super::filters::duration_ns;
+use crate::record::Sampling;
+
+#[derive(clap::Args)]
+pub struct SamplingArgs {
+    /// The time between samples of running code, from 1ms to 1s. All threads are looked at half as often
+    #[arg(long, value_name = "TIME", default_value = "10ms", value_parser = interval)]
+    interval: Duration,
+
+    /// Load nothing into the JVM. Short waits, native code and the JVM's own routines are then unknown
+    #[arg(long)]
+    no_sampler: bool,
+}
+
+impl SamplingArgs {
+    pub fn after(&self, delay: Option<Duration>) -> Sampling {
+        Sampling { interval: self.interval, delay: delay.unwrap_or_default(), no_sampler: self.no_sampler }
+    }
+}
+
+fn interval(text: &str) -> Result<Duration, String> {
+    let range = Duration::from_millis(1)..=Duration::from_secs(1);
+    Some(duration(text)?).filter(|time| range.contains(time)).ok_or("expected a time from 1ms to 1s".into())
+}
+
+/// With less, JFR would keep the JVM from starting.
+pub fn delay(text: &str) -> Result<Duration, String> {
+    let range = Duration::from_secs(1)..=Duration::from_secs(86_400);
+    Some(duration(text)?).filter(|time| range.contains(time)).ok_or("expected a time from 1s to a day".into())
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    Ok(Duration::from_nanos(duration_ns(text)?.unsigned_abs()))
+}

@@ -1,0 +1,107 @@
+//! What the time account is made from, and what it says of a process besides its samples.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Location, State, Time};
+
+/// How a process's working time is known, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum TimeBasis {
+    /// hotseam's own samples of every thread.
+    ThreadSamples,
+    /// async-profiler's.
+    WallSamples,
+    ThreadDumps,
+    /// JFR's samples of running code, and the waits that passed their thresholds.
+    JfrEvents,
+    /// Nothing is known of waiting.
+    CpuSamples,
+}
+
+impl TimeBasis {
+    pub fn sees_every_thread(self) -> bool {
+        self <= Self::ThreadDumps
+    }
+}
+
+/// Seconds on a core of the JVM's own threads, beside the program's.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct BackgroundCpu {
+    pub gc: Option<f64>,
+    pub jit: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Account {
+    pub basis: TimeBasis,
+    /// The time that one observation of a thread stands for.
+    pub resolution_ns: i64,
+    /// The same for a sample of running code.
+    pub ns_per_sample: Option<f64>,
+}
+
+/// All that a report needs of one process's working time.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TimeDigest {
+    pub basis: TimeBasis,
+    pub resolution_ns: i64,
+    /// The time in which at least one thread worked.
+    pub busy_ns: f64,
+    pub states: Vec<(State, f64)>,
+    pub background_cpu: BackgroundCpu,
+    pub hot_spots: Vec<HotSpotDigest>,
+}
+
+impl TimeDigest {
+    pub fn working_ns(&self) -> f64 {
+        self.ns_in(|_| true)
+    }
+
+    pub fn ns_in(&self, is_wanted: impl Fn(State) -> bool) -> f64 {
+        self.states.iter().filter(|(state, _)| is_wanted(*state)).fold(0.0, |sum, (_, ns)| sum + ns)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HotSpotDigest {
+    pub method: String,
+    pub descriptor: Option<String>,
+    pub location: Location,
+    pub ns: f64,
+    pub state: State,
+    pub through: Vec<String>,
+    pub label: Option<String>,
+}
+
+/// A thread as Linux counts it, which the collector's and the compilers' threads are too.
+#[derive(Debug, Clone, Default)]
+pub struct Task {
+    pub name: String,
+    pub usage: Vec<Usage>,
+}
+
+/// What a task used between two readings of its counters.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    pub start: Time,
+    pub end: Time,
+    pub on_core_ns: i64,
+    pub queued_ns: i64,
+    /// Reads and writes, as system calls.
+    pub io_calls: i64,
+    pub io_bytes: i64,
+}
+
+impl Task {
+    /// One counter within a window, taken to rise evenly between readings.
+    pub fn within(&self, (from, to): (Time, Time), counter: impl Fn(&Usage) -> i64) -> f64 {
+        let overlapping = self.usage[self.usage.partition_point(|one| one.end <= from)..].iter();
+        overlapping.take_while(|one| one.start < to).fold(0.0, |sum, one| {
+            let part = (one.end.min(to) - one.start.max(from)) as f64 / (one.end - one.start) as f64;
+            sum + part * counter(one) as f64
+        })
+    }
+}

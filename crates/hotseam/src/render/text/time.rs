@@ -1,0 +1,54 @@
+//! The opening of a report: how the working time divides into states, and its hot spots.
+
+use super::page::{BOLD, DIM, PLAIN, Page};
+use crate::analysis::facts::time::{HotSpot, TimeAccount};
+use crate::analysis::wording::{call_path, duration, percent};
+use crate::model::TimeBasis;
+
+const BAR_WIDTH: f64 = 30.0;
+const LEAST_SHOWN: f64 = 0.005;
+const MOST_HOT_SPOTS: usize = 5;
+
+pub fn write_account(page: &mut Page, time: &TimeAccount) {
+    let seconds = |seconds: f64| duration(seconds * 1e9);
+    let basis = match time.basis {
+        TimeBasis::ThreadSamples | TimeBasis::WallSamples => "",
+        TimeBasis::ThreadDumps => ", estimated from thread dumps",
+        TimeBasis::JfrEvents => ", estimated from JFR's samples and long waits",
+        TimeBasis::CpuSamples => " at least: the recording does not see waiting",
+    };
+    let elapsed = time.elapsed_s.map(|elapsed| format!("{} elapsed. ", seconds(elapsed))).unwrap_or_default();
+    page.heading("Time");
+    page.paragraph(PLAIN, "", &format!("{elapsed}Threads worked for {}{basis}.", seconds(time.working_s)));
+    for part in time.states.iter().filter(|part| part.share >= LEAST_SHOWN) {
+        let bar = "█".repeat((part.share * BAR_WIDTH).ceil() as usize);
+        let lead = format!("{:>6}  {:<9}  ", percent(part.share), part.state.name());
+        page.paragraph(PLAIN, &lead, &format!("{bar} {}", part.state.meaning()));
+    }
+    let background = [("collector", time.background_cpu_s.gc), ("JIT", time.background_cpu_s.jit)];
+    let large = background.into_iter().filter_map(|(name, cpu)| {
+        Some(format!(
+            "the {name} used {}",
+            seconds(cpu.filter(|&cpu| cpu >= 0.1 * time.working_s && cpu >= 0.1)?)
+        ))
+    });
+    let large = Vec::from_iter(large).join(" and ");
+    if !large.is_empty() {
+        page.paragraph(DIM, "", &format!("Beside them, {large} of CPU."));
+    }
+}
+
+pub fn write_hot_spots(page: &mut Page, spots: &[HotSpot]) {
+    if !spots.is_empty() {
+        page.heading("Hot spots");
+    }
+    for spot in spots.iter().take(MOST_HOT_SPOTS) {
+        let line = spot.location.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = spot.location.file.as_ref().map(|file| format!(" ({file}{line})")).unwrap_or_default();
+        page.paragraph(BOLD, &format!("{:>6}  ", percent(spot.share)), &format!("{}{place}", spot.method));
+        let label = spot.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        let path = call_path(&spot.through);
+        let path = if path.is_empty() { path } else { format!(" in {path}") };
+        page.paragraph(PLAIN, "        ", &format!("{}{label}{path}", spot.state.meaning()));
+    }
+}
