@@ -2,6 +2,8 @@
 
 export type Amount = number;
 
+export type BackgroundCpu = { gc: number | null, jit: number | null, };
+
 export type Basis = "measured" | "imported" | "lower-bound" | "estimated" | "unavailable";
 
 export type CallSite = { caller: string, callee: string,
@@ -74,7 +76,15 @@ export type Finding = { kind: string, method: string | null, descriptor: string 
 /**
  * In how many processes it occurs.
  */
-processes: number, costliest_in: Array<Source>, share: number, share_of: ShareOf, share_interval: [number, number] | null, samples: Amount | null, above_threshold: boolean, evidence: Array<Evidence>, fix: Fix, };
+processes: number, costliest_in: Array<Source>, share: number, share_of: ShareOf, share_interval: [number, number] | null,
+/**
+ * Of the working time; for a cause that leaves threads idle, of the elapsed time. Findings are ranked by it.
+ */
+time_share: number,
+/**
+ * By how much the run would be faster if all that time were saved.
+ */
+speedup_estimate: number | null, samples: Amount | null, above_threshold: boolean, evidence: Array<Evidence>, fix: Fix, };
 
 export type FinishedTables = Array<Tree>;
 
@@ -109,6 +119,24 @@ export type HeavyHitter = { instruction: string,
  * Wall time, summed over workers.
  */
 seconds: number, count: number, };
+
+export type HotSpot = { method: string, descriptor: string | null, location: Location,
+/**
+ * Of the working time.
+ */
+share: number,
+/**
+ * The one in which it spends most.
+ */
+state: State,
+/**
+ * The calls below it down to where the time ends, shortened.
+ */
+through: Array<string>,
+/**
+ * The file, host or lock.
+ */
+label: string | null, };
 
 export type JitBasis = { target_method: Basis, total_invocations: Basis, highest_tier_achieved: Basis, c1_compilation_count: Basis, c2_compilation_count: Basis, is_inlined: Basis, inlining_reason: Basis, c1_failure_count: Basis, c2_failure_count: Basis, };
 
@@ -240,7 +268,11 @@ export type Replay = { basis: Basis, iterations: number,
  */
 timed_stretches: number, predictions: Array<Prediction>, };
 
-export type Report = { findings: Array<Finding>, findings_under_threshold: number, summary: Summary, hot_methods: Methods,
+export type Report = { verdict: Verdict,
+/**
+ * `None` if the input does not say what threads did when.
+ */
+time: TimeAccount | null, findings: Array<Finding>, findings_under_threshold: number, hot_spots: Array<HotSpot>, summary: Summary, hot_methods: Methods,
 /**
  * The default metric's costliest procedures, where the hot methods do not show them.
  */
@@ -258,7 +290,7 @@ time: Array<number>, value: Array<Amount>,
  */
 ran_as: Array<number>, };
 
-export type ShareOf = "samples" | "elapsed-time" | "thread-time";
+export type ShareOf = "samples" | "elapsed-time" | "thread-time" | "working-time";
 
 export type Source = { source: string,
 /**
@@ -271,6 +303,10 @@ export type Spread = { min: Amount, mean: number, max: Amount, deviation: number
  * The thread furthest from the mean, unless all are equal.
  */
 outlier: ThreadValue | null, threads: Array<ThreadValue>, };
+
+export type State = "running" | "native" | "file" | "socket" | "lock" | "pool" | "sleep" | "gc" | "cpu-queue" | "unknown" | "idle";
+
+export type StateShare = { state: State, seconds: number, share: number, };
 
 export type Story = { history: Array<JitEvent>,
 /**
@@ -306,6 +342,18 @@ export type ThreadValue = { thread: string, value: Amount, };
 
 export type TierCounts = { [key in "interpreted" | "c1" | "c2" | "compiled" | "native" | "unknown"]?: number };
 
+export type TimeAccount = { elapsed_s: number | null, working_s: number,
+/**
+ * The worst of any process that worked for long.
+ */
+basis: TimeBasis,
+/**
+ * Largest first.
+ */
+states: Array<StateShare>, background_cpu_s: BackgroundCpu, };
+
+export type TimeBasis = "thread-samples" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
+
 export type Top = {
 /**
  * `None` if the input holds no samples.
@@ -335,6 +383,8 @@ values: Array<Amount>, shares: Array<number | null>, children_left_out: number, 
 export type Unit = string | null;
 
 export type Unknown = { what: string, how_to_record: string, };
+
+export type Verdict = "findings" | "no-known-cause" | "too-little-seen";
 
 export type View = "top-down" | "bottom-up" | "flat";
 

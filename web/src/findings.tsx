@@ -29,7 +29,7 @@ function Card({ finding, change }: { finding: Finding; change: Change }): JSX.El
         {interval && <span class="dim" title="95% interval">{interval.map(percent).join(" to ")}</span>}
       </div>
       <div>
-        <h3>{finding.method && finding.share_of === "samples" && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
+        <h3>{finding.method && ["samples", "working-time"].includes(finding.share_of) && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
         <p class="dim">{[finding.kind, location.file && [location.file, location.line].filter(Boolean).join(":")].filter(Boolean).join(" · ")}</p>
         <ul>{finding.evidence.map(({ text }) => <li key={text}>{text}</li>)}</ul>
         {fix.advice && <p><b>Fix.</b> {fix.advice}</p>}
@@ -57,7 +57,8 @@ export function Findings({ costs, change }: ViewProps): JSX.Element {
     <div class="sheet">
       <h2>Findings</h2>
       {report.findings.map((finding) => <Card finding={finding} change={change} />)}
-      {report.findings.length === 0 && <p class="card">No cause that hotseam knows takes a notable share of this run.</p>}
+      {report.verdict === "no-known-cause" && <p class="card">No cause that hotseam knows takes a notable share of this run.</p>}
+      {report.verdict === "too-little-seen" && <p class="card">Too little of this run was seen to judge it.</p>}
       {report.summary.machine_was_slow && <p class="card">Other processes kept the machine busy, so part of this run's slowness is not the program's.</p>}
       {hottest.length > 0 && <h2>Where the time went</h2>}
       {hottest.length > 0 && (

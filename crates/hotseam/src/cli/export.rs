@@ -94,7 +94,12 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
 
 fn open_table(args: &Args) -> anyhow::Result<(Run, Table)> {
     let needs = Needs { frame_detail: true, ..Needs::default() };
-    let mut run = args.inputs.open(args.metrics.needs(needs))?;
+    let has_every_metric = matches!(args.format, Format::HpctoolkitXml);
+    let mut run = args.inputs.open(if has_every_metric {
+        needs.with_time_account()
+    } else {
+        args.metrics.needs(needs)
+    })?;
     let table = args.metrics.table(&mut run, &args.inputs, needs)?;
     output::warn_of(&run.warnings());
     Ok((run, table))

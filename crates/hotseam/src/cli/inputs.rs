@@ -91,7 +91,7 @@ impl Inputs {
         let Some(groups) = groups else { return self.open(needs) };
         let read = |each: &(dyn Fn(Run) -> Run + Sync)| {
             anyhow::Ok(with_progress(None, |progress| {
-                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, &|mut run: Run| {
+                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, |mut run: Run| {
                     run.symbols.set_users_code(&self.reading.mine);
                     run.rules = self.rules();
                     account::add(&mut run);

@@ -41,6 +41,8 @@ pub struct Account {
     pub resolution_ns: i64,
     /// The same for a sample of running code.
     pub ns_per_sample: Option<f64>,
+    /// The part of the working time whose stacks are those of the next safepoint.
+    pub at_safepoints: f64,
 }
 
 /// All that a report needs of one process's working time.
@@ -48,6 +50,8 @@ pub struct Account {
 pub struct TimeDigest {
     pub basis: TimeBasis,
     pub resolution_ns: i64,
+    pub recorded: Vec<(i64, i64)>,
+    pub cores: Option<u32>,
     /// The time in which at least one thread worked.
     pub busy_ns: f64,
     pub states: Vec<(State, f64)>,

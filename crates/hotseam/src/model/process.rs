@@ -139,6 +139,14 @@ impl Process {
         self.series.entry(metric).or_insert_with(|| Series::new(source))
     }
 
+    /// When it was recorded, as far as the filters keep it.
+    pub fn recorded(&self) -> TimeRanges {
+        let is_left_out =
+            self.narrowing.by_thread_or_code && self.threads.values().all(|thread| thread.left_out);
+        let spans = self.spans.iter().filter(|_| !is_left_out);
+        TimeRanges::of(spans.filter_map(|&span| self.narrowing.in_window(span)))
+    }
+
     /// The pieces of its working time, in nanoseconds.
     pub fn working_time(&self) -> &[Sample] {
         self.series_from(Sampler::Account).map_or(&[], |series| &series.samples)

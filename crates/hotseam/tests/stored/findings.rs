@@ -120,7 +120,7 @@ fn refusals_and_churn_are_found_without_a_log() {
     assert_eq!(refused["fix"]["jvm_flags"][1], "-XX:CompileCommand=inline,TooBigToInline::big");
     first_finding(&[fixture("jvm/jdk21-callsite.jfr.xz")], "deopt-churn", "DeoptChurn.viaSite");
     assert!(
-        text("report", &[fixture("jvm/jdk25-toobig-fixed.jfr.xz")]).contains("Nothing here is worth fixing")
+        text("report", &[fixture("jvm/jdk25-toobig-fixed.jfr.xz")]).contains("No cause that hotseam knows")
     );
 }
 

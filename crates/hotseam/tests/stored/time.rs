@@ -9,11 +9,11 @@ use crate::common::{self, Scratch, assert_first_hot_spot, causes, find, list};
 /// `main` computes for 1 s in `work`, and waits for a file for 3 s in `save`. A worker has no task.
 const SAMPLES: &str = "\
 hotseam-threads 1 4711 2
-method LApp; main ()V App.java
-method LApp; work ()V App.java
-method LApp; save ()V App.java
-method Ljava/io/FileDescriptor; sync ()V
-method Ljava/util/concurrent/ThreadPoolExecutor; getTask ()V
+method App main ()V App.java
+method App work ()V App.java
+method App save ()V App.java
+method java/io/FileDescriptor sync ()V
+method java/util/concurrent/ThreadPoolExecutor getTask ()V
 node 0 1 5
 node 1 2 9
 node 1 3 14
@@ -62,7 +62,7 @@ fn the_samplers_file() {
 #[test]
 fn mine_names_the_users_code() {
     let scratch = Scratch::new();
-    let text = SAMPLES.replace("LApp; save", "Lcom/vendor/Store; save").replace(' ', "\t");
+    let text = SAMPLES.replace("App save", "com/vendor/Store save").replace(' ', "\t");
     let input = [scratch.write("threads.txt", text)];
     assert_first_hot_spot(&common::json("report", &input), "com.vendor.Store.save", "file");
     assert_first_hot_spot(&common::json("report --mine App", &input), "App.main", "file");

@@ -13,7 +13,7 @@ mod tests;
 mod waits;
 
 pub use cores::background_cpu;
-pub use waits::polls;
+pub use waits::{polls, waits_for_a_carrier};
 
 use crate::analysis::periods::execution_metric;
 use crate::model::{
@@ -49,7 +49,7 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     note_when_threads_worked(process, &pieces);
     pieces = cores::split_off_gc(run, process, pieces);
     if account.basis == TimeBasis::ThreadSamples {
-        (pieces, account.ns_per_sample) = running::with_jfr_stacks(run, process, pieces);
+        pieces = running::with_jfr_stacks(run, process, pieces, &mut account);
     } else {
         account.ns_per_sample = ns_per_sample(run, process, account, &pieces);
     }
@@ -76,7 +76,7 @@ fn ns_per_sample(run: &Run, process: &Process, account: Account, pieces: &[Sampl
 }
 
 fn account(basis: TimeBasis, resolution_ns: i64) -> Account {
-    Account { basis, resolution_ns: resolution_ns.max(1), ns_per_sample: None }
+    Account { basis, resolution_ns: resolution_ns.max(1), ns_per_sample: None, at_safepoints: 0.0 }
 }
 
 fn span_of(pieces: &[Sample]) -> Option<(i64, i64)> {

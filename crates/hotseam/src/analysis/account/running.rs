@@ -4,7 +4,7 @@
 use super::from_events::JAVA_THREADS_A_PERIOD;
 use super::{span_of, total_ns, weighted_ns};
 use crate::model::{
-    EventKind, Map, NodeId, Origin, Process, Run, Sample, Sampler, State, jvm_names, measures,
+    Account, EventKind, Map, NodeId, Origin, Process, Run, Sample, Sampler, State, jvm_names, measures,
 };
 
 /// With this part of the running time in JFR's samples, the rest is taken to be like it.
@@ -13,8 +13,12 @@ const ENOUGH_COVERAGE: f64 = 0.9;
 const HIDDEN: [&str; 3] =
     ["java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter", "jdk.internal.vm.Continuation.enter0"];
 
-/// Also returns the time that one of JFR's samples came to stand for.
-pub fn with_jfr_stacks(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> (Vec<Sample>, Option<f64>) {
+pub fn with_jfr_stacks(
+    run: &mut Run,
+    process: &Process,
+    pieces: Vec<Sample>,
+    account: &mut Account,
+) -> Vec<Sample> {
     let (mut running, mut pieces): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|piece| piece.state == State::Running);
     let sampled = span_of(process.events(EventKind::ThreadSeen)).unwrap_or_default();
@@ -26,16 +30,19 @@ pub fn with_jfr_stacks(run: &mut Run, process: &Process, pieces: Vec<Sample>) ->
         jfr.iter_mut().for_each(|piece| piece.value /= coverage);
     } else {
         keep_what_jfr_missed(run, &mut running, &jfr);
+        let working =
+            total_ns(pieces.iter().chain(&running).chain(&jfr).filter(|piece| piece.state != State::Idle));
+        account.at_safepoints = total_ns(&running) / working.max(1.0);
         pieces.append(&mut running);
     }
     jfr.extend(outside);
-    let ns_per_sample = (!jfr.is_empty()).then(|| total_ns(&jfr) / jfr.len() as f64);
+    account.ns_per_sample = (!jfr.is_empty()).then(|| total_ns(&jfr) / jfr.len() as f64);
     pieces.extend(jfr);
     let mut plain = Map::default();
     for piece in &mut pieces {
         piece.node = *plain.entry(piece.node).or_insert_with(|| without_linkage(run, piece.node));
     }
-    (pieces, ns_per_sample)
+    pieces
 }
 
 fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {

@@ -100,7 +100,10 @@ fn a_call_to_a_server_in_the_same_jvm_counts_once() {
 
 #[test]
 fn what_a_recording_does_not_cover_is_unknown() {
-    assert_states(&[(Running, 200), (Lock, 300), (Unknown, 500)], |run| {
-        run.samples("App.main", 0..200).wait(measures::LOCK, "App.main", 200..500);
+    assert_states(&[(Running, 205 + 305), (Lock, 300), (Unknown, 95)], |run| {
+        // A sample reaches back one and a half periods: from 85 to 290, and from 685 to 990.
+        run.samples("App.main", 100..300)
+            .wait(measures::LOCK, "App.main", 290..590)
+            .samples("App.main", 700..1000);
     });
 }

@@ -127,6 +127,7 @@ const CLIENTS: [&str; 12] = [
     "org.apache.hc.",
     "Client.",
 ];
+const LISTENS: [&str; 3] = ["serve", "listen", "acceptLoop"];
 const SERVERS: [&str; 6] = [".server.", "Server", ".coyote.", ".catalina.", "httpserver.", "io.undertow."];
 
 /// What is known of a stack whatever the state.
@@ -140,6 +141,8 @@ pub struct Context {
     pub is_in_server: bool,
     /// Whether the caller is named for waiting, so that its sleep is a poll.
     pub is_polling: bool,
+    /// Whether a method of the user's is named for serving, so that its read is of the next request.
+    pub is_listening: bool,
 }
 
 pub struct Stacks<'r> {
@@ -165,6 +168,13 @@ pub fn polls(name: &str) -> bool {
     has_any(&jvm_names::split(name).1.to_lowercase(), &["wait", "poll", "until", "retry"])
 }
 
+/// Whether a runnable thread with this innermost frame is a virtual one that is not mounted.
+pub fn waits_for_a_carrier(innermost: &str) -> bool {
+    innermost
+        .strip_prefix("jdk.internal.vm.Continuation.")
+        .is_some_and(|method| method == "doYield" || method.starts_with("yield"))
+}
+
 fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
     let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
     let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
@@ -185,6 +195,10 @@ fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
         has_users_code: first_of_user.is_some(),
         is_task: state != State::Running && frames.iter().any(|frame| is_task(frame.1)),
         is_polling: first_of_user.is_some_and(|index| polls(frames[index].1)),
+        is_listening: state != State::Running
+            && frames
+                .iter()
+                .any(|frame| frame.2 == Origin::User && LISTENS.contains(&jvm_names::split(frame.1).1)),
         is_in_server: frames.iter().any(|frame| frame.2 != Origin::User && has_any(frame.1, &SERVERS)),
     };
     // On its way into or out of a system call, a thread is not in native code to the JVM.
@@ -206,6 +220,9 @@ fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
             Wait::Carrier
         }
         Some((_, name, _)) if has_any(name, &WAITS_IN_THE_JVM) => Wait::Known(State::Idle),
+        Some((_, name, _)) if state == State::Running && waits_for_a_carrier(name) => {
+            Wait::Known(State::CpuQueue)
+        }
         _ if state == State::Running => Wait::Known(state),
         _ => why_waiting(
             state,

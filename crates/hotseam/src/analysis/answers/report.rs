@@ -98,7 +98,7 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
         )
     };
     let top = sampled.or_else(|| run.stored.as_ref().map(stored));
-    let time = time_account(run, &digests);
+    let time = time_account(&digests);
     let verdict = match &time {
         _ if findings.iter().any(|finding| finding.above_threshold) => Verdict::Findings,
         Some(time) if time.is_too_short || time.is_mostly_unseen() => Verdict::TooLittleSeen,

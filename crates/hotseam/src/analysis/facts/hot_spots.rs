@@ -1,9 +1,9 @@
 //! The user's methods, each with the working time that it spends itself or through others' code.
 
 use super::blame::{costliest, sums};
+use crate::analysis::facts::location::location_of;
 use crate::model::{
-    FunctionId, HotSpotDigest, Location, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId,
-    jvm_names,
+    FunctionId, HotSpotDigest, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId, jvm_names,
 };
 
 /// Enough for sums over processes to be right at the top.
@@ -118,7 +118,7 @@ pub fn describe(run: &Run, function: FunctionId, costs: &[Cost]) -> Option<HotSp
     Some(HotSpotDigest {
         method: jvm_names::without_hidden_suffix(run.symbols.name(function)).into(),
         descriptor: run.symbols.descriptor(function).map(String::from),
-        location: Location::of(run, function, line.map(u32::from).or_else(known_line)),
+        location: location_of(run, function, line.map(u32::from).or_else(known_line)),
         ns: total(costs),
         state,
         through: path_below(run, function, &at_line),

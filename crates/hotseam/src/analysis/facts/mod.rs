@@ -5,6 +5,7 @@ pub mod codegen;
 pub mod hot_calls;
 pub mod hot_spots;
 pub mod jit;
+pub mod location;
 pub mod lock_waits;
 pub mod summary;
 pub mod time;

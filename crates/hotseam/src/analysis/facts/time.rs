@@ -69,6 +69,8 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
     Some(TimeDigest {
         basis: account.basis,
         resolution_ns: account.resolution_ns,
+        cores: process.cores,
+        recorded: process.recorded().iter().collect(),
         busy_ns: TimeRanges::of(pieces.iter().map(Sample::range)).length(),
         states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
         background_cpu: background_cpu(process),
@@ -76,7 +78,7 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
     })
 }
 
-pub fn time_account(run: &Run, processes: &[ProcessDigest]) -> Option<TimeAccount> {
+pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
     let times = Vec::from_iter(processes.iter().filter_map(|process| process.time.as_ref()));
     let sum = |part: &dyn Fn(&TimeDigest) -> f64| times.iter().fold(0.0, |sum, time| sum + part(time));
     let working_ns = sum(&TimeDigest::working_ns);
@@ -90,10 +92,9 @@ pub fn time_account(run: &Run, processes: &[ProcessDigest]) -> Option<TimeAccoun
         times.iter().filter_map(|time| part(&time.background_cpu)).reduce(|a, b| a + b)
     };
     let long = times.iter().filter(|time| time.working_ns() >= 0.1 * working_ns / times.len() as f64);
-    let longest_recorded = processes.iter().map(|process| process.elapsed_ns).reduce(f64::max);
-    let is_narrowed = run.processes.iter().any(|process| process.narrowing.window.is_some());
+    let recorded = TimeRanges::of(times.iter().flat_map(|time| time.recorded.iter().copied()));
     Some(TimeAccount {
-        elapsed_s: run.elapsed_ns().filter(|_| !is_narrowed).or(longest_recorded).map(|ns| ns / 1e9),
+        elapsed_s: Some(recorded.length() / 1e9).filter(|&seconds| seconds > 0.0),
         working_s: working_ns / 1e9,
         basis: long.map(|time| time.basis).max()?,
         states,

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::finding::{Evidence, Finding, Fix, ShareOf, THRESHOLD};
 use crate::analysis::facts::blame::Blame;
 use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::location::location_of;
 use crate::model::digest::FindingDigest;
 use crate::model::{FunctionId, Location, Run};
 
@@ -70,7 +71,7 @@ impl Candidate {
 
     /// Points at a line in `function`.
     pub fn at(mut self, joined: &Joined, function: FunctionId, line: Option<u32>) -> Self {
-        self.location = Location::of(joined.run, function, line);
+        self.location = location_of(joined.run, function, line);
         self
     }
 

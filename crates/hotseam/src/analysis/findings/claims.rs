@@ -55,11 +55,19 @@ pub fn candidates(
             } else {
                 format!(" in {}", call_path(&spot.through))
             };
-            let text = format!("It spent {}{path}.", amount(claim.cost() - claim.gc_ns));
+            let text = format!("It spent {}{path}.", amount(total(&claim.costs) + claim.unseen_ns));
             candidate = candidate.fact("through", spot.through, text);
             if let Some(label) = spot.label.filter(|_| !spot.state.needs_a_core()) {
                 candidate = candidate.fact("label", &*label, format!("That was mostly for {label}."));
             }
+        }
+        if !claim.knock_on.is_empty() {
+            let lost = total(&claim.knock_on);
+            candidate = candidate.fact(
+                "knock_on_seconds",
+                lost / 1e9,
+                format!("Other threads queued for {} because of that.", duration(lost)),
+            );
         }
         if claim.unseen_ns + claim.gc_ns > LISTED * claim.cost() {
             let allocated = total(&claim.allocations);

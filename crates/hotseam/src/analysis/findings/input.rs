@@ -23,11 +23,7 @@ pub struct Input<'j> {
 
 impl<'j> Input<'j> {
     pub fn of(joined: &'j Joined<'j>) -> Self {
-        let process = joined.process;
-        let is_left_out =
-            process.narrowing.by_thread_or_code && process.threads.values().all(|thread| thread.left_out);
-        let recorded = process.spans.iter().filter(|_| !is_left_out);
-        let recorded = TimeRanges::of(recorded.filter_map(|&span| process.narrowing.in_window(span)));
+        let recorded = joined.process.recorded();
         Self {
             joined,
             lock_waits: LockWaits::of(joined, &recorded),

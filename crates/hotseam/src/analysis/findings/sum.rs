@@ -8,7 +8,7 @@ use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
 use crate::model::digest::ProcessDigest;
-use crate::model::{OrderedMap, Run, TimeDigest, jvm_names};
+use crate::model::{OrderedMap, Run, State, TimeDigest, jvm_names};
 
 const MOST_SOURCES: usize = 5;
 
@@ -70,6 +70,10 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
     let busy_share = times().map(|time| time.busy_ns).sum::<f64>()
         / processes.iter().map(|process| process.elapsed_ns).sum::<f64>();
+    // Threads that no longer wait for each other still need cores.
+    let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
+    let room_on_cores = times().map(|time| time.busy_ns).sum::<f64>()
+        / times().filter_map(load).fold(0.0, |sum, ns| sum + ns);
     let sees_every_thread = times().all(|time| time.basis.sees_every_thread());
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
@@ -99,8 +103,13 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
         finding.above_threshold &= !costliest.is_minor;
         if let Some(time_ns) = group.iter().map(|(_, candidate)| candidate.time_ns).sum::<Option<f64>>() {
             finding.time_share = (time_ns / working_ns).min(1.0);
-            finding.speedup_estimate =
-                speedup(finding.time_share * busy_share).filter(|_| finding.kind != "cpu-starved");
+            finding.speedup_estimate = match &*finding.kind {
+                "cpu-starved" => None,
+                "lock-contention" | "pool-wait" | "pinned-thread" => {
+                    speedup(finding.time_share * busy_share).map(|gain| gain.min(room_on_cores.max(1.0)))
+                }
+                _ => speedup(finding.time_share * busy_share),
+            };
             // Where every thread was watched, a large share of the samples can be a small one of the time.
             finding.above_threshold &= !sees_every_thread || finding.time_share > THRESHOLD / 2.0;
         }

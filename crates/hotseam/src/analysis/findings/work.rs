@@ -27,6 +27,8 @@ pub struct Work<'r> {
 pub struct Claim {
     pub costs: Vec<Cost>,
     pub allocations: Vec<Cost>,
+    /// Time that other threads lose by it.
+    pub knock_on: Vec<Cost>,
     /// Estimates from the allocation: of the method's own time, and of the collector's.
     pub unseen_ns: f64,
     pub gc_ns: f64,
@@ -34,7 +36,7 @@ pub struct Claim {
 
 impl Claim {
     pub fn cost(&self) -> f64 {
-        total(&self.costs) + self.unseen_ns + self.gc_ns
+        total(&self.costs) + total(&self.knock_on) + self.unseen_ns + self.gc_ns
     }
 }
 
@@ -102,15 +104,20 @@ impl<'r> Work<'r> {
     }
 
     pub fn settle(&mut self, claim: &Claim) {
-        let [costs, allocations] =
-            [&claim.costs, &claim.allocations].map(|all| Map::from_iter(all.iter().copied()));
+        let costs = Map::from_iter(claim.costs.iter().chain(&claim.knock_on).copied());
+        let allocations = Map::from_iter(claim.allocations.iter().copied());
         self.claimed.extend(self.costs.extract_if(.., |cost| costs.contains_key(&cost.0)));
         self.allocations.retain(|cost| !allocations.contains_key(&cost.0));
         self.claimed_bytes += total(&claim.allocations);
     }
 
-    pub fn is_allocation_explained(&self) -> bool {
-        self.claimed_bytes > self.allocated / 2.0
+    /// For pauses that allocating less would not end, such as those of a heap that is too small.
+    pub fn leave_collections_out(&mut self) {
+        self.gc_ns_a_byte = 0.0;
+    }
+
+    pub fn are_collections_explained(&self) -> bool {
+        self.gc_ns_a_byte > 0.0 && self.claimed_bytes > self.allocated / 2.0
     }
 
     /// Whether rules have explained most of the time that is `wanted`.

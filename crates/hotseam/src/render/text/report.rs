@@ -22,7 +22,11 @@ impl Text for Report {
             page.heading("Hot methods");
             jit::write_table(page, &self.hot_methods.methods);
         }
-        write_summary(page, &self.summary);
+        write_summary(
+            page,
+            &self.summary,
+            self.time.as_ref().is_some_and(|time| time.basis.sees_every_thread()),
+        );
         if !self.unknowns.is_empty() {
             page.heading("What this input could not tell");
         }
@@ -122,6 +126,13 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Repor
             .map(|place| format!("{} ({} there)", place.source, percent(place.share)));
         page.paragraph(PLAIN, "   - ", &format!("Costliest in {}.", Vec::from_iter(places).join(", ")));
     }
+    if let Some(gain) = finding.speedup_estimate.filter(|&gain| gain >= 1.1) {
+        page.paragraph(
+            PLAIN,
+            "   - ",
+            &format!("Without that time, the run would be an estimated {gain:.1} times as fast."),
+        );
+    }
     page.paragraph(PLAIN, "   Fix: ", &finding.fix.advice);
     if !finding.fix.jvm_flags.is_empty() {
         // Quoted, since a class name may hold a `$`.
@@ -139,7 +150,7 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Repor
     page.gap();
 }
 
-fn write_summary(page: &mut Page, summary: &Summary) {
+fn write_summary(page: &mut Page, summary: &Summary, sees_every_thread: bool) {
     if summary.processes.is_empty() {
         return;
     }
@@ -173,7 +184,9 @@ fn write_summary(page: &mut Page, summary: &Summary) {
         let tiers = jit::tier_shares(&summary.samples_by_tier, usize::MAX);
         page.paragraph(PLAIN, "- ", &format!("Code ran as{estimated}: {tiers}. Warm-up took {warm_up} of the samples, and the recorder {recorder}."));
     }
-    if let Some(thread) = processes.first().and_then(|process| process.busiest_thread.as_ref()) {
+    if let Some(thread) =
+        processes.first().and_then(|process| process.busiest_thread.as_ref()).filter(|_| !sees_every_thread)
+    {
         page.paragraph(PLAIN, "- ", &thread.sentence());
     }
 }

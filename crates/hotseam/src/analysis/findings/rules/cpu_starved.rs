@@ -2,6 +2,7 @@
 
 use super::super::ShareOf;
 use super::{Candidate, Input};
+use crate::analysis::account::waits_for_a_carrier;
 use crate::analysis::wording::{counted, duration};
 use crate::model::{SECOND, State};
 
@@ -12,8 +13,14 @@ const USES_ITS_CORES: f64 = 0.7;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (process, elapsed) = (input.joined.process, input.recorded.length());
-    let queued: f64 =
-        input.work.costs.iter().filter(|cost| cost.0.1 == State::CpuQueue).map(|cost| cost.1).sum();
+    // Virtual threads that queue for a carrier are like the tasks in a pool's queue.
+    let is_virtual = |stack| input.joined.run.names(stack).take(1).any(waits_for_a_carrier);
+    let queueing = input
+        .work
+        .costs
+        .iter()
+        .filter(|((stack, state, _), _)| *state == State::CpuQueue && !is_virtual(*stack));
+    let queued: f64 = queueing.map(|cost| cost.1).sum();
     if queued < (LEAST_SHARE * input.work.whole).max(SECOND as f64) {
         return None;
     }

@@ -57,7 +57,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let because = |found: Candidate, name: &str, what: &str| {
         found.fact("cause", name, format!("{what} caused {} of that.", percent(caused / all)))
     };
-    Some(match cause {
+    let found = match cause {
         Cause::Allocation => from_allocation(joined, found),
         Cause::SystemGc => with_caller(joined, because(found, "system-gc", "Calls of System.gc()")).fix(
             ["-XX:+DisableExplicitGC".into()],
@@ -70,8 +70,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         Cause::CodeCache => because(found, "code-cache", "A code cache that kept filling")
             .fix([], "Raise -XX:ReservedCodeCacheSize, or look for code that keeps generating classes."),
         Cause::Tool => because(found, "tool", "Heap dumps, histograms or other requests from a tool")
-            .fix([], "The program is not the cause. Run the tool less often."),
-    })
+            .fix([], "The program is not the cause. Run the tool less often."), };
+    if !found.evidence.iter().any(|entry| entry.fact == "cause" && entry.value == "allocation") {
+        input.work.leave_collections_out();
+    }
+    Some(found)
 }
 
 fn with_caller(joined: &Joined, mut found: Candidate) -> Candidate {

@@ -13,6 +13,7 @@ mod lock_contention;
 mod megamorphic_call;
 mod not_compiled;
 mod patterns;
+mod pinned_thread;
 mod pool_wait;
 mod regex_backtracking;
 mod sleep_wait;
@@ -43,6 +44,7 @@ const RULES: &[(&str, Find)] = &[
     ("inline-refused", InProcess(inline_refused::find)),
     ("gc-pressure", InProcess(|input| Vec::from_iter(gc_pressure::find(input)))),
     ("lock-contention", InProcess(|input| Vec::from_iter(lock_contention::find(input)))),
+    ("pinned-thread", InProcess(pinned_thread::find)),
     ("", Find::Rows),
     ("regex-backtracking", InProcess(regex_backtracking::find)),
     ("string-append", InProcess(string_append::find)),
@@ -109,5 +111,7 @@ pub fn of_run(input: &RunInput) -> Vec<Candidate> {
         InRun(find) => Some(of_kind(kind, find(input))),
         _ => None,
     };
-    RULES.iter().filter_map(found).flatten().collect()
+    let mut found = Vec::from_iter(RULES.iter().filter_map(found).flatten());
+    superseded::mark_in_run(input, &mut found);
+    found
 }

@@ -1,11 +1,5 @@
 # Rules that are only patterns of frames and a text, in the order in which they claim time. docs/findings.md explains the keys.
 
-- kind: pinned-thread
-  frames: [java.lang.VirtualThread.parkOnCarrierThread]
-  states: [sleep, socket, lock, pool, file]
-  title: waits on a virtual thread that cannot give up its carrier
-  advice: Replace the synchronized around the wait by a ReentrantLock, or move to JDK 24 or later, where only native frames pin.
-
 - kind: logging
   frames: [java.util.logging.Logger.*, org.apache.log4j.Category.*, org.apache.logging.log4j.spi.AbstractLogger.*,
     org.apache.logging.log4j.core.Logger.*, ch.qos.logback.classic.Logger.*, org.slf4j.*Logger*, org.jboss.logging.Logger.*]
@@ -37,7 +31,7 @@
   advice: Submit the tasks to one ExecutorService that lives as long as the program.
 
 - kind: repeated-setup
-  frames: [java.text.*Format.<init>, java.text.*Format.get*Instance, java.text.*FormatSymbols.*Instance, java.text.Collator.getInstance,
+  frames: [java.text.*Format.<init>, java.text.*Format.get*Instance, java.text.Collator.getInstance,
     java.time.format.DateTimeFormatter.ofPattern, java.time.format.DateTimeFormatterBuilder.appendPattern]
   title: makes a new formatter for each use
   advice: Make it once. A DateTimeFormatter can be shared in a static field; SimpleDateFormat and DecimalFormat are not thread-safe, so keep one for each thread.
@@ -126,6 +120,8 @@
     java.util.ArrayList.removeFirst, java.util.ArrayList.addFirst, java.util.Vector.remove(I*, java.util.Vector.removeElementAt,
     java.util.Vector.insertElementAt, java.util.Vector.add(I*]
   direct: true
+  # Most of the copying is seen only at the next safepoint, in other code.
+  least_share: 0.05
   title: moves the rest of a list each time it adds or removes near the front
   advice: Use an ArrayDeque for a queue, removeIf to drop many elements, or add at the end and then sort or reverse once.
 

@@ -3,7 +3,8 @@
 use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
 use super::super::work::runs;
 use super::{Candidate, Input};
-use crate::analysis::facts::hot_spots::total;
+use crate::analysis::facts::hot_spots::{costs_of, total};
+use crate::model::{NodeId, Run};
 
 const JOINS: [&str; 5] = [
     "java.lang.StringConcatHelper.",
@@ -14,10 +15,18 @@ const JOINS: [&str; 5] = [
 ];
 /// Short strings allocate a third of their bytes as `String` and builder objects, and long ones next to none.
 const LEAST_IN_ARRAYS: f64 = 0.95;
-/// A builder that is filled piece by piece allocates far more slowly than whole copies do.
-const LEAST_BYTES_A_NS: f64 = 0.8;
+/// Short joins spend their time in Java code, where JFR samples it. Long copies spend it in the JVM's routines.
+const LEAST_BYTES_A_SAMPLED_NS: f64 = 5.0;
 
 const ADVICE: &str = "Make one StringBuilder before the loop, append to it, and call toString once after it.";
+
+fn copies(run: &Run, stack: NodeId) -> bool {
+    run.names(stack).take(1).any(|name| {
+        [".allocateUninitializedArray", ".copyOf", ".getBytes", ".arraycopy"]
+            .iter()
+            .any(|part| name.contains(part))
+    })
+}
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.joined.run;
@@ -25,12 +34,18 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         |stack| run.names(stack).take(8).any(|name| JOINS.iter().any(|prefix| name.starts_with(prefix)));
     let mut claims =
         input.work.find(|stack, state| (runs(state) && joins(stack)).then(|| nearest_caller(run, stack))?);
-    claims.retain(|_, claim| {
+    let samples = input.joined.series.map_or(Vec::new(), |series| costs_of(&series.samples));
+    let period = input.joined.series.and_then(|series| series.period_ns).unwrap_or_default() as f64;
+    claims.retain(|&method, claim| {
+        let sampled = samples.iter().filter(|((stack, ..), _)| {
+            joins(*stack) && !copies(run, *stack) && nearest_caller(run, *stack) == Some(method)
+        });
+        let sampled_ns = period * sampled.map(|cost| cost.1).sum::<f64>();
         let is_array = |class| run.symbols.text(class).starts_with('[');
         let in_arrays: f64 =
             claim.allocations.iter().filter(|cost| cost.0.2.is_some_and(is_array)).map(|cost| cost.1).sum();
         in_arrays > LEAST_IN_ARRAYS * total(&claim.allocations)
-            && in_arrays > LEAST_BYTES_A_NS * total(&claim.costs)
+            && in_arrays > LEAST_BYTES_A_SAMPLED_NS * sampled_ns
     });
     let found = candidates(input, claims, LEAST_OVERHEAD, "copies a long string each time it adds to it");
     found.into_iter().map(|found| found.candidate.fix([], ADVICE)).collect()

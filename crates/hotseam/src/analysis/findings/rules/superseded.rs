@@ -1,6 +1,6 @@
 //! The deepest cause wins: collections, a lock or a call that was not inlined are often only how another fault shows.
 
-use super::{Candidate, Input};
+use super::{Candidate, Input, RunInput};
 use crate::analysis::facts::hot_spots::{functions, total};
 use crate::model::{FunctionId, Origin, State};
 
@@ -13,7 +13,7 @@ pub fn mark(input: &Input, found: &mut [Candidate]) {
         |method: FunctionId| work.is_explained(|stack, _| functions(run, stack).any(|one| one == method));
     for candidate in found {
         candidate.is_superseded = match (&*candidate.kind, candidate.method) {
-            ("gc-pressure", _) => work.is_allocation_explained(),
+            ("gc-pressure", _) => work.are_collections_explained(),
             ("lock-contention", _) => work.is_explained(|_, state| state == State::Lock),
             ("inline-refused" | "megamorphic-call", Some(method)) => {
                 is_explained(method) || !is_users(method) && has_users_code
@@ -21,4 +21,16 @@ pub fn mark(input: &Input, found: &mut [Candidate]) {
             _ => false,
         };
     }
+}
+
+/// Workers that take turns on too few cores end at different times, however even their work.
+pub fn mark_in_run(input: &RunInput, found: &mut [Candidate]) {
+    let is_starved = input
+        .processes
+        .iter()
+        .flat_map(|process| &process.findings)
+        .any(|(_, finding)| finding.kind == "cpu-starved");
+    found
+        .iter_mut()
+        .for_each(|candidate| candidate.is_superseded = is_starved && candidate.kind == "worker-skew");
 }
