@@ -7,7 +7,7 @@ import java.util.List;
  */
 public class Garbage {
     static final int KEPT = 200_000, BATCH = 20_000;
-    static final List<List<Long>> lists = new ArrayList<>();
+    static final List<List<long[]>> lists = new ArrayList<>();
     static long[] table;
     static int next;
 
@@ -27,9 +27,9 @@ public class Garbage {
         return s;
     }
 
-    static List<Long> reading(long s) {
-        List<Long> values = new ArrayList<>();
-        for (int i = 0; i < 4; i++) values.add(s + i);
+    static List<long[]> reading(long s) {
+        List<long[]> values = new ArrayList<>();
+        for (int i = 0; i < 4; i++) values.add(new long[] {s, i});
         return values;
     }
 

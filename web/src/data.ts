@@ -1,5 +1,7 @@
 // Generated from the Rust types: `HOTSEAM_WRITE_TYPES=1 cargo test --lib pages_types`.
 
+export type AllocatedClass = { name: string, bytes: Amount, share: number, };
+
 export type Amount = number;
 
 export type BackgroundCpu = { gc: number | null, jit: number | null, };
@@ -362,7 +364,11 @@ metric: MetricInfo | null, total: Amount, rows: Array<TopRow>, rows_left_out: nu
 /**
  * Those of each row's `values`.
  */
-columns: Array<ColumnInfo>, };
+columns: Array<ColumnInfo>,
+/**
+ * For allocation.
+ */
+classes: Array<AllocatedClass>, };
 
 export type TopRow = { name: string, descriptor: string | null, exclusive: Amount, inclusive: Amount, exclusive_share: number | null, inclusive_share: number | null, file: string | null, line: number | null, values: Array<Amount>, spread: Spread | null, };
 

@@ -132,6 +132,30 @@ impl Jni {
         (method.0 != 0).then_some((class, method))
     }
 
+    /// The last part of the path that a class was loaded from, or `/` for a folder. It calls only the JDK's own getters.
+    pub fn code_source(self, class: Object) -> Option<Vec<u8>> {
+        const GETTERS: [[&CStr; 3]; 4] = [
+            [c"java/lang/Class", c"getProtectionDomain", c"()Ljava/security/ProtectionDomain;"],
+            [c"java/security/ProtectionDomain", c"getCodeSource", c"()Ljava/security/CodeSource;"],
+            [c"java/security/CodeSource", c"getLocation", c"()Ljava/net/URL;"],
+            [c"java/net/URL", c"getPath", c"()Ljava/lang/String;"],
+        ];
+        let get = |object: Object, [class, name, descriptor]: &[&CStr; 3]| {
+            let class =
+                Some(call!(self, 6, Object, class.as_ptr() => *const c_char)).filter(|class| class.0 != 0)?;
+            let method = Some(call!(self, 33, Method, class => Object, name.as_ptr() => *const c_char, descriptor.as_ptr() => *const c_char)).filter(|method| method.0 != 0)?;
+            Some(call!(self, 66, Object, object => Object, class => Object, method => Method, null() => *const u64)).filter(|result| result.0 != 0)
+        };
+        let path = GETTERS.iter().try_fold(class, get);
+        call!(self, 17, ());
+        let (path, text) = (path?, call!(self, 169, *const c_char, path? => Object, null() => *const u8));
+        // SAFETY: the JVM returned it as a C string, which lives until it is released below.
+        let copy = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_bytes().to_vec())?;
+        call!(self, 170, (), path => Object, text => *const c_char);
+        let name = copy.strip_suffix(b"!/").unwrap_or(&copy).rsplit(|&byte| byte == b'/').next()?;
+        Some(if name.is_empty() { b"/" } else { name }.to_vec())
+    }
+
     /// Runs no method of a subclass, and leaves no exception behind.
     pub fn call_long(self, object: Object, (class, method): (Object, Method)) -> i64 {
         let value =

@@ -57,17 +57,18 @@ impl Stacks {
     fn place(&mut self, Frame { method, location }: Frame, text: &mut Vec<u8>) -> Option<(u32, i32)> {
         if !self.methods.contains_key(&method) {
             let jvmti = self.jvmti;
-            let (signature, file, [name, descriptor], lines) = self.jni.scoped(|| {
+            let (signature, file, jar, [name, descriptor], lines) = self.jni.scoped(|| {
                 let class = jvmti.class_of(method)?;
                 Some((
                     jvmti.signature(class)?,
                     jvmti.source_file(class).unwrap_or_default(),
+                    self.jni.code_source(class).unwrap_or_default(),
                     jvmti.name_and_descriptor(method)?,
                     jvmti.lines(method).unwrap_or_default(),
                 ))
             })?;
             let class = signature.strip_prefix(b"L")?.strip_suffix(b";")?;
-            let number = self.write_method(&[class, &name, &descriptor, &file], text);
+            let number = self.write_method(&[class, &name, &descriptor, &file, &jar], text);
             self.methods.insert(method, (number, lines));
         }
         let (number, lines) = self.methods.get(&method)?;

@@ -14,6 +14,7 @@ use crate::analysis::account;
 use crate::analysis::answers::digest::{Keep, reduce};
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
+use crate::analysis::views::allocations;
 use crate::analysis::views::filter::outline;
 use crate::formats::{Groups, Opener, hpctoolkit, is_profile};
 use crate::model::{Metric, Needs, PatternRule, Run, Sampler};
@@ -178,6 +179,7 @@ pub fn open(
         Opener::with(needs, class_path, progress).open(paths)
     })??;
     run.symbols.set_users_code(users_code);
+    allocations::drop_earlier_bytes(&mut run);
     if needs.runtime
         || run.processes.iter().any(|process| process.series_from(Sampler::ThreadDumps).is_some())
     {

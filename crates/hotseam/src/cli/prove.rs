@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, ensure};
@@ -75,11 +75,14 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     ensure!(!recorded.manifest.processes.is_empty(), "{}", recorded.manifest.warnings.join("; "));
     let report = recorded::report_on(&mut recorded)?;
 
-    let (ideas, untried) =
+    let (mut ideas, untried) =
         proof::ideas(&report.findings, &Vec::from_iter(args.flag.iter().map(|flags| flags.0.clone())));
     let limit =
         args.timeout.map_or(took * 20 + Duration::from_secs(60), |limit| Duration::from_nanos(limit as u64));
     let (mut bench, mut trials) = (Bench { args: &args, limit, warnings: Vec::new() }, Vec::new());
+    for idea in ideas.iter_mut().filter(|idea| idea.kind == "start-up") {
+        bench.make_archive(&mut idea.jvm_flags, &recorded.folder)?;
+    }
     if !ideas.is_empty() {
         let runs = usize::from(args.runs) * (ideas.len() + 1);
         let together = if ideas.len() > 1 {
@@ -113,6 +116,26 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
+    /// Makes the archive of classes that a flag names, in the run folder, and points the flag at it.
+    fn make_archive(&mut self, flags: &mut Vec<String>, folder: &Path) -> anyhow::Result<()> {
+        const MADE_BY: [(&str, &str); 2] = [
+            ("-XX:SharedArchiveFile=", "-XX:ArchiveClassesAtExit="),
+            ("-XX:AOTCache=", "-XX:AOTCacheOutput="),
+        ];
+        for (uses, makes) in MADE_BY {
+            let Some(position) = flags.iter().position(|flag| flag.starts_with(uses)) else { continue };
+            let archive = std::path::absolute(folder)?.join(&flags.remove(position)[uses.len()..]);
+            output::tell("plan", "one run to make the archive of classes");
+            trial::run(&self.args.command, &[format!("{makes}{}", archive.display())], self.limit)?;
+            if archive.is_file() {
+                flags.insert(position, format!("{uses}{}", archive.display()));
+            } else {
+                self.warnings.push("the JVM made no archive of classes, so none was tried".into());
+            }
+        }
+        Ok(())
+    }
+
     fn compare(&mut self, ideas: Vec<Idea>) -> anyhow::Result<Vec<Trial>> {
         // The first is the command as it stands.
         let variants: Vec<&[String]> =

@@ -14,11 +14,20 @@ pub struct SamplingArgs {
     /// Load nothing into the JVM. Short waits, native code and the JVM's own routines are then unknown
     #[arg(long)]
     no_sampler: bool,
+
+    /// Also find the field that holds a leak. This stops the JVM as the recording ends, for up to a minute
+    #[arg(long)]
+    leak_paths: bool,
 }
 
 impl SamplingArgs {
     pub fn after(&self, delay: Option<Duration>) -> Sampling {
-        Sampling { interval: self.interval, delay: delay.unwrap_or_default(), no_sampler: self.no_sampler }
+        Sampling {
+            interval: self.interval,
+            delay: delay.unwrap_or_default(),
+            no_sampler: self.no_sampler,
+            leak_paths: self.leak_paths,
+        }
     }
 }
 

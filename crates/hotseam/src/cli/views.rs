@@ -52,9 +52,13 @@ pub struct Table {
 impl Metrics {
     /// The time account is made from every kind of event, so a view reads those only if it may show `wall`.
     pub fn needs(&self, otherwise: Needs) -> Needs {
-        let mut named = self.metric.iter().chain(&self.columns).chain(&self.derive);
-        if named.any(|name| name.to_lowercase().contains(measures::WALL)) {
+        let named = self.metric.iter().chain(&self.columns).chain(&self.derive);
+        let names = |measure| named.clone().any(|name| name.to_lowercase().contains(measure));
+        if names(measures::WALL) {
             otherwise.with_time_account()
+        } else if names(measures::ALLOC) {
+            // Each sample's class, and its place in its thread.
+            Needs { timeline: true, flat: false, ..otherwise }
         } else {
             otherwise
         }

@@ -4,39 +4,96 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use cafebabe::attributes::AttributeData;
+use cafebabe::attributes::{AttributeData, CodeData};
+use cafebabe::bytecode::Opcode;
+use cafebabe::constant_pool::ObjectArrayType;
 
 use crate::model::jit::MethodCode;
-use crate::model::{FunctionId, OrderedMap, Run, jvm_names};
+use crate::model::{FunctionId, OrderedMap, Run, Set, jvm_names};
 
 const MAX_CLASS_BYTES: u64 = 64 << 20;
 /// Spring Boot jars and web archives keep their own classes in a folder.
 const ARCHIVE_ROOTS: [&str; 3] = ["", "BOOT-INF/classes/", "WEB-INF/classes/"];
 
-/// The methods still to be found, by the path of their class file.
-type Wanted = OrderedMap<String, Vec<FunctionId>>;
+/// The JDK's classes are on no class path.
+const JDK_INTERFACES: &str = "java.lang.Comparable java.lang.Iterable java.lang.CharSequence java.lang.Runnable java.lang.AutoCloseable \
+    java.lang.Cloneable java.io.Serializable java.io.Closeable java.util.Collection java.util.List java.util.Set java.util.Map \
+    java.util.Map$Entry java.util.Queue java.util.Deque java.util.RandomAccess java.util.Iterator";
+
+/// What is still to be found, by the path of its class file.
+type Wanted<T> = OrderedMap<String, T>;
 
 /// Looks up the run's methods. As in the JVM, the first entry that has a class wins.
 pub fn load(run: &mut Run, class_path: &[PathBuf]) {
     if class_path.is_empty() {
         return;
     }
-    let mut wanted = Wanted::default();
+    let mut wanted = Wanted::<Vec<FunctionId>>::default();
     for function in run.symbols.function_ids().filter(|&id| run.symbols.descriptor(id).is_some()) {
         let class = jvm_names::split(run.symbols.name(function)).0;
-        // A name from a recording must not lead out of the class folder.
-        if !class.starts_with('.') && !class.contains(['/', '\\']) {
-            wanted.entry(class.replace('.', "/") + ".class").or_default().push(function);
+        if let Some(class_file) = class_file_of(class) {
+            wanted.entry(class_file).or_default().push(function);
         }
     }
     for entry in class_path {
-        if let Err(error) = load_entry(run, entry, &mut wanted) {
+        let read = read_entry(entry, &mut wanted, |class_file, methods, bytes| {
+            if let Err(cause) =
+                bytes.map_err(|error| error.to_string()).and_then(|bytes| add_class(run, &bytes, methods))
+            {
+                run.warn(format!("{}: {class_file} cannot be read: {cause}", entry.display()));
+            }
+        });
+        if let Err(error) = read {
             run.warn(format!("{}: this class path entry cannot be read: {error}", entry.display()));
         }
     }
+    keep_tests_of_interfaces(run, class_path);
 }
 
-fn load_entry(run: &mut Run, entry: &Path, wanted: &mut Wanted) -> io::Result<()> {
+fn class_file_of(class: &str) -> Option<String> {
+    // A name from a recording must not lead out of the class folder.
+    (!class.starts_with('.') && !class.contains(['/', '\\'])).then(|| class.replace('.', "/") + ".class")
+}
+
+fn type_tests(code: &CodeData) -> Vec<(u16, String)> {
+    let test = |(index, instruction): &(usize, Opcode)| match instruction {
+        Opcode::Instanceof(ObjectArrayType::BinaryName(class))
+        | Opcode::Checkcast(ObjectArrayType::BinaryName(class)) => {
+            Some((*index as u16, class.replace('/', ".")))
+        }
+        _ => None,
+    };
+    code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes).filter_map(test).collect()
+}
+
+fn keep_tests_of_interfaces(run: &mut Run, class_path: &[PathBuf]) {
+    let tested = run.code.values().flat_map(|code| &code.interface_tests);
+    let mut wanted =
+        Wanted::from_iter(tested.filter_map(|(_, class)| Some((class_file_of(class)?, class.clone()))));
+    let mut interfaces = Set::from_iter(JDK_INTERFACES.split(' ').map(String::from));
+    for entry in class_path {
+        // An entry that cannot be read has had its warning.
+        let _ = read_entry(entry, &mut wanted, |_, class, bytes| {
+            let is_interface = |bytes: Vec<u8>| {
+                cafebabe::parse_class_with_options(
+                    &bytes,
+                    cafebabe::ParseOptions::default().parse_bytecode(false),
+                )
+                .is_ok_and(|class| class.access_flags.contains(cafebabe::ClassAccessFlags::INTERFACE))
+            };
+            interfaces.extend(bytes.is_ok_and(is_interface).then(|| class.clone()));
+        });
+    }
+    run.code
+        .values_mut()
+        .for_each(|code| code.interface_tests.retain(|(_, class)| interfaces.contains(class)));
+}
+
+fn read_entry<T>(
+    entry: &Path,
+    wanted: &mut Wanted<T>,
+    mut found: impl FnMut(&str, &T, io::Result<Vec<u8>>),
+) -> io::Result<()> {
     let mut archive =
         if entry.is_dir() { None } else { Some(zip::ZipArchive::new(BufReader::new(File::open(entry)?))?) };
     wanted.retain(|class_file, methods| {
@@ -46,13 +103,7 @@ fn load_entry(run: &mut Run, entry: &Path, wanted: &mut Wanted) -> io::Result<()
                 .iter()
                 .find_map(|root| archive.by_name(&format!("{root}{class_file}")).ok().map(read_limited)),
         };
-        let Some(bytes) = bytes else { return true };
-        if let Err(cause) =
-            bytes.map_err(|error| error.to_string()).and_then(|bytes| add_class(run, &bytes, methods))
-        {
-            run.warn(format!("{}: {class_file} cannot be read: {cause}", entry.display()));
-        }
-        false
+        bytes.map(|bytes| found(class_file, methods, bytes)).is_none()
     });
     Ok(())
 }
@@ -70,7 +121,7 @@ fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
 
 fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), String> {
     let mut options = cafebabe::ParseOptions::default();
-    let class = cafebabe::parse_class_with_options(bytes, options.parse_bytecode(false))
+    let class = cafebabe::parse_class_with_options(bytes, options.parse_bytecode(true))
         .map_err(|error| error.to_string())?;
     let source_file = class.attributes.iter().find_map(|attribute| match &attribute.data {
         AttributeData::SourceFile(name) => Some(name.to_string()),
@@ -92,7 +143,12 @@ fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), S
             let lines = lines.map(|entry| (entry.start_pc, entry.line_number)).collect();
             run.code.insert(
                 function,
-                MethodCode { bytes: code.code.len() as u32, source_file: source_file.clone(), lines },
+                MethodCode {
+                    bytes: code.code.len() as u32,
+                    source_file: source_file.clone(),
+                    lines,
+                    interface_tests: type_tests(code),
+                },
             );
         }
     }

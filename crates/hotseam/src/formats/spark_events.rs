@@ -6,7 +6,9 @@ use serde_json::Value;
 use super::lines::for_each_line;
 use super::{Problem, Source};
 use crate::model::engine::SparkTask;
-use crate::model::{Map, Needs, Run, from_milliseconds};
+use crate::model::{Map, Needs, Run, Set, from_milliseconds};
+
+const DROPPED: &str = "tasks that the event log lacks, so their stages are not judged for skew (raise spark.scheduler.listenerbus.eventqueue.capacity)";
 
 pub fn recognises(head: &[u8]) -> bool {
     // Source code that quotes an event has more on both sides of it.
@@ -29,6 +31,9 @@ struct Log {
     started_ms: Option<f64>,
     application: Option<String>,
     stage_names: Map<u64, String>,
+    /// Positions among the run's tasks.
+    tasks_of_stage: Map<(u64, u64), Vec<usize>>,
+    tasks_of_executor: Map<String, Vec<usize>>,
 }
 
 impl Log {
@@ -44,7 +49,24 @@ impl Log {
         let is = |name: &str| kind.strip_prefix(name.as_bytes()).is_some_and(|rest| rest.starts_with(b"\""));
         let event = || serde_json::from_slice::<Value>(json).ok();
         if is("TaskEnd") {
-            run.engine.spark_tasks.push(self.task(&event()?)?);
+            let event = event()?;
+            // This repeats the end of a task whose output was lost with its executor.
+            if event["Task End Reason"]["Reason"] != "Resubmitted" {
+                let task = self.task(&event)?;
+                self.tasks_of_stage.entry(task.stage).or_default().push(run.engine.spark_tasks.len());
+                self.tasks_of_executor
+                    .entry(task.executor.clone())
+                    .or_default()
+                    .push(run.engine.spark_tasks.len());
+                run.engine.spark_tasks.push(task);
+            }
+        } else if is("StageCompleted") {
+            self.count_tasks(&event()?["Stage Info"], run);
+        } else if is("ExecutorRemoved") {
+            let event = event()?;
+            let time = event["Timestamp"].as_f64().map(from_milliseconds);
+            let tasks = self.tasks_of_executor.remove(event["Executor ID"].as_str()?).unwrap_or_default();
+            tasks.into_iter().for_each(|task| run.engine.spark_tasks[task].executor_removed = time);
         } else if is("StageSubmitted") {
             let event = event()?;
             let (stage, description) =
@@ -68,6 +90,19 @@ impl Log {
         json.ends_with(b"}").then_some(())
     }
 
+    /// Spark drops events when its listeners fall behind.
+    fn count_tasks(&mut self, info: &Value, run: &mut Run) -> Option<()> {
+        let stage = (info["Stage ID"].as_u64()?, info["Stage Attempt ID"].as_u64().unwrap_or(0));
+        let (tasks, expected) = (self.tasks_of_stage.remove(&stage)?, info["Number of Tasks"].as_u64()?);
+        let seen = Set::from_iter(tasks.iter().map(|&task| run.engine.spark_tasks[task].index)).len() as u64;
+        // A stage that began in another file of a rolling log has its other tasks there.
+        if seen < expected && info["Failure Reason"].is_null() && self.stage_names.contains_key(&stage.0) {
+            tasks.into_iter().for_each(|task| run.engine.spark_tasks[task].is_stage_incomplete = true);
+            run.count_loss(expected - seen, DROPPED);
+        }
+        Some(())
+    }
+
     fn task(&self, event: &Value) -> Option<SparkTask> {
         let (info, metrics, stage) =
             (&event["Task Info"], &event["Task Metrics"], event["Stage ID"].as_u64()?);
@@ -79,7 +114,10 @@ impl Log {
             application: self.application.clone(),
             stage: (stage, event["Stage Attempt ID"].as_u64().unwrap_or(0)),
             stage_name: self.stage_names.get(&stage).cloned(),
-            partition: info["Index"].as_i64()?,
+            index: info["Index"].as_i64()?,
+            partition: info["Partition ID"].as_u64(),
+            executor_removed: None,
+            is_stage_incomplete: false,
             executor: info["Executor ID"].as_str()?.into(),
             start: from_milliseconds(info["Launch Time"].as_f64()?),
             end: from_milliseconds(info["Finish Time"].as_f64()?),

@@ -63,10 +63,11 @@ impl Reader {
             "method" => {
                 let name = jvm_names::qualified(fields.next()?, fields.next()?);
                 self.methods.push(self.run.symbols.jvm_method(&name, fields.next()?));
-                self.process
-                    .jvm
-                    .source_files
-                    .extend(fields.next().map(|file| (jvm_names::split(&name).0.into(), file.into())));
+                let of_class = |text: Option<&str>| {
+                    Some((jvm_names::split(&name).0.into(), text.filter(|text| !text.is_empty())?.into()))
+                };
+                self.process.jvm.source_files.extend(of_class(fields.next()));
+                self.process.jvm.code_sources.extend(of_class(fields.next()));
             }
             "node" => {
                 let parent = *self.nodes.get(position(fields)?)?;

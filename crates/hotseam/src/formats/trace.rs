@@ -133,6 +133,7 @@ fn worker(index: usize, run: &WorkerRun) -> Worker {
         }
     });
     Worker {
+        left_at: None,
         name: format!("worker {}", index + 1),
         thread: None,
         hottest: None,

@@ -76,6 +76,8 @@ pub struct ParallelLoop {
     pub process: Option<usize>,
     /// Its workers' time that a finding of their process explains.
     pub explained_ns: f64,
+    /// Whether the input lost some of its tasks, so that a worker may have been busier than it seems.
+    pub lacks_tasks: bool,
     pub stats: Stats,
     pub workers: Vec<Worker>,
     /// For a pool: the times in which it worked on something that several workers began together.
@@ -103,6 +105,7 @@ impl ParallelLoop {
             parent: None,
             process: None,
             explained_ns: 0.0,
+            lacks_tasks: false,
             stats: Stats::default(),
             workers: Vec::new(),
             batches: Vec::new(),
@@ -119,6 +122,8 @@ pub struct Worker {
     /// When it had work, on a clock that the loop's workers share.
     pub timeline: Timeline,
     pub busy_basis: Basis,
+    /// From then on it is gone, and not idle.
+    pub left_at: Option<Time>,
     /// The method in which it was sampled most.
     pub hottest: Option<FunctionId>,
     pub stats: Stats,
@@ -157,8 +162,14 @@ pub struct SparkTask {
     /// The stage's id and attempt.
     pub stage: (u64, u64),
     pub stage_name: Option<String>,
-    pub partition: i64,
+    /// Its place among the stage's tasks, which need not be its partition. Spark names that from 3.3.
+    pub index: i64,
+    pub partition: Option<u64>,
     pub executor: String,
+    /// When its executor was lost or given up.
+    pub executor_removed: Option<Time>,
+    /// Whether the log lacks some of its stage's tasks.
+    pub is_stage_incomplete: bool,
     pub start: Time,
     pub end: Time,
     pub run_ms: Option<f64>,

@@ -247,6 +247,9 @@ pub struct MethodCode {
     pub source_file: Option<String>,
     /// Where each line starts in the bytecode.
     pub lines: Vec<(u16, u16)>,
+    /// Where it tests for or casts to an interface, and which.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub interface_tests: Vec<(u16, String)>,
 }
 
 impl MethodCode {

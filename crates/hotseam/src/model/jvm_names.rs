@@ -93,6 +93,25 @@ pub fn is_recorder(name: &str) -> bool {
     name.starts_with("jdk.jfr.")
 }
 
+/// `byte[]` for `[B`.
+pub fn as_in_source(class: &str) -> String {
+    let element = class.trim_start_matches('[');
+    let dimensions = class.len() - element.len();
+    let element = match element {
+        _ if dimensions == 0 => element,
+        "B" => "byte",
+        "C" => "char",
+        "D" => "double",
+        "F" => "float",
+        "I" => "int",
+        "J" => "long",
+        "S" => "short",
+        "Z" => "boolean",
+        _ => element.strip_prefix('L').unwrap_or(element).trim_end_matches(';'),
+    };
+    element.to_owned() + &"[]".repeat(dimensions)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

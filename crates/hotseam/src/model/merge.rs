@@ -141,6 +141,9 @@ impl Process {
         self.spans.extend(other.spans);
         self.jvm.max_heap_bytes = self.jvm.max_heap_bytes.or(other.jvm.max_heap_bytes);
         self.jvm.source_files.extend(other.jvm.source_files);
+        self.jvm.code_sources.extend(other.jvm.code_sources);
+        self.jvm.memory_bytes = self.jvm.memory_bytes.or(other.jvm.memory_bytes);
+        self.jvm.collector = self.jvm.collector.take().or(other.jvm.collector);
         self.jvm.generated_classes.extend(other.jvm.generated_classes);
 
         let function = |id: FunctionId| translation.functions[id.index()];

@@ -33,10 +33,24 @@ pub struct Jvm {
     /// The main class and its arguments.
     pub command: Option<String>,
     pub max_heap_bytes: Option<u64>,
+    /// The machine's, or the container's limit.
+    pub memory_bytes: Option<u64>,
+    /// That of the old generation, in JFR's words, such as `G1Old`.
+    pub collector: Option<String>,
+    /// By class, the name of its jar, or `/` for a folder.
+    pub code_sources: Map<String, String>,
     /// By class, where the JVM was asked.
     pub source_files: Map<String, String>,
     /// Classes that an engine generated, by name and loader.
     pub generated_classes: OrderedSet<(String, u32)>,
+}
+
+impl Jvm {
+    /// Such as 17, or 8 for `1.8.0_452`.
+    pub fn feature_version(&self) -> Option<u32> {
+        let version = self.version.as_deref()?;
+        version.trim_start_matches("1.").split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -137,6 +151,14 @@ impl Process {
 
     pub fn series_mut(&mut self, metric: MetricId, source: Sampler) -> &mut Series {
         self.series.entry(metric).or_insert_with(|| Series::new(source))
+    }
+
+    /// Whether the recording began long after the JVM did.
+    pub fn was_running_before(&self) -> bool {
+        self.identity
+            .started
+            .zip(self.span())
+            .is_some_and(|(started, (first, _))| first.saturating_sub(started) > 3 * super::SECOND)
     }
 
     /// When it was recorded, as far as the filters keep it.

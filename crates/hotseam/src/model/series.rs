@@ -102,6 +102,14 @@ pub enum EventKind {
     GcPause,
     /// The same again, for a collection of the old generation.
     OldGcPause,
+    /// One collection from its start to its end, with what it did beside the program.
+    GcCycle,
+    /// A thread's wait for a concurrent collector to free memory.
+    GcStall,
+    /// A sampled object that was alive as the recording ended. The time is that of its allocation, and the label its class.
+    OldObject,
+    /// The same again, where the path to its root was recorded. The label is the field that holds it.
+    OldObjectHolder,
     /// A call of `System.gc()`.
     GcRequest,
     /// The bytes in use as a collection began, and as it ended.

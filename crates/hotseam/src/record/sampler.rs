@@ -28,11 +28,18 @@ pub struct Sampling {
     pub interval: Duration,
     pub delay: Duration,
     pub no_sampler: bool,
+    /// Whether JFR looks for what holds the old objects, which stops the JVM.
+    pub leak_paths: bool,
 }
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { interval: Duration::from_millis(10), delay: Duration::ZERO, no_sampler: false }
+        Self {
+            interval: Duration::from_millis(10),
+            delay: Duration::ZERO,
+            no_sampler: false,
+            leak_paths: false,
+        }
     }
 }
 

@@ -22,6 +22,7 @@ fn text(options: &Options) -> String {
         .replace("@TRACE@", &escaped(&options.trace));
     with_filters
         .replace("@INTERVAL@", &format!("{} ms", options.sampling.interval.as_millis()))
+        .replace("@TIME_FOR_LEAK_PATHS@", if options.sampling.leak_paths { "60 s" } else { "0 ns" })
         .replace("@COUNTS_CALLS@", &options.count_calls.is_some().to_string())
         .replace("@TRACES@", &options.trace.is_some().to_string())
         .replace("@FOR_ENGINES@", &options.engine.is_some().to_string())

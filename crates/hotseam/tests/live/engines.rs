@@ -74,7 +74,7 @@ fn finding(run: &Run, kind: &str) -> Option<Value> {
 
 #[test]
 fn systemds_counters_equal_its_own_and_the_costliest_operator_is_named() {
-    for version in ["3.2.0", "3.4.0"] {
+    for version in ["3.4.0", "3.2.0"].into_iter().take(if jdks::is_full_sweep() { 2 } else { 1 }) {
         let Some(run) = systemds(
             version,
             "codegen",
@@ -146,7 +146,9 @@ fn a_skewed_spark_stage_is_found_and_its_even_twin_is_not() {
 #[test]
 fn sparks_huge_method_is_found_also_in_executors_of_their_own() {
     for (name, master, processes) in
-        [("huge", "local[2]", 1..=1), ("huge-cluster", "local-cluster[2,1,1024]", 1..=2)]
+        [("huge-cluster", "local-cluster[2,1,1024]", 1..=2), ("huge", "local[2]", 1..=1)]
+            .into_iter()
+            .skip(usize::from(!jdks::is_full_sweep()))
     {
         let Some(run) = spark(name, master, &["huge:1000000"]) else { return };
         let huge = &run.json("report.json")["findings"][0];

@@ -8,7 +8,8 @@ use crate::runs::Case;
 const SECONDS: u32 = 4;
 const RECENT: &[u32] = &[17, 25];
 /// Without these, HotSpot makes room or stops compiling just short of a full cache.
-const FILL_THE_CACHE: &str = "-Xbatch -XX:IncreaseFirstTierCompileThresholdAt=99 -XX:-UseCodeCacheFlushing";
+pub const FILL_THE_CACHE: &str =
+    "-Xbatch -XX:IncreaseFirstTierCompileThresholdAt=99 -XX:-UseCodeCacheFlushing";
 const PLUGIN_CACHE: &str =
     "-XX:+SegmentedCodeCache -XX:ReservedCodeCacheSize=14m -XX:NonNMethodCodeHeapSize=6m";
 

@@ -11,7 +11,7 @@ pub const ALL: &[u32] = &[8, 11, 17, 21, 25];
 
 pub struct Jdk {
     pub version: u32,
-    home: PathBuf,
+    pub home: PathBuf,
 }
 
 impl Jdk {

@@ -38,7 +38,7 @@ static CLASS_PATH: LazyLock<Option<String>> = LazyLock::new(|| {
     let libraries = std::env::join_paths(jars).unwrap();
     Some(programs::compile(jdks::only(&[17]).first()?, "libraries", libraries.to_str().unwrap()))
 });
-const GROOVY: &str = "/usr/share/groovy/lib";
+pub const GROOVY: &str = "/usr/share/groovy/lib";
 
 fn check_with(class_path: &str, line: &str, check: impl Fn(&Value)) {
     for jdk in jdks::only(&[17]) {

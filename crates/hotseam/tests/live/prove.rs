@@ -10,7 +10,7 @@ use crate::programs;
 use crate::runs::Case;
 
 /// `line` is JVM options, a program and its arguments.
-fn prove(jdk: &Jdk, name: &str, options: &[&str], line: &str) -> Output {
+pub fn prove(jdk: &Jdk, name: &str, options: &[&str], line: &str) -> Output {
     let turn = Case::on(jdk, name);
     let mut command = hotseam();
     command.current_dir(&turn.scratch).args(["prove", "--json"]).args(options);
@@ -23,7 +23,7 @@ fn prove(jdk: &Jdk, name: &str, options: &[&str], line: &str) -> Output {
     output
 }
 
-fn result(output: &Output) -> Value {
+pub fn result(output: &Output) -> Value {
     serde_json::from_slice(&output.stdout).expect("stdout holds only the result")
 }
 

@@ -8,8 +8,10 @@ use crate::jdks::{self, ALL, Jdk};
 use crate::programs;
 use crate::runs::Case;
 
-fn report(jdk: &Jdk, line: &str) -> Value {
-    Case::on(jdk, &line.replace(' ', "-")).java(jdk, line).run().report()
+pub fn report(jdk: &Jdk, line: &str) -> Value {
+    let name =
+        Vec::from_iter(line.split(' ').filter(|word| word.chars().all(char::is_alphanumeric))).join("-");
+    Case::on(jdk, &name).java(jdk, line).run().report()
 }
 
 /// `TimeMix` prints the share of each of its six methods. Gives the working time.
@@ -74,6 +76,7 @@ fn a_short_run_gets_no_all_clear() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn without_the_sampler_the_rest_is_unknown() {
     for jdk in jdks::only(&[17]) {
         let report =
@@ -103,6 +106,7 @@ fn a_delay_leaves_the_start_out() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn idle_workers_and_a_lack_of_cores_are_neither_contention_nor_skew() {
     for jdk in jdks::usually(&[17]) {
         assert_eq!(causes(&report(jdk, "IdleQueue slow")), [""; 0]);
@@ -115,6 +119,7 @@ fn idle_workers_and_a_lack_of_cores_are_neither_contention_nor_skew() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn brief_waits_add_up_and_two_workers_can_be_skewed() {
     for jdk in jdks::usually(&[17]) {
         assert_first(jdk, "brief-lock", "BriefLock planted", "lock-contention", "BriefLock.count");

@@ -282,7 +282,24 @@ fn a_rolling_and_packed_event_log_gives_one_stage() {
     );
     assert_eq!(
         (&answer["loops"][0]["straggler"]["task"], list(&answer["warnings"]).len()),
-        (&json!("partition 1"), 0)
+        (&json!("task 1"), 0)
     );
     assert_eq!(skew(&[scratch.path("")]).unwrap()["share"], 3500.0 / 18_000.0);
+}
+
+#[test]
+fn a_spark_stage_with_dropped_events_is_not_judged() {
+    let log = [fixture("engines/spark-dropped-events.jsonl")];
+    let report = json("report --all", &log);
+    assert_eq!(report["findings"], json!([]));
+    let warning = report["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("tasks that the event log lacks") && warning.ends_with(": 3"), "{warning}");
+    assert_eq!(json("workers", &log)["loops"][0]["idle_ms"], Value::Null);
+}
+
+#[test]
+fn a_lost_executor_is_neither_idle_nor_doubled() {
+    let stage = &json("workers", &[fixture("engines/spark-lost-executor.jsonl")])["loops"][0];
+    let tasks = Vec::from_iter(list(&stage["workers"]).iter().map(|worker| list(&worker["tasks"]).len()));
+    assert_eq!((tasks, &stage["idle_ms"]), (vec![4, 2, 2], &json!(0.0)));
 }

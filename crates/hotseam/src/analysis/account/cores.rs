@@ -1,7 +1,9 @@
 //! The time in which a thread would have run, but was stopped or had no core.
 
-use super::during;
-use crate::model::{BackgroundCpu, Map, Process, Run, Sample, State, Task, Usage};
+use super::{during, total_ns, weighted_ns};
+use crate::model::{
+    BackgroundCpu, EventKind, Map, NodeId, Process, Run, Sample, State, Task, TimeRanges, Usage,
+};
 
 /// How Linux names the JVM's threads, in its 15 characters.
 const COLLECTORS: [&str; 8] =
@@ -9,25 +11,69 @@ const COLLECTORS: [&str; 8] =
 const COMPILERS: [&str; 3] = ["C1 Compiler", "C2 Compiler", "JVMCI"];
 /// Less is the scheduler's ordinary delay, and not worth a piece of its own.
 const LEAST_QUEUEING: f64 = 0.02;
+/// Less is the error of the scheduler's readings.
+const LEAST_PACING: f64 = 0.15;
+pub const GC_STALL: &str = "<gc stall>";
 
 /// Also drops the idle pieces.
 pub fn split_off_gc(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> Vec<Sample> {
     let (pauses, node) = (process.gc_pauses(), run.placeholder_node("<gc pause>"));
+    let (mut stalls, stalled): (Map<u32, Vec<_>>, _) = (Map::default(), run.placeholder_node(GC_STALL));
+    process
+        .events(EventKind::GcStall)
+        .iter()
+        .for_each(|stall| stalls.entry(stall.thread).or_default().push(stall.range()));
+    let stalls = Map::from_iter(stalls.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
     let mut split = Vec::with_capacity(pieces.len());
     for piece in pieces.into_iter().filter(|piece| piece.state != State::Idle) {
-        let mut start = piece.time;
-        if piece.state.needs_a_core() || piece.state == State::Unknown {
-            for pause in pauses.parts_within(piece.range()) {
-                split.extend([
-                    during(piece, (start, pause.0)),
-                    during(Sample { node, state: State::Gc, ..piece }, pause),
-                ]);
-                start = pause.1;
-            }
+        for part in stopped_during(piece, Some(&pauses), node) {
+            split.extend(stopped_during(part, stalls.get(&part.thread), stalled));
         }
-        split.push(during(piece, (start, piece.end())));
     }
     split
+}
+
+fn stopped_during(piece: Sample, stops: Option<&TimeRanges>, node: NodeId) -> Vec<Sample> {
+    let (mut parts, mut start) = (Vec::new(), piece.time);
+    let stops = stops.filter(|_| piece.state.needs_a_core() || piece.state == State::Unknown);
+    for stop in stops.into_iter().flat_map(|stops| stops.parts_within(piece.range())) {
+        parts.extend([
+            during(piece, (start, stop.0)),
+            during(Sample { node, state: State::Gc, ..piece }, stop),
+        ]);
+        start = stop.1;
+    }
+    parts.push(during(piece, (start, piece.end())));
+    parts
+}
+
+/// Shenandoah holds allocating threads back with no event. They seem to run, but neither have a core nor want one.
+pub fn split_off_pacing(run: &mut Run, process: &Process, pieces: &mut Vec<Sample>) {
+    if !process.jvm.collector.as_ref().is_some_and(|name| name.contains("Shenandoah")) {
+        return;
+    }
+    let cycles = TimeRanges::of(process.events(EventKind::GcCycle).iter().map(Sample::range));
+    let (pauses, node, mut paced) = (process.gc_pauses(), run.placeholder_node(GC_STALL), Vec::new());
+    for piece in pieces.iter_mut().filter(|piece| piece.state == State::Running) {
+        let Some(task) = process
+            .threads
+            .get_index(piece.thread as usize)
+            .and_then(|((os_id, _), _)| process.tasks.get(os_id))
+        else {
+            continue;
+        };
+        let Some(usage) = task.usage.get(task.usage.partition_point(|one| one.end < piece.end())) else {
+            continue;
+        };
+        let (window, length) = ((usage.start, usage.end), (usage.end - usage.start) as f64);
+        let off_core = length - usage.on_core_ns as f64 - usage.queued_ns as f64 - pauses.within(window);
+        let share = off_core.min(cycles.within(window)) / length;
+        if share >= LEAST_PACING {
+            paced.push(Sample { node, state: State::Gc, value: piece.value * share, ..*piece });
+            piece.value *= 1.0 - share;
+        }
+    }
+    pieces.append(&mut paced);
 }
 
 pub fn split_off_queueing(process: &Process, pieces: impl Iterator<Item = Sample>) -> Vec<Sample> {
@@ -57,6 +103,15 @@ fn queued_share(task: &Task, piece: &Sample) -> f64 {
     queued / (queued + task.within(window, |usage| usage.on_core_ns))
 }
 
+/// Of the time that the pieces' threads wanted a core, the part in which they had none.
+pub fn share_queued(process: &Process, pieces: &[Sample]) -> f64 {
+    let queued = pieces.iter().filter_map(|piece| {
+        let task = process.tasks.get(&process.threads.get_index(piece.thread as usize)?.0.0)?;
+        Some(weighted_ns(piece) * queued_share(task, piece)).filter(|ns| ns.is_finite())
+    });
+    queued.sum::<f64>() / total_ns(pieces).max(1.0)
+}
+
 fn summed<'t>(tasks: impl Iterator<Item = &'t Task>) -> Task {
     let mut by_end: Map<i64, Usage> = Map::default();
     for usage in tasks.flat_map(|task| &task.usage) {
@@ -74,11 +129,14 @@ fn summed<'t>(tasks: impl Iterator<Item = &'t Task>) -> Task {
 }
 
 pub fn background_cpu(process: &Process) -> BackgroundCpu {
-    let window = process.narrowing.window.unwrap_or((i64::MIN, i64::MAX));
+    let recorded = process.recorded();
     let seconds = |names: &[&str]| {
         let tasks =
             process.tasks.values().filter(|task| names.iter().any(|name| task.name.starts_with(name)));
-        tasks.map(|task| task.within(window, |usage| usage.on_core_ns) / 1e9).reduce(|a, b| a + b)
+        let of_task = |task: &Task| {
+            recorded.iter().map(|range| task.within(range, |usage| usage.on_core_ns)).sum::<f64>()
+        };
+        tasks.map(|task| of_task(task) / 1e9).reduce(|a, b| a + b)
     };
     BackgroundCpu { gc: seconds(&COLLECTORS), jit: seconds(&COMPILERS) }
 }

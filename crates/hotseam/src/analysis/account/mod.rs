@@ -12,7 +12,7 @@ mod running;
 mod tests;
 mod waits;
 
-pub use cores::background_cpu;
+pub use cores::{GC_STALL, background_cpu};
 pub use waits::{polls, waits_for_a_carrier};
 
 use crate::analysis::periods::execution_metric;
@@ -53,7 +53,9 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     } else {
         account.ns_per_sample = ns_per_sample(run, process, account, &pieces);
     }
-    pieces = cores::split_off_queueing(process, pieces.into_iter().flat_map(in_short_parts));
+    pieces = pieces.into_iter().flat_map(in_short_parts).collect();
+    cores::split_off_pacing(run, process, &mut pieces);
+    pieces = cores::split_off_queueing(process, pieces.into_iter());
     labels::add(run, process, &mut pieces);
     pieces.iter_mut().for_each(|piece| piece.value = weighted_ns(piece).round());
     pieces.retain(|piece| piece.value > 0.0);

@@ -1,6 +1,7 @@
 //! Where running time went. The thread sampler knows how much there was, but sees a thread only at a safepoint.
 //! JFR sees the very instruction, but loses the samples that fall in the JVM's own routines.
 
+use super::cores::share_queued;
 use super::from_events::JAVA_THREADS_A_PERIOD;
 use super::{span_of, total_ns, weighted_ns};
 use crate::model::{
@@ -9,6 +10,9 @@ use crate::model::{
 
 /// With this part of the running time in JFR's samples, the rest is taken to be like it.
 const ENOUGH_COVERAGE: f64 = 0.9;
+/// The same, of the time on a core, where threads queue for more than `CROWDED` of their time.
+const ENOUGH_ON_CROWDED_CORES: f64 = 0.6;
+const CROWDED: f64 = 0.25;
 /// Frames that JVMTI shows and JFR hides.
 const HIDDEN: [&str; 3] =
     ["java.lang.Thread.runWith", "jdk.internal.vm.Continuation.enter", "jdk.internal.vm.Continuation.enter0"];
@@ -26,7 +30,9 @@ pub fn with_jfr_stacks(
         .into_iter()
         .partition(|piece| (sampled.0..sampled.1).contains(&piece.time));
     let coverage = total_ns(&jfr) / total_ns(&running);
-    if coverage >= ENOUGH_COVERAGE {
+    // On crowded cores JFR's own thread runs late, which loses samples of all code alike.
+    let queued = share_queued(process, &running);
+    if coverage >= if queued > CROWDED { ENOUGH_ON_CROWDED_CORES * (1.0 - queued) } else { ENOUGH_COVERAGE } {
         jfr.iter_mut().for_each(|piece| piece.value /= coverage);
     } else {
         keep_what_jfr_missed(run, &mut running, &jfr);

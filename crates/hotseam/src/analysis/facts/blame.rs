@@ -81,34 +81,15 @@ impl Blame {
 
     /// Its label, where that is the class that it allocated or locked.
     pub fn class(&self, run: &Run) -> Option<String> {
-        Some(as_in_source(run.symbols.text(self.label?)))
+        Some(jvm_names::as_in_source(run.symbols.text(self.label?)))
     }
-}
-
-/// `byte[]` for `[B`.
-fn as_in_source(class: &str) -> String {
-    let element = class.trim_start_matches('[');
-    let dimensions = class.len() - element.len();
-    let element = match element {
-        _ if dimensions == 0 => element,
-        "B" => "byte",
-        "C" => "char",
-        "D" => "double",
-        "F" => "float",
-        "I" => "int",
-        "J" => "long",
-        "S" => "short",
-        "Z" => "boolean",
-        _ => element.strip_prefix('L').unwrap_or(element).trim_end_matches(';'),
-    };
-    element.to_owned() + &"[]".repeat(dimensions)
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn arrays_are_named_as_in_java() {
-        let names = ["[[J", "[Ljava.lang.Object;", "B", "Ledger"].map(super::as_in_source);
+        let names = ["[[J", "[Ljava.lang.Object;", "B", "Ledger"].map(crate::model::jvm_names::as_in_source);
         assert_eq!(names, ["long[][]", "java.lang.Object[]", "B", "Ledger"]);
     }
 }

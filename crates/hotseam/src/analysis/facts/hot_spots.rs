@@ -45,8 +45,9 @@ pub fn costs_of<'p>(pieces: impl IntoIterator<Item = &'p Sample>) -> Vec<Cost> {
 
 pub fn hot_spots(run: &Run, costs: Vec<Cost>) -> Vec<HotSpotDigest> {
     let (mut by_method, mut foreign): (OrderedMap<FunctionId, Vec<Cost>>, Vec<Cost>) = Default::default();
+    let is_users = |&function: &FunctionId| run.symbols.origin(function) == Origin::User;
     for cost in costs {
-        match functions(run, cost.0.0).find(|&function| run.symbols.origin(function) == Origin::User) {
+        match functions(run, cost.0.0).skip(frames_of_new_exception(run, cost.0.0)).find(is_users) {
             Some(function) => by_method.entry(function).or_default().push(cost),
             None => foreign.push(cost),
         }
@@ -67,6 +68,14 @@ pub fn total(costs: &[Cost]) -> f64 {
 /// Innermost first.
 pub fn functions(run: &Run, stack: NodeId) -> impl Iterator<Item = FunctionId> {
     run.tree.stack(stack).map(|node| run.frame(node).function)
+}
+
+/// How many of the innermost frames only construct an exception. Whoever throws it is the place to look.
+pub fn frames_of_new_exception(run: &Run, stack: NodeId) -> usize {
+    let made = run.names(stack).position(|name| name == "java.lang.Throwable.<init>");
+    made.map_or(0, |made| {
+        made + run.names(stack).skip(made).take_while(|name| name.ends_with(".<init>")).count()
+    })
 }
 
 pub fn is_plumbing(name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod codegen;
+pub mod heap;
 pub mod hot_calls;
 pub mod hot_spots;
 pub mod jit;

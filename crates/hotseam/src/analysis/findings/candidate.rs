@@ -23,6 +23,8 @@ pub struct Candidate {
     pub time_ns: Option<f64>,
     /// Under its rule's own threshold.
     pub is_minor: bool,
+    /// Shown whatever its share, since it will end the program.
+    pub is_urgent: bool,
     /// Whether another finding names its cause, or it lies in code that the user cannot change.
     pub is_superseded: bool,
     pub title: String,
@@ -46,6 +48,7 @@ impl Candidate {
             title: title.into(),
             time_ns: None,
             is_minor: false,
+            is_urgent: false,
             is_superseded: false,
             location: Location::default(),
             evidence: Vec::new(),
@@ -61,6 +64,10 @@ impl Candidate {
     ) -> Self {
         self.evidence.push(Evidence { fact: fact.into(), value: value.into(), text: text.into() });
         self
+    }
+
+    pub fn cause(&self) -> Option<&str> {
+        self.evidence.iter().find(|entry| entry.fact == "cause")?.value.as_str()
     }
 
     pub fn fix(mut self, jvm_flags: impl IntoIterator<Item = String>, advice: impl Into<String>) -> Self {
@@ -118,7 +125,7 @@ impl Candidate {
             share_of: json!(self.share_of).as_str().unwrap_or_default().into(),
             cost: self.cost,
             title: self.title.clone(),
-            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix, "time_ns": self.time_ns, "is_minor": self.is_minor, "is_superseded": self.is_superseded })
+            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix, "time_ns": self.time_ns, "is_minor": self.is_minor, "is_urgent": self.is_urgent, "is_superseded": self.is_superseded })
                 .to_string(),
         }
     }
@@ -133,10 +140,11 @@ impl Candidate {
             fix: Fix,
             time_ns: Option<f64>,
             is_minor: bool,
+            is_urgent: bool,
             is_superseded: bool,
         }
         let share_of = serde_json::from_value(json!(digest.share_of)).ok()?;
-        let Details { location, evidence, fix, time_ns, is_minor, is_superseded } =
+        let Details { location, evidence, fix, time_ns, is_minor, is_urgent, is_superseded } =
             serde_json::from_str(&digest.details).unwrap_or_default();
         Some(Self {
             kind: digest.kind.clone(),
@@ -144,6 +152,7 @@ impl Candidate {
             process: None,
             cost: digest.cost,
             time_ns,
+            is_urgent,
             is_minor,
             is_superseded,
             share_of,

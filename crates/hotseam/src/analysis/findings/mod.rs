@@ -49,7 +49,8 @@ pub fn judge(joined: &Joined) -> ProcessDigest {
 fn working_time_of(found: &Candidate, process: &Process, time: &TimeDigest) -> Option<f64> {
     match found.share_of {
         ShareOf::Samples => Some(found.cost * process.account?.ns_per_sample?),
-        ShareOf::ElapsedTime if found.kind == "gc-pressure" => Some(time.ns_in(|state| state == State::Gc)),
+        ShareOf::ElapsedTime if found.kind == "gc-pressure" => found.time_ns,
+        ShareOf::ElapsedTime if found.kind == "memory-leak" => Some(time.ns_in(|state| state == State::Gc)),
         ShareOf::ElapsedTime => Some(time.working_ns() * found.cost / time.busy_ns),
         ShareOf::ThreadTime | ShareOf::WorkingTime => Some(found.cost),
     }

@@ -11,6 +11,8 @@ use crate::model::digest::ProcessDigest;
 use crate::model::{OrderedMap, Run, State, TimeDigest, jvm_names};
 
 const MOST_SOURCES: usize = 5;
+/// In a run of a moment, one sample is a large share.
+const LEAST_NS: f64 = 100e6;
 
 /// One process's part in the findings.
 struct Part<'p> {
@@ -104,15 +106,17 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
         if let Some(time_ns) = group.iter().map(|(_, candidate)| candidate.time_ns).sum::<Option<f64>>() {
             finding.time_share = (time_ns / working_ns).min(1.0);
             finding.speedup_estimate = match &*finding.kind {
-                "cpu-starved" => None,
+                "cpu-starved" | "start-up" | "memory-leak" => None,
                 "lock-contention" | "pool-wait" | "pinned-thread" => {
                     speedup(finding.time_share * busy_share).map(|gain| gain.min(room_on_cores.max(1.0)))
                 }
                 _ => speedup(finding.time_share * busy_share),
             };
             // Where every thread was watched, a large share of the samples can be a small one of the time.
-            finding.above_threshold &= !sees_every_thread || finding.time_share > THRESHOLD / 2.0;
+            finding.above_threshold &=
+                !sees_every_thread || finding.time_share > THRESHOLD / 2.0 && time_ns >= LEAST_NS;
         }
+        finding.above_threshold |= group.iter().any(|(_, candidate)| candidate.is_urgent);
         Some(finding)
     };
     groups.values().filter_map(merge).collect()

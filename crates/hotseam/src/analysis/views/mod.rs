@@ -1,5 +1,6 @@
 //! The top-down, bottom-up and flat views, for every input.
 
+pub mod allocations;
 mod build;
 pub mod columns;
 mod edit;

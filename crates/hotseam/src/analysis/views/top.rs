@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
+use super::allocations::{AllocatedClass, classes};
 use crate::analysis::Amount;
 use crate::analysis::periods::sample_weights;
 use crate::analysis::views::columns::{ColumnInfo, describe, side_of};
@@ -21,6 +22,8 @@ pub struct Top {
     pub rows_left_out: usize,
     /// Those of each row's `values`.
     pub columns: Vec<ColumnInfo>,
+    /// For allocation.
+    pub classes: Vec<AllocatedClass>,
 }
 
 #[derive(Serialize)]
@@ -109,6 +112,7 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     });
     let info = MetricInfo { name: run.metric(metric).name.clone(), unit: run.metric(metric).unit };
     Top {
+        classes: classes(run, metric),
         metric: Some(info),
         total: Amount(total.plain),
         rows: rows.collect(),
@@ -173,6 +177,7 @@ pub fn top_of_scopes(
         })
     });
     Top {
+        classes: Vec::new(),
         metric: Some(MetricInfo {
             name: scopes.columns[main].measure.clone(),
             unit: scopes.columns[main].unit,

@@ -63,6 +63,17 @@ fn timespan_ns(text: &str) -> Option<i64> {
     number.parse::<i64>().ok()?.checked_mul(unit_ns)
 }
 
+pub fn cpu_time_samples_lost<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
+    resolver.run.count_loss(
+        event.natural("lostSamples")?.into(),
+        "CPU-time samples that the JVM lost because its queue was full",
+    );
+    Some(())
+}
+
 pub fn data_loss<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
     let bytes = event.natural("amount")?;
     resolver

@@ -39,5 +39,13 @@ impl Text for Top {
                 &format!("{} more; `top --limit 0` shows all.", grouped(self.rows_left_out as f64)),
             );
         }
+        if !self.classes.is_empty() {
+            page.heading("By class");
+            let mut table = Table::new([("allocated", Number), ("%", Number), ("class", Name)], [0]);
+            self.classes.iter().for_each(|class| {
+                table.row([amount(class.bytes.0, metric.unit), percent(class.share), class.name.clone()])
+            });
+            table.write(page);
+        }
     }
 }

@@ -46,7 +46,19 @@ impl<'r> Flags<'r> {
     pub fn highest_level(&self) -> u8 {
         let stop =
             self.value("TieredStopAtLevel").filter(|_| self.switch("TieredCompilation") != Some(false));
-        stop.and_then(|level| level.parse().ok()).unwrap_or(C2_LEVEL)
+        if self.is_quick_only() { 1 } else { stop.and_then(|level| level.parse().ok()).unwrap_or(C2_LEVEL) }
+    }
+
+    pub fn is_quick_only(&self) -> bool {
+        self.value("CompilationMode") == Some("quick-only")
+    }
+
+    pub fn sets_heap_size(&self) -> bool {
+        self.words.iter().any(|word| {
+            ["-Xmx", "-XX:MaxHeapSize", "-XX:MaxRAMPercentage", "-XX:MaxRAMFraction"]
+                .iter()
+                .any(|flag| word.starts_with(flag))
+        })
     }
 
     /// The `CompileCommand` that keeps a method from being compiled.

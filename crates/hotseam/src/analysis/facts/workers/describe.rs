@@ -165,7 +165,10 @@ fn describe_worker(one: &ParallelLoop, worker: &Worker, span: Option<(Time, Time
     // Before a worker starts it is not waiting for another one: that is warm-up.
     let idle = |(_, to): (Time, Time)| match one.kind {
         LoopKind::Pool => one.batches.iter().fold(0.0, |sum, &batch| sum + idle_in(batch)),
-        LoopKind::Parfor | LoopKind::Stage => ms(to - worker.busy().next_back().map_or(to, |(_, end)| end)),
+        LoopKind::Parfor | LoopKind::Stage => {
+            let to = worker.left_at.map_or(to, |left| left.min(to));
+            ms(to - worker.busy().next_back().map_or(to, |(_, end)| end.min(to)))
+        }
     };
     let first_task = || one.workers.iter().filter_map(|worker| worker.tasks.first()?.start).min();
     let origin = span.map(|(from, _)| from).or_else(first_task).unwrap_or(0);
@@ -179,7 +182,7 @@ fn describe_worker(one: &ParallelLoop, worker: &Worker, span: Option<(Time, Time
     WorkerReport {
         name: worker.name.clone(),
         busy_ms: span.map(|_| length(worker.busy())),
-        idle_ms: span.map(idle),
+        idle_ms: span.filter(|_| !one.lacks_tasks).map(idle),
         busy_intervals_ms: worker.busy().map(|(start, end)| [ms(start - origin), ms(end - origin)]).collect(),
         figures,
         tasks: worker.tasks.iter().map(|task| describe_task(task, origin)).collect(),

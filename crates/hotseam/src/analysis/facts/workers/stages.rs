@@ -59,6 +59,7 @@ pub fn find(tasks: &[SparkTask]) -> Vec<ParallelLoop> {
             format!("stage {id}{retry}{described}"),
             LoopSource::SparkEventLog,
         );
+        stage.lacks_tasks = all().any(|task| task.is_stage_incomplete);
         stage.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(slots.len() as u64), Basis::Estimated);
         stage.stats.set(Stat::PARFOR_NUMTASKS, Value::Count(all().count() as u64), Basis::Imported);
         stage.stats.set(Stat::PARFOR_WAIT_EXEC_T, milliseconds(to - from), Basis::Imported);
@@ -70,6 +71,7 @@ pub fn find(tasks: &[SparkTask]) -> Vec<ParallelLoop> {
                 name,
                 timeline: Timeline::of(State::Running, busy),
                 busy_basis: Basis::Imported,
+                left_at: tasks.iter().find_map(|task| task.executor_removed),
                 tasks: tasks.iter().copied().map(task).collect(),
                 ..Worker::default()
             };
@@ -88,8 +90,10 @@ fn task(task: &SparkTask) -> Task {
     let records =
         task.records.map(|records| format!(", {}", counted(records as f64, "record"))).unwrap_or_default();
     let mut one = Task {
-        label: Some(format!("partition {}{records}", task.partition)),
-        order: Some(task.partition),
+        label: Some(task.partition.map_or(format!("task {}{records}", task.index), |partition| {
+            format!("partition {partition}{records}")
+        })),
+        order: Some(task.index),
         start: Some(task.start),
         ..Task::default()
     };

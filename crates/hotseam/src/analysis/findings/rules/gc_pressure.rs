@@ -2,21 +2,30 @@
 
 use super::{Candidate, Input};
 use crate::analysis::Amount;
+use crate::analysis::account::{GC_STALL, background_cpu};
 use crate::analysis::facts::blame::{Blame, costliest};
+use crate::analysis::facts::heap::{bytes_per_second, kept_bytes};
 use crate::analysis::facts::jit::Joined;
 use crate::analysis::findings::ShareOf;
 use crate::analysis::wording::{bytes, counted, duration, percent};
 
-use crate::model::{EventKind, MILLISECOND, Map, Process, Sample, Time, TimeRanges, measures};
+use crate::model::{EventKind, MILLISECOND, Map, Sample, State, Time, measures};
 
 /// Start-up alone pauses for less, which in a short run is still a large share.
 const LEAST_PAUSES_NS: f64 = 100.0 * MILLISECOND as f64;
 /// The old generation is two thirds of the heap by default, so collections run back to back well before it is full.
 const MOSTLY_LIVE: f64 = 0.6;
+/// A JVM needs about a quarter of its memory beside the heap.
+const LARGEST_HEAP: f64 = 0.75;
+/// Under this part of the time, queueing may as well be for the JIT's threads.
+const LEAST_CONCURRENT: f64 = 0.15;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
     Allocation,
+    Humongous,
+    Stalls,
+    Concurrent,
     SystemGc,
     Metaspace,
     CodeCache,
@@ -27,6 +36,7 @@ impl Cause {
     fn of(joined: &Joined, pause: &Sample) -> Self {
         match pause.label.map_or("", |cause| joined.run.symbols.text(cause)) {
             "System.gc()" => Self::SystemGc,
+            "G1 Humongous Allocation" => Self::Humongous,
             "Heap Inspection Initiated GC"
             | "Heap Dump Initiated GC"
             | "Diagnostic Command"
@@ -43,27 +53,59 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     input.ledger.explain_for_all_threads(&joined.process.gc_pauses());
     let pauses = joined.process.events(EventKind::GcPause);
     let all: f64 = pauses.iter().map(|pause| pause.duration_ns as f64).sum();
-    let paused = Some(all.min(elapsed_ns)).filter(|&paused| paused >= LEAST_PAUSES_NS)?;
+    let paused = all.min(elapsed_ns);
+    let beside = [(Cause::Stalls, stalled_ns(input)), (Cause::Concurrent, crowded_out_ns(input, paused))];
+    let [stalled, crowded_out] =
+        beside.map(|(cause, ns)| (cause, ns * elapsed_ns / input.work.whole.max(1.0)));
+    let all = all + stalled.1 + crowded_out.1;
+    let lost = Some(all.min(elapsed_ns)).filter(|&lost| lost >= LEAST_PAUSES_NS)?;
     let text = format!(
         "{} stopped every thread for {} of {}.",
         counted(pauses.len() as f64, "collection"),
         duration(paused),
         duration(elapsed_ns)
     );
-    let found = Candidate::part_of(ShareOf::ElapsedTime, paused, "Garbage collection pauses the program")
-        .fact("pause_seconds", paused / 1e9, text);
-    let (cause, caused) =
-        costliest(pauses.iter().map(|pause| (Cause::of(joined, pause), pause.duration_ns as f64)))?;
+    let title = if paused >= lost / 2.0 {
+        "Garbage collection pauses the program"
+    } else {
+        "Garbage collection holds the program back"
+    };
+    let mut found =
+        Candidate::part_of(ShareOf::ElapsedTime, lost, title).fact("pause_seconds", paused / 1e9, text);
+    let in_gc = input.work.costs.iter().filter(|cost| cost.0.1 == State::Gc).map(|cost| cost.1).sum::<f64>();
+    found.time_ns = input.work.is_timed.then_some(in_gc + beside[1].1);
+    for ((_, ns), fact, what) in [
+        (beside[0], "stall_seconds", "waited for the collector to free memory"),
+        (beside[1], "crowded_out_seconds", "queued for cores that the collector had"),
+    ] {
+        if ns > 0.0 {
+            found =
+                found.fact(fact, ns / 1e9, format!("Outside pauses, threads {what} for {}.", duration(ns)));
+        }
+    }
+    if joined.process.jvm.collector.as_deref() == Some("SerialOld")
+        && joined.flags.switch("UseSerialGC").is_none()
+    {
+        found = found.fact("collector", "serial", "The JVM chose its one-thread collector, as it does with one core or under 2 GB, such as in a small container.");
+    }
+    // Large arrays also leave gaps, which force the full collections that are the longest.
+    let is_humongous =
+        pauses.iter().filter(|pause| Cause::of(joined, pause) == Cause::Humongous).count() > pauses.len() / 2;
+    let by_cause = pauses.iter().map(|pause| match Cause::of(joined, pause) {
+        Cause::Allocation if is_humongous => (Cause::Humongous, pause.duration_ns as f64),
+        cause => (cause, pause.duration_ns as f64),
+    });
+    let (cause, caused) = costliest(by_cause.chain([stalled, crowded_out]))?;
     let because = |found: Candidate, name: &str, what: &str| {
         found.fact("cause", name, format!("{what} caused {} of that.", percent(caused / all)))
     };
     let found = match cause {
         Cause::Allocation => from_allocation(joined, found),
-        Cause::SystemGc => with_caller(joined, because(found, "system-gc", "Calls of System.gc()")).fix(
-            ["-XX:+DisableExplicitGC".into()],
-            "Remove the calls. The flag ignores them instead, but direct buffers are then freed later.",
-        ),
-        Cause::Metaspace => because(found, "metaspace", "Class metadata that outgrew its space").fix(
+        Cause::Humongous => with_allocation_site(joined, because(found, "humongous", "Arrays of half a G1 region or more")).fix([], "Use the large arrays again, or split them into smaller ones. A larger G1HeapRegionSize can make it slower, so measure that first."),
+Cause::Stalls => with_allocation_site(joined, because(found, "stalls", "Allocating faster than the collector frees")).fix(larger_heap(joined), "Allocate less, or give the collector room to work in with a larger heap, if the machine has the memory."),
+Cause::Concurrent => with_allocation_site(joined, because(found, "concurrent", "The collector's work beside the program")).fix(larger_heap(joined), "Allocate less, add cores, or make collections rarer with a larger heap, if the machine has the memory."),
+Cause::SystemGc => super::explicit_gc::explain(joined, because(found, "system-gc", "Calls of System.gc()")),
+Cause::Metaspace => because(found, "metaspace", "Class metadata that outgrew its space").fix(
             [],
             "Set -XX:MetaspaceSize above what the program's classes need. If they keep growing, look for code that keeps generating classes.",
         ),
@@ -71,24 +113,35 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             .fix([], "Raise -XX:ReservedCodeCacheSize, or look for code that keeps generating classes."),
         Cause::Tool => because(found, "tool", "Heap dumps, histograms or other requests from a tool")
             .fix([], "The program is not the cause. Run the tool less often."), };
-    if !found.evidence.iter().any(|entry| entry.fact == "cause" && entry.value == "allocation") {
+    if found.cause() != Some("allocation") {
         input.work.leave_collections_out();
     }
     Some(found)
 }
 
-fn with_caller(joined: &Joined, mut found: Candidate) -> Candidate {
-    let requests = joined.process.events(EventKind::GcRequest);
-    let Some(site) = Blame::top(joined.run, requests.iter().copied()) else {
-        let text = "The caller is not known. `hotseam run` records it from JDK 17, as jdk.SystemGC.";
-        return if requests.is_empty() { found.fact("site_share", None::<f64>, text) } else { found };
-    };
-    found.title = format!("{} asks for collections that pause the program", site.name(joined.run));
-    found.blaming(joined, &site).fact(
-        "site_share",
-        site.share,
-        format!("It made {} of the calls.", percent(site.share)),
-    )
+fn stalled_ns(input: &Input) -> f64 {
+    let stalls = input.work.costs.iter().filter(|cost| {
+        cost.0.1 == State::Gc && input.joined.run.names(cost.0.0).any(|name| name == GC_STALL)
+    });
+    stalls.fold(0.0, |sum, cost| sum + cost.1)
+}
+
+/// The time that threads queued for a core, as far as the collector's work outside its pauses explains it.
+fn crowded_out_ns(input: &Input, paused_ns: f64) -> f64 {
+    let process = input.joined.process;
+    let concurrent =
+        background_cpu(process).gc.unwrap_or(0.0) * 1e9 - paused_ns * f64::from(process.cores.unwrap_or(0));
+    let queued =
+        input.work.costs.iter().filter(|cost| cost.0.1 == State::CpuQueue).map(|cost| cost.1).sum::<f64>();
+    Some(queued.min(concurrent)).filter(|&ns| ns > LEAST_CONCURRENT * input.work.whole).unwrap_or(0.0)
+}
+
+/// Twice the size, unless the memory is too small for that.
+fn larger_heap(joined: &Joined) -> Option<String> {
+    let jvm = &joined.process.jvm;
+    let fits =
+        |&max: &u64| jvm.memory_bytes.is_none_or(|memory| 2.0 * max as f64 <= LARGEST_HEAP * memory as f64);
+    jvm.max_heap_bytes.filter(fits).map(|max| format!("-Xmx{}m", max.div_ceil(1 << 19)))
 }
 
 fn from_allocation(joined: &Joined, found: Candidate) -> Candidate {
@@ -96,8 +149,8 @@ fn from_allocation(joined: &Joined, found: Candidate) -> Candidate {
     let kept = kept_bytes(process).zip(process.jvm.max_heap_bytes);
     let full = kept.filter(|&(kept, max)| kept as f64 >= MOSTLY_LIVE * max as f64);
     let mut found = match full {
-        Some((_, max)) => found.fact("cause", "heap-full", "The heap is mostly live, so a collection frees little.").fix(
-            [format!("-Xmx{}m", max.div_ceil(1 << 19))],
+        Some(_) => found.fact("cause", "heap-full", "The heap is mostly live, so a collection frees little.").fix(
+            larger_heap(joined),
             "Keep less data alive, or give the JVM a larger heap if the machine has the memory. If that fills too, look for a leak.",
         ),
         None => found.fact("cause", "allocation", "Most of that was to make room for new objects.").fix(
@@ -112,6 +165,9 @@ fn from_allocation(joined: &Joined, found: Candidate) -> Candidate {
             bytes(max as f64)
         );
         found = found.fact("live_share", kept as f64 / max as f64, text);
+    }
+    if full.is_some() && process.jvm.flags.is_some() && !joined.flags.sets_heap_size() {
+        found = found.fact("heap_size_from", "default", "No flag sets the heap's size, so the JVM took a part of the memory that it saw: in a container, of its limit.");
     }
     if let Some(rate) = bytes_per_second(process) {
         let text = format!("The program allocated about {} a second.", bytes(rate));
@@ -146,30 +202,4 @@ fn with_allocation_site(joined: &Joined, mut found: Candidate) -> Candidate {
         Some(class) => found.fact("class", &*class, format!("The class that it allocated most is {class}.")),
         None => found,
     }
-}
-
-/// The least that the later half of the collections left in use. Unless one of them collected the old
-/// generation, that may be mostly garbage, and so says nothing.
-fn kept_bytes(process: &Process) -> Option<u64> {
-    let mut starts: Vec<_> = process.events(EventKind::GcPause).iter().map(|pause| pause.time).collect();
-    starts.sort_unstable();
-    let halfway = *starts.get(starts.len() / 2)?;
-    process.events(EventKind::OldGcPause).iter().find(|pause| pause.time >= halfway)?;
-    process
-        .events(EventKind::HeapAfterGc)
-        .iter()
-        .filter(|used| used.time >= halfway)
-        .map(|used| used.value as u64)
-        .min()
-}
-
-/// From the heap's growth between collections, which every JDK records.
-fn bytes_per_second(process: &Process) -> Option<f64> {
-    let mut readings =
-        [process.events(EventKind::HeapBeforeGc), process.events(EventKind::HeapAfterGc)].concat();
-    readings.sort_by_key(|used| used.time);
-    let growth: f64 = readings.windows(2).map(|pair| (pair[1].value - pair[0].value).max(0.0)).sum();
-    let recorded =
-        TimeRanges::of(process.spans.iter().copied()).within((readings.first()?.time, readings.last()?.time));
-    (growth > 0.0 && recorded > 0.0).then(|| growth / recorded * 1e9)
 }

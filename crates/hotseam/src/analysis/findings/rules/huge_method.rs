@@ -11,7 +11,7 @@ const HUGE_METHOD_LIMIT: u32 = 8000;
 /// Generated code cannot be split by hand.
 fn engine_advice(method: &str) -> Option<(&'static str, &'static str)> {
     if method.starts_with("org.apache.spark.sql.catalyst.expressions.GeneratedClass") {
-        let advice = "Set spark.sql.codegen.hugeMethodLimit=8000, so that Spark uses smaller methods for this stage. The flag lifts the JVM's limit instead, at the price of a long compile.";
+        let advice = "Set spark.sql.codegen.hugeMethodLimit=8000, so that Spark runs this stage without whole-stage code generation. It does not split the method. The flag lifts the JVM's limit instead, at the price of a long compile.";
         return Some((advice, "spark.sql.codegen.hugeMethodLimit=8000"));
     }
     let advice = "Break the expression in the script with `while(FALSE){}`, or set sysds.codegen.enabled to false. The flag lifts the JVM's limit instead, at the price of a long compile.";

@@ -72,13 +72,37 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
         counted(call.caller_samples, "sample"),
         grouped(call.callee_samples)
     );
-    let (class, method) = jvm_names::split(joined.name(function));
-    let flags = ["-XX:CompileCommand=quiet".into(), format!("-XX:CompileCommand=inline,{class}::{method}")];
-    let advice = "Move the code that seldom runs into a method of its own, so that the rest is small enough to inline. The flags force it instead.";
+    let (flags, advice) = cure(joined, joined.name(function), reason);
     let candidate = candidate.fact(work_fact, Amount(work), work_text).fact(
         "caller_samples",
         Amount(call.caller_samples),
         cost,
     );
     Some(candidate.at(joined, call.caller, line).fix(flags, advice))
+}
+
+/// `CompileCommand=inline` lifts only the limits on the callee's own size.
+fn cure(joined: &Joined, callee: &str, reason: &str) -> (Vec<String>, &'static str) {
+    if reason.contains("too deep") {
+        let level =
+            joined.flags.value("MaxInlineLevel").and_then(|level| level.parse::<u16>().ok()).unwrap_or(0);
+        let flag = format!("-XX:MaxInlineLevel={}", (2 * u32::from(level)).max(40));
+        return (
+            vec![flag],
+            "Shorten the chain of calls from the hot loop down to it. The flag lets C2 inline deeper instead.",
+        );
+    }
+    if reason.contains("NodeCountInliningCutoff") || reason.contains("DesiredMethodLimit") {
+        return (
+            Vec::new(),
+            "Move the hot loop into a small method of its own, which gets a budget of its own. No flag of a product JVM raises this limit.",
+        );
+    }
+    let (class, method) = jvm_names::split(callee);
+    let flags =
+        vec!["-XX:CompileCommand=quiet".into(), format!("-XX:CompileCommand=inline,{class}::{method}")];
+    (
+        flags,
+        "Move the code that seldom runs into a method of its own, so that the rest is small enough to inline. The flags force it instead.",
+    )
 }

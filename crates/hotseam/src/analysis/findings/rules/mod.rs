@@ -4,6 +4,7 @@ mod code_cache_full;
 mod codegen_overhead;
 mod cpu_starved;
 mod deopt_churn;
+mod explicit_gc;
 mod gc_pressure;
 mod holders;
 mod huge_method;
@@ -11,14 +12,18 @@ mod inline_refused;
 mod io_waits;
 mod lock_contention;
 mod megamorphic_call;
+mod memory_leak;
 mod not_compiled;
 mod patterns;
 mod pinned_thread;
 mod pool_wait;
 mod regex_backtracking;
 mod sleep_wait;
+mod start_up;
 mod string_append;
 mod superseded;
+mod trap_storm;
+mod type_pollution;
 mod worker_skew;
 
 use self::Find::{InProcess, InRun};
@@ -39,20 +44,24 @@ const RULES: &[(&str, Find)] = &[
     ("not-compiled", InProcess(not_compiled::with_known_cause)),
     ("code-cache-full", InProcess(|input| Vec::from_iter(code_cache_full::find(input)))),
     ("deopt-churn", InProcess(deopt_churn::find)),
+    ("deopt-churn", InProcess(trap_storm::find)),
     ("not-compiled", InProcess(not_compiled::with_unknown_cause)),
     ("megamorphic-call", InProcess(megamorphic_call::find)),
     ("inline-refused", InProcess(inline_refused::find)),
+    ("memory-leak", InProcess(|input| Vec::from_iter(memory_leak::find(input)))),
     ("gc-pressure", InProcess(|input| Vec::from_iter(gc_pressure::find(input)))),
     ("lock-contention", InProcess(|input| Vec::from_iter(lock_contention::find(input)))),
     ("pinned-thread", InProcess(pinned_thread::find)),
     ("", Find::Rows),
     ("regex-backtracking", InProcess(regex_backtracking::find)),
     ("string-append", InProcess(string_append::find)),
+    ("type-pollution", InProcess(type_pollution::find)),
     ("small-io", InProcess(io_waits::small_io)),
     ("disk-wait", InProcess(io_waits::disk_wait)),
     ("remote-wait", InProcess(io_waits::remote_wait)),
     ("pool-wait", InProcess(pool_wait::find)),
     ("sleep-wait", InProcess(sleep_wait::find)),
+    ("start-up", InProcess(|input| Vec::from_iter(start_up::find(input)))),
     ("cpu-starved", InProcess(|input| Vec::from_iter(cpu_starved::find(input)))),
     ("worker-skew", InRun(worker_skew::find)),
     ("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),

@@ -86,11 +86,16 @@ pub fn with_known_cause(input: &mut Input) -> Vec<Candidate> {
         .map_or(0, |(first, last)| last.time - first.time);
     // For a short program, stopping at C1 is a sound choice.
     if level < C2_LEVEL && ran_for >= 2 * SECOND {
-        let because = format!("The JVM ran with -XX:TieredStopAtLevel={level}, which turns C2 off.");
+        let (flag, undo) = if joined.flags.is_quick_only() {
+            ("-XX:CompilationMode=quick-only".into(), "-XX:CompilationMode=default")
+        } else {
+            (format!("-XX:TieredStopAtLevel={level}"), "-XX:TieredStopAtLevel=4")
+        };
+        let because = format!("The JVM ran with {flag}, which turns C2 off.");
         let advice =
             "Remove the flag, unless start-up time matters more than the speed of long-running code.";
         let stopped = held_back(joined, all_in(ledger, Tier::C1), Tier::C1, "tiered-stop", because);
-        found.extend(stopped.map(|candidate| candidate.fix(["-XX:TieredStopAtLevel=4".into()], advice)));
+        found.extend(stopped.map(|candidate| candidate.fix([undo.into()], advice)));
     }
     found
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::work::runs;
 use super::{Candidate, Input};
-use crate::analysis::facts::hot_spots::{functions, is_plumbing};
+use crate::analysis::facts::hot_spots::{frames_of_new_exception, functions, is_plumbing};
 use crate::model::{FunctionId, NodeId, Origin, PatternRule, Run, Set, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
@@ -70,12 +70,13 @@ impl<'r> Frames<'r> {
         {
             return None;
         }
-        let mut callers = above.iter().filter(|&&(function, name, origin)| {
-            matches!(origin, Origin::User | Origin::Library)
-                && !self.wanted.contains(&function)
-                && !is_wrapper(name)
-                && !makes_exception(name)
-        });
+        let mut callers = frames.iter().skip(innermost.max(frames_of_new_exception(self.run, stack))).filter(
+            |&&(function, name, origin)| {
+                matches!(origin, Origin::User | Origin::Library)
+                    && !self.wanted.contains(&function)
+                    && !is_wrapper(name)
+            },
+        );
         let nearest = callers.clone().next()?;
         let caller = match callers.find(|frame| frame.2 == Origin::User) {
             _ if self.row.direct => nearest,
@@ -97,8 +98,4 @@ impl<'r> Frames<'r> {
 
 fn is_wrapper(name: &str) -> bool {
     is_plumbing(name) || WRAPPERS.iter().any(|package| name.starts_with(package))
-}
-
-fn makes_exception(name: &str) -> bool {
-    name.ends_with("Exception.<init>") || name.ends_with("Error.<init>")
 }

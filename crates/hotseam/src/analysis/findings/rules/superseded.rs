@@ -11,9 +11,12 @@ pub fn mark(input: &Input, found: &mut [Candidate]) {
     let has_users_code = below_users.map(|cost| cost.1).sum::<f64>() >= total(&work.costs) / 2.0;
     let is_explained =
         |method: FunctionId| work.is_explained(|stack, _| functions(run, stack).any(|one| one == method));
+    let [leaks, is_start_up] =
+        ["memory-leak", "start-up"].map(|kind| found.iter().any(|one| one.kind == kind));
     for candidate in found {
         candidate.is_superseded = match (&*candidate.kind, candidate.method) {
-            ("gc-pressure", _) => work.are_collections_explained(),
+            ("not-compiled", _) => is_start_up && candidate.cause() == Some("tiered-stop"),
+            ("gc-pressure", _) => leaks || work.are_collections_explained(),
             ("lock-contention", _) => work.is_explained(|_, state| state == State::Lock),
             ("inline-refused" | "megamorphic-call", Some(method)) => {
                 is_explained(method) || !is_users(method) && has_users_code

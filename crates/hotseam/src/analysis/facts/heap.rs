@@ -1,0 +1,45 @@
+//! What the collections say of the heap.
+
+use crate::model::{EventKind, Process, Time, TimeRanges};
+
+const PARTS: i64 = 5;
+
+/// The least that the later half of the collections left in use. Unless one of them collected the old
+/// generation, that may be mostly garbage, and so says nothing.
+pub fn kept_bytes(process: &Process) -> Option<u64> {
+    let mut starts: Vec<_> = process.events(EventKind::GcPause).iter().map(|pause| pause.time).collect();
+    starts.sort_unstable();
+    let halfway = *starts.get(starts.len() / 2)?;
+    process.events(EventKind::OldGcPause).iter().find(|pause| pause.time >= halfway)?;
+    process
+        .events(EventKind::HeapAfterGc)
+        .iter()
+        .filter(|used| used.time >= halfway)
+        .map(|used| used.value as u64)
+        .min()
+}
+
+/// From the heap's growth between collections, which every JDK records.
+pub fn bytes_per_second(process: &Process) -> Option<f64> {
+    let mut readings =
+        [process.events(EventKind::HeapBeforeGc), process.events(EventKind::HeapAfterGc)].concat();
+    readings.sort_by_key(|used| used.time);
+    let growth: f64 = readings.windows(2).map(|pair| (pair[1].value - pair[0].value).max(0.0)).sum();
+    let recorded =
+        TimeRanges::of(process.spans.iter().copied()).within((readings.first()?.time, readings.last()?.time));
+    (growth > 0.0 && recorded > 0.0).then(|| growth / recorded * 1e9)
+}
+
+/// The least that any collection left in use, in each fifth of the recording. A fifth with no collection is left out.
+pub fn floors(process: &Process) -> Vec<(Time, f64)> {
+    let Some((start, end)) = process.span() else { return Vec::new() };
+    let step = (end.saturating_sub(start) / PARTS).max(1);
+    let floor = |part: i64| {
+        let within = process
+            .events(EventKind::HeapAfterGc)
+            .iter()
+            .filter(|used| (used.time.saturating_sub(start) / step).min(PARTS - 1) == part);
+        within.map(|used| (used.time, used.value)).min_by(|a, b| a.1.total_cmp(&b.1))
+    };
+    (0..PARTS).filter_map(floor).collect()
+}

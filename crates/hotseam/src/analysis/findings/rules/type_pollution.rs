@@ -1,0 +1,55 @@
+//! Threads that test one class against several interfaces fight over its one-entry cache of supertypes.
+
+use super::super::claims::{LEAST_OVERHEAD, candidates};
+use super::super::work::runs;
+use super::{Candidate, Input};
+use crate::analysis::facts::blame::sums;
+use crate::model::{FunctionId, NodeId, Run, Set};
+
+/// From this JDK on, supertypes are found in a table that is never written.
+const FIRST_JDK_WITHOUT_THE_CACHE: u32 = 23;
+/// The cache is rewritten only if two interfaces take turns, so each must have this part of the time.
+const LEAST_OF_AN_INTERFACE: f64 = 0.015;
+
+const ADVICE: &str = "Test for the common concrete class first, so that the interfaces are seldom tested. Or move to JDK 23 or later.";
+
+fn tested(run: &Run, stack: NodeId) -> Option<(FunctionId, &str)> {
+    let frame = run.frame(run.tree.stack(stack).next()?);
+    let tests = &run.code.get(&frame.function)?.interface_tests;
+    tests.iter().find(|(bci, _)| Some(*bci) == frame.bci).map(|(_, interface)| (frame.function, &**interface))
+}
+
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let (run, process) = (input.joined.run, input.joined.process);
+    let testing =
+        input.work.costs.iter().filter_map(|((stack, ..), cost)| Some((tested(run, *stack)?.1, *cost)));
+    let mut interfaces = sums(testing);
+    interfaces.retain(|_, cost| *cost >= LEAST_OF_AN_INTERFACE * input.work.whole);
+    if interfaces.len() < 2
+        || process.jvm.feature_version().is_none_or(|version| version >= FIRST_JDK_WITHOUT_THE_CACHE)
+    {
+        return Vec::new();
+    }
+    let threads = Set::from_iter(
+        process
+            .working_time()
+            .iter()
+            .filter(|piece| tested(run, piece.node).is_some())
+            .map(|piece| piece.thread),
+    );
+    let claims = input
+        .work
+        .find(|stack, state| Some(tested(run, stack).filter(|_| runs(state) && threads.len() > 1)?.0));
+    let names = Vec::from_iter(interfaces.into_keys());
+    let text = format!(
+        "{} threads test objects against {}. Where one class meets both, each test rewrites a field that they share.",
+        threads.len(),
+        names.join(" and ")
+    );
+    let found =
+        candidates(input, claims, 2.0 * LEAST_OVERHEAD, "spends its time testing objects against interfaces");
+    found
+        .into_iter()
+        .map(|found| found.candidate.fact("interfaces", names.clone(), &*text).fix([], ADVICE))
+        .collect()
+}
