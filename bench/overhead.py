@@ -50,8 +50,8 @@ def recording_overhead(case: str, hotseam: Path, jdk: Path, folder: Path, rounds
     program, figures = {
         "start-up": ([*java, "Healthy", "planted", "1x"], ["wall", "cpu"]),
         "steady-state": ([*java, "Healthy", "planted", "9"], ["wallNsPerBatch"]),
-        "busy-cores": ([*java, "BusyCores", "planted", "12", "0"], ["wallNsPerBatch"]),
-        "idle-threads": ([*java, "BusyCores", "planted", "12", "200"], ["wallNsPerBatch"]),
+        "busy-cores": ([*java, "BusyCores", "planted", "8", "0"], ["wallNsPerBatch"]),
+        "idle-threads": ([*java, "BusyCores", "planted", "8", "200"], ["wallNsPerBatch"]),
         "javac": (javac, ["wall", "cpu"]),
     }[case]
     outputs: dict[str, list[str]] = {mode: [] for mode in MODES}

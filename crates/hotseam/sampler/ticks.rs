@@ -29,6 +29,7 @@ pub struct Ticks {
     previous: Instant,
     /// The most threads that are worth asking one by one.
     most_handshakes: usize,
+    cores: usize,
 }
 
 impl Ticks {
@@ -44,6 +45,7 @@ impl Ticks {
             count: 0,
             previous: Instant::now(),
             most_handshakes,
+            cores,
         }
     }
 
@@ -52,10 +54,11 @@ impl Ticks {
         let (jvmti, cpu_before) = (self.jvmti, self.jvmti.own_cpu_ns()?);
         self.count += 1;
         threads::tidy(jvmti, self.jni);
-        let (moved, is_parallel) = self.threads_that_ran();
+        let (moved, busy_cores) = self.threads_that_ran();
         let (stacks, stopped) = self.take_stacks(&Vec::from_iter(moved.iter().map(|&(_, thread)| thread)));
         // While one busy thread makes its way to a safepoint, nothing is lost.
-        let stopped = if is_parallel { stopped } else { stopped.min(COST_OF_A_STACK * moved.len() as u32) };
+        let stopped =
+            if busy_cores > 1.2 { stopped } else { stopped.min(COST_OF_A_STACK * moved.len() as u32) };
         for ((id, thread), (state, frames)) in moved.into_iter().zip(stacks) {
             self.note(id, thread, (state, &frames), None, text);
         }
@@ -73,11 +76,13 @@ impl Ticks {
         }
         let cpu = Duration::from_nanos((jvmti.own_cpu_ns()? - cpu_before).try_into().ok()?);
         add_line(text, format_args!("tick\t{}", SystemTime::UNIX_EPOCH.elapsed().ok()?.as_nanos()), &[]);
-        Some(cpu / 2 + stopped)
+        // With a core to spare, little of the sampler's own work is the program's loss. With none, all is, and more.
+        let is_saturated = busy_cores > 0.85 * self.cores as f64;
+        Some(if is_saturated { cpu * 4 } else { cpu / 2 } + stopped)
     }
 
-    /// The others still have their last stack. Also says whether more than one core was busy.
-    fn threads_that_ran(&mut self) -> (Vec<(i64, Object)>, bool) {
+    /// The others still have their last stack. Also says how many cores were busy.
+    fn threads_that_ran(&mut self) -> (Vec<(i64, Object)>, f64) {
         let (mut moved, mut busy_ns) = (Vec::new(), 0);
         for (&id, &thread) in &threads::followed().platform {
             let Some(cpu_ns) = self.jvmti.cpu_ns(thread) else { continue };
@@ -90,7 +95,7 @@ impl Ticks {
             }
         }
         let elapsed = std::mem::replace(&mut self.previous, Instant::now()).elapsed();
-        (moved, busy_ns as f64 > 1.2 * elapsed.as_nanos() as f64)
+        (moved, busy_ns as f64 / elapsed.as_nanos() as f64)
     }
 
     /// With the time for which all threads were stopped.

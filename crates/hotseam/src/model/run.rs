@@ -37,7 +37,7 @@ impl Needs {
     };
 
     pub fn with_time_account(self) -> Self {
-        Self { timeline: true, runtime: true, flat: false, ..self }
+        Self { frame_detail: true, timeline: true, runtime: true, flat: false, ..self }
     }
 }
 

@@ -53,8 +53,13 @@ impl Child {
     /// Waits for the command, then briefly for JVMs that outlive it. Returns the status as a shell gives it.
     pub fn wait(&mut self, watch: &mut Watch) -> io::Result<u8> {
         let mut ending = None;
+        let (start, mut turns) = (Instant::now(), 0_u64);
         let status = loop {
-            watch.poll();
+            // Looking for new JVMs takes from a program that fills every core, and JFR needs longer than this to start.
+            if turns % 4 == 0 || start.elapsed() < Duration::from_secs(1) {
+                watch.poll();
+            }
+            turns += 1;
             let ended = self.process.try_wait()?;
             for signal in self.signals.pending() {
                 if ended.is_none() && !signal.reached_the_group {

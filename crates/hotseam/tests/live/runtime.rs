@@ -85,6 +85,37 @@ fn pacing_and_humongous_arrays() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
+fn the_same_causes_in_programs_of_another_shape() {
+    for jdk in jdks::only(&[17]) {
+        for (line, method, cause) in [
+            ("-XX:+UseG1GC -Xmx128m Exports slow", "Exports.median", "humongous"),
+            ("-XX:+UseZGC -Xmx64m Frames slow", "Frames.draw", "stalls"),
+            ("-XX:+UseZGC -Xmx600m Relinking slow", "Relinking.step", "concurrent"),
+            ("-XX:+UseShenandoahGC -Xmx400m Relinking slow", "Relinking.step", "stalls"),
+        ] {
+            assert_eq!(fact(&first(jdk, line, &format!("gc-pressure {method}")), "cause"), cause);
+            assert_never(jdk, &line.replace("slow", "fixed"), "gc-pressure");
+        }
+        first(jdk, &format!("{STORM} Parcels"), "deopt-churn Parcels.postage");
+        assert_never(jdk, "-Xbatch Parcels", "deopt-churn");
+    }
+}
+
+#[test]
+#[ignore = "part of the full sweep"]
+fn a_heap_that_little_memory_made_small() {
+    for jdk in jdks::only(&[17]) {
+        let full = first(
+            jdk,
+            "-XX:MaxRAM=100m -XX:ActiveProcessorCount=1 Garbage planted 3",
+            "gc-pressure Garbage.reading",
+        );
+        assert_eq!([fact(&full, "heap_size_from"), fact(&full, "collector")], ["default", "serial"]);
+    }
+}
+
+#[test]
 fn collections_that_free_direct_buffers_are_not_disabled() {
     for jdk in jdks::usually(&[11]) {
         let found = first(
@@ -97,6 +128,7 @@ fn collections_that_free_direct_buffers_are_not_disabled() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn allocation_is_given_by_class() {
     for jdk in jdks::only(&[17]) {
         let run = Case::on(jdk, "classes").java(jdk, "Leak fixed").run();
@@ -115,6 +147,7 @@ fn a_storm_of_traps() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn a_chain_that_is_too_deep_gets_the_flag_for_depth() {
     for jdk in jdks::usually(&[17]) {
         let found = report(jdk, "DeepInline");
@@ -134,11 +167,13 @@ fn type_pollution() {
 
 #[test]
 #[ignore = "part of the full sweep"]
-fn type_pollution_by_casts_and_before_jdk_23_only() {
-    jdks::only(&[17, 21])
+fn type_pollution_by_casts_and_on_older_jdks_only() {
+    jdks::only(&[11, 17])
         .into_iter()
         .for_each(|jdk| _ = first(jdk, "Dispatcher slow", "type-pollution Dispatcher.dispatch"));
-    jdks::only(&[25]).into_iter().for_each(|jdk| assert_never(jdk, "TypePollution slow", "type-pollution"));
+    jdks::only(&[21, 25])
+        .into_iter()
+        .for_each(|jdk| assert_never(jdk, "TypePollution slow", "type-pollution"));
 }
 
 #[test]

@@ -156,3 +156,10 @@ fn every_packing_is_told_by_content() {
         assert!(String::from_utf8_lossy(&piped.stdout).contains("281 samples"));
     }
 }
+
+#[test]
+fn lost_cpu_time_samples_are_counted() {
+    let Some(recording) = corpus("jvm/jdk25-cputime.jfr") else { return };
+    // The sum of `lostSamples`, by `jfr print`.
+    assert!(json("top", &[recording])["warnings"].to_string().contains("queue was full: 3\""));
+}

@@ -114,8 +114,8 @@ impl<'p> Threads<'p> {
             Wait::Carrier => (true, State::Running),
             Wait::Permit => (has_peers && context.has_users_code, State::Pool),
             Wait::Read => {
-                let is_asked_for = is_main && !context.is_listening
-                    || !is_main && context.has_users_code && (own.has_moved || has_peers);
+                let is_asked_for = !context.is_listening
+                    && (is_main || context.has_users_code && (own.has_moved || has_peers));
                 (is_asked_for && (context.is_in_server || !self.serves(piece.thread)), State::Socket)
             }
             // A read that never returns is of a pipe or a terminal.

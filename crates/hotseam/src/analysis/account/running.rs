@@ -1,11 +1,14 @@
 //! Where running time went. The thread sampler knows how much there was, but sees a thread only at a safepoint.
 //! JFR sees the very instruction, but loses the samples that fall in the JVM's own routines.
 
+use std::num::NonZeroU32;
+
 use super::cores::share_queued;
 use super::from_events::JAVA_THREADS_A_PERIOD;
 use super::{span_of, total_ns, weighted_ns};
 use crate::model::{
-    Account, EventKind, Map, NodeId, Origin, Process, Run, Sample, Sampler, State, jvm_names, measures,
+    Account, EventKind, Execution, FunctionId, Map, NodeId, Origin, Process, Run, Sample, Sampler, Set,
+    State, jvm_names, measures,
 };
 
 /// With this part of the running time in JFR's samples, the rest is taken to be like it.
@@ -66,7 +69,14 @@ fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
     };
     let (started, ended) = (sorted(|piece| piece.time), sorted(Sample::end));
     let mut is_recorders = Map::default();
-    let samples = series.samples.iter().filter(|one| {
+    let late = places_after_calls(run, process, running);
+    let is_late = |one: &&Sample| {
+        let frame = run.tree.stack(one.node).next().map(|top| run.frame(top));
+        frame.is_some_and(|frame| {
+            frame.execution == Execution::Interpreted && late.contains(&(frame.function, frame.line))
+        })
+    };
+    let samples = series.samples.iter().filter(|one| !is_late(one)).filter(|one| {
         !*is_recorders.entry(one.node).or_insert_with(|| run.names(one.node).any(jvm_names::is_recorder))
     });
     let piece = |&one: &Sample| {
@@ -74,6 +84,21 @@ fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
         Sample { duration_ns: period, value: turns.max(1.0), state: State::Running, ..one }
     };
     samples.map(piece).collect()
+}
+
+/// From JDK 25, JFR too puts a sample in one of the JVM's routines at the next safepoint: often back in the caller.
+/// These are the places at which the sampler saw the time one call further down.
+fn places_after_calls(
+    run: &Run,
+    process: &Process,
+    running: &[Sample],
+) -> Set<(FunctionId, Option<NonZeroU32>)> {
+    let is_cooperative = process.jvm.feature_version() >= Some(25);
+    let callers = running
+        .iter()
+        .filter(|_| is_cooperative)
+        .filter_map(|piece| run.tree.stack(piece.node).nth(1).map(|node| run.frame(node)));
+    callers.map(|frame| (frame.function, frame.line)).collect()
 }
 
 /// Scales the sampler's pieces down to the time that JFR lacks, which goes down the calls to where JFR has too little.

@@ -94,6 +94,26 @@ fn deopt_churn() {
 }
 
 #[test]
+fn each_refusal_gets_the_flag_that_governs_it() {
+    let flags = |reason| {
+        let mut builder = RunBuilder::lasting(1000);
+        builder
+            .samples("A.caller", 0..500)
+            .samples("A.caller;A.f", 500..1000)
+            .call("A.caller", "A.f", reason);
+        builder.compile("A.f", 4, 0).bytes_per_call = Some(20.0);
+        let run = builder.finish();
+        findings(&run, &Vec::from_iter(join(&run).iter().map(judge))).remove(0).fix.jvm_flags.pop()
+    };
+    let reasons =
+        ["hot method too big", "inlining too deep", "size > DesiredMethodLimit", "NodeCountInliningCutoff"];
+    assert_eq!(
+        reasons.map(flags),
+        [Some("-XX:CompileCommand=inline,A::f".into()), Some("-XX:MaxInlineLevel=40".into()), None, None]
+    );
+}
+
+#[test]
 fn inline_refused() {
     let build = |run: &mut RunBuilder, (work, frequency, in_caller)| {
         run.samples("A.caller", 0..in_caller).samples("A.caller;A.f", in_caller..1000);

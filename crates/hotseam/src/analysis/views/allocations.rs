@@ -60,3 +60,27 @@ pub fn drop_earlier_bytes(run: &mut Run) {
     }
     run.count_loss(dropped as u64, "first allocation samples of threads, left out since they weigh what was allocated before the recording");
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::run_builder::RunBuilder;
+    use crate::model::{SECOND, measures};
+
+    #[test]
+    fn earlier_bytes_are_dropped_only_where_the_jvm_ran_before() {
+        let total = |started_before: i64| {
+            let mut builder = RunBuilder::lasting(1000);
+            // Each weighs its length in nanoseconds.
+            builder.wait(measures::ALLOC, "A.f", 0..900).wait(measures::ALLOC, "A.f", 900..910).wait(
+                measures::ALLOC,
+                "A.f",
+                910..930,
+            );
+            builder.process.identity.started = Some(-started_before * SECOND);
+            let mut run = builder.finish();
+            super::drop_earlier_bytes(&mut run);
+            run.processes[0].series[0].samples.iter().map(|one| one.value).sum::<f64>()
+        };
+        assert_eq!([total(60), total(1)], [30e6, 930e6]);
+    }
+}

@@ -4,7 +4,7 @@ use super::super::claims::{LEAST_OVERHEAD, LEAST_WAITING, candidates, nearest_ca
 use super::{Candidate, Input};
 use crate::analysis::facts::hot_spots::{functions, total};
 use crate::analysis::wording::{bytes, counted, duration};
-use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State, measures};
+use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State, TimeBasis, measures};
 
 /// A system call costs about as much as copying a few kilobytes.
 const MOST_BYTES_A_CALL: f64 = 512.0;
@@ -125,15 +125,19 @@ pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
     let claims =
         input.work.find(|stack, state| (state == State::Socket).then(|| nearest_caller(run, stack))?);
     let reads = run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default();
+    let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
+        && process.jvm.version.is_some();
+    let records_long_reads = is_ours || !reads.is_empty();
     let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network").into_iter().map(|found| {
         let long = reads.iter().filter(|read| nearest_caller(run, read.node) == found.candidate.method);
         let (count, long_ns) = long.fold((0.0, 0.0), |(count, ns), read| (count + 1.0, ns + read.value));
         if long_ns > found.claim.cost() / 2.0 {
             let text = format!("Most of it was {} of {} on average.", counted(count, "slow answer"), duration(long_ns / count));
             let advice = "The peer is slow to answer, so profile it. Here, ask less often, keep its answers, or have several requests out at once.";
-            found.candidate.fact("round_trips", "few-slow", text).fix([], advice)
-        } else {
-            let advice = "Ask for many things in one request, or send the requests without waiting for each answer.";
+            found.candidate.fact("round_trips", "few-slow", text).fix([], advice) } else if !records_long_reads {
+let text = "Whether those were many short waits or a few long ones was not recorded. `hotseam run` tells.";
+found.candidate.fact("round_trips", None::<f64>, text).fix([], "Ask less often or for more at once, or profile the peer.")
+} else { let advice = "Ask for many things in one request, or send the requests without waiting for each answer.";
             found.candidate.fact("round_trips", "many-short", "Most of it was many short round trips, each too brief to be recorded.").fix([], advice)
         }
     });

@@ -4,14 +4,18 @@ use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::work::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::sums;
-use crate::model::{FunctionId, NodeId, Run, Set};
+use crate::model::{FunctionId, Jvm, NodeId, Run, Set};
 
-/// From this JDK on, supertypes are found in a table that is never written.
-const FIRST_JDK_WITHOUT_THE_CACHE: u32 = 23;
 /// The cache is rewritten only if two interfaces take turns, so each must have this part of the time.
 const LEAST_OF_AN_INTERFACE: f64 = 0.015;
 
-const ADVICE: &str = "Test for the common concrete class first, so that the interfaces are seldom tested. Or move to JDK 23 or later.";
+const ADVICE: &str = "Test for the common concrete class first, so that the interfaces are seldom tested. Or move to a current update of JDK 21, or to 23 or later.";
+
+/// JDK 23 replaced it by a table that is never written (JDK-8180450), and so did the updates of 21 from 2025 on.
+fn has_the_cache(jvm: &Jvm) -> bool {
+    let update = || jvm.version.as_deref()?.split(['.', '+', '-']).nth(2)?.parse::<u32>().ok();
+    jvm.feature_version().is_some_and(|version| version < 23 && (version != 21 || update() < Some(6)))
+}
 
 fn tested(run: &Run, stack: NodeId) -> Option<(FunctionId, &str)> {
     let frame = run.frame(run.tree.stack(stack).next()?);
@@ -25,9 +29,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         input.work.costs.iter().filter_map(|((stack, ..), cost)| Some((tested(run, *stack)?.1, *cost)));
     let mut interfaces = sums(testing);
     interfaces.retain(|_, cost| *cost >= LEAST_OF_AN_INTERFACE * input.work.whole);
-    if interfaces.len() < 2
-        || process.jvm.feature_version().is_none_or(|version| version >= FIRST_JDK_WITHOUT_THE_CACHE)
-    {
+    if interfaces.len() < 2 || !has_the_cache(&process.jvm) {
         return Vec::new();
     }
     let threads = Set::from_iter(
