@@ -3,6 +3,7 @@
 pub mod account;
 mod amount;
 pub mod answers;
+mod by_function;
 pub mod facts;
 pub mod findings;
 mod outermost;

@@ -46,11 +46,31 @@ fn share<'d, D: serde::Deserializer<'d>>(deserializer: D) -> Result<Option<f64>,
 
 /// Names of methods, in which `*` stands for any text. One with a `(` goes on into the descriptor.
 #[derive(Debug, Clone, Default, Deserialize)]
-pub struct Globs(Vec<String>);
+#[serde(from = "Vec<String>")]
+pub struct Globs(Vec<Glob>);
+
+#[derive(Debug, Clone)]
+struct Glob {
+    text: String,
+    /// Up to the first `*` or `(`. It rules out most names at once.
+    literal_length: usize,
+}
+
+impl From<Vec<String>> for Globs {
+    fn from(texts: Vec<String>) -> Self {
+        Self(
+            texts
+                .into_iter()
+                .map(|text| Glob { literal_length: text.find(['*', '(']).unwrap_or(text.len()), text })
+                .collect(),
+        )
+    }
+}
 
 impl Globs {
     pub fn match_method(&self, name: &str, descriptor: Option<&str>) -> bool {
-        self.0.iter().any(|glob| match glob.find('(') {
+        let possible = self.0.iter().filter(|glob| name.starts_with(&glob.text[..glob.literal_length]));
+        possible.map(|glob| &*glob.text).any(|glob| match glob.find('(') {
             Some(start) => {
                 fits(&glob[..start], name) && descriptor.is_some_and(|text| fits(&glob[start..], text))
             }

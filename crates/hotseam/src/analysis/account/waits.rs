@@ -1,5 +1,6 @@
 //! What a stack says of why its thread does not run.
 
+use crate::analysis::by_function::ByFunction;
 use crate::model::{FunctionId, Map, NodeId, Origin, Run, State, jvm_names};
 
 /// All but `Known` are work in one program and idleness in another, so the other threads must tell.
@@ -148,15 +149,16 @@ pub struct Context {
 pub struct Stacks<'r> {
     run: &'r Run,
     known: Map<(NodeId, State), (Wait, Context)>,
+    serves: ByFunction<bool>,
 }
 
 impl<'r> Stacks<'r> {
     pub fn new(run: &'r Run) -> Self {
-        Self { run, known: Map::default() }
+        Self { run, known: Map::default(), serves: ByFunction::of(run) }
     }
 
     pub fn read(&mut self, stack: NodeId, state: State) -> (Wait, Context) {
-        *self.known.entry((stack, state)).or_insert_with(|| read(self.run, stack, state))
+        *self.known.entry((stack, state)).or_insert_with(|| read(self.run, &self.serves, stack, state))
     }
 }
 
@@ -175,7 +177,7 @@ pub fn waits_for_a_carrier(innermost: &str) -> bool {
         .is_some_and(|method| method == "doYield" || method.starts_with("yield"))
 }
 
-fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
+fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (Wait, Context) {
     let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
     let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
     let is_program = |origin| matches!(origin, Origin::User | Origin::Library);
@@ -199,7 +201,9 @@ fn read(run: &Run, stack: NodeId, state: State) -> (Wait, Context) {
             && frames
                 .iter()
                 .any(|frame| frame.2 == Origin::User && LISTENS.contains(&jvm_names::split(frame.1).1)),
-        is_in_server: frames.iter().any(|frame| frame.2 != Origin::User && has_any(frame.1, &SERVERS)),
+        is_in_server: frames
+            .iter()
+            .any(|frame| frame.2 != Origin::User && serves.get(frame.0, || has_any(frame.1, &SERVERS))),
     };
     // On its way into or out of a system call, a thread is not in native code to the JVM.
     let is_in_call = |(_, name, origin): &(_, &str, _)| {

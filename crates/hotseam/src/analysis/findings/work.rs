@@ -125,7 +125,8 @@ impl<'r> Work<'r> {
         let part = |costs: &[Cost]| {
             costs.iter().filter(|cost| wanted(cost.0.0, cost.0.1)).map(|cost| cost.1).sum::<f64>()
         };
-        part(&self.claimed) > part(&self.costs)
+        let claimed = part(&self.claimed);
+        claimed > 0.0 && claimed > part(&self.costs)
     }
 }
 

@@ -103,11 +103,7 @@ pub fn of_process(input: &mut Input) -> Vec<Candidate> {
     for (kind, find) in RULES {
         match find {
             InProcess(find) => found.extend(of_kind(kind, find(input))),
-            Find::Rows => {
-                for row in input.joined.run.rules.iter().chain(&*patterns::BUILT_IN) {
-                    found.extend(of_kind(&row.kind.0, patterns::find(row, input)));
-                }
-            }
+            Find::Rows => found.extend(patterns::find(input)),
             InRun(_) => {}
         }
     }

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::work::runs;
 use super::{Candidate, Input};
+use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::hot_spots::{frames_of_new_exception, functions, is_plumbing};
-use crate::model::{FunctionId, NodeId, Origin, PatternRule, Run, Set, jvm_names};
+use crate::model::{FunctionId, Map, NodeId, Origin, PatternRule, Run, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("patterns.yaml")).expect("the built-in rows are tested")
@@ -26,35 +27,53 @@ const WRAPPERS: [&str; 6] = [
 /// Done once, whatever is below them.
 const ONCE: [&str; 2] = [".<clinit>", "ClassLoader.loadClass"];
 
-pub fn find(row: &PatternRule, input: &mut Input) -> Vec<Candidate> {
-    let Some(frames) = Frames::of(row, input.joined.run) else { return Vec::new() };
-    let claims = input.work.find(|stack, state| {
-        let is_wanted = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
-        is_wanted.then(|| frames.blame(stack))?
-    });
-    let found = candidates(input, claims, row.least_share.unwrap_or(LEAST_OVERHEAD), &row.title);
-    found.into_iter().map(|found| found.candidate.fix([], &row.advice)).collect()
+/// The user's rows, then the built-in ones.
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let run = input.joined.run;
+    let mut found = Vec::new();
+    for rows in Vec::from_iter(run.rules.iter().chain(&*BUILT_IN)).chunks(u64::BITS as usize) {
+        // One walk of each stack serves all the rows, with a bit for each.
+        let known = ByFunction::of(run);
+        let rows_of = |function: FunctionId| {
+            known.get(function, || {
+                let (name, descriptor) = (run.symbols.name(function), run.symbols.descriptor(function));
+                rows.iter()
+                    .rev()
+                    .fold(0, |bits, row| bits << 1 | u64::from(row.frames.match_method(name, descriptor)))
+            })
+        };
+        let stacks = input.work.costs.iter().chain(&input.work.allocations).map(|cost| cost.0.0);
+        let mut in_stack = Map::from_iter(
+            stacks.map(|stack| (stack, functions(run, stack).fold(0, |bits, one| bits | rows_of(one)))),
+        );
+        in_stack.retain(|_, bits| *bits != 0);
+        for (index, &row) in rows.iter().enumerate() {
+            let frames = Frames { run, row, is_wanted: &|function| rows_of(function) >> index & 1 == 1 };
+            let claims = input.work.find(|stack, state| {
+                let counts = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
+                (counts && in_stack.get(&stack)? >> index & 1 == 1).then(|| frames.blame(stack))?
+            });
+            let own =
+                candidates(input, claims, row.least_share.unwrap_or(LEAST_OVERHEAD), &row.title).into_iter();
+            found.extend(
+                own.map(|own| Candidate { kind: row.kind.0.clone(), ..own.candidate.fix([], &row.advice) }),
+            );
+        }
+    }
+    found
 }
 
 /// A row's patterns, as the functions of one run.
-pub struct Frames<'r> {
+struct Frames<'r> {
     run: &'r Run,
     row: &'r PatternRule,
-    wanted: Set<FunctionId>,
+    is_wanted: &'r dyn Fn(FunctionId) -> bool,
 }
 
-impl<'r> Frames<'r> {
-    pub fn of(row: &'r PatternRule, run: &'r Run) -> Option<Self> {
-        let fits = |&function: &FunctionId| {
-            row.frames.match_method(run.symbols.name(function), run.symbols.descriptor(function))
-        };
-        let wanted = Set::from_iter(run.symbols.function_ids().filter(fits));
-        (!wanted.is_empty()).then_some(Self { run, row, wanted })
-    }
-
-    pub fn blame(&self, stack: NodeId) -> Option<FunctionId> {
+impl Frames<'_> {
+    fn blame(&self, stack: NodeId) -> Option<FunctionId> {
         let symbols = &self.run.symbols;
-        let innermost = functions(self.run, stack).position(|function| self.wanted.contains(&function))?;
+        let innermost = functions(self.run, stack).position(self.is_wanted)?;
         let frames = Vec::from_iter(
             functions(self.run, stack).map(|one| (one, symbols.name(one), symbols.origin(one))),
         );
@@ -73,7 +92,7 @@ impl<'r> Frames<'r> {
         let mut callers = frames.iter().skip(innermost.max(frames_of_new_exception(self.run, stack))).filter(
             |&&(function, name, origin)| {
                 matches!(origin, Origin::User | Origin::Library)
-                    && !self.wanted.contains(&function)
+                    && !(self.is_wanted)(function)
                     && !is_wrapper(name)
             },
         );
@@ -84,10 +103,8 @@ impl<'r> Frames<'r> {
         };
         let up_to_caller = frames.iter().take_while(|frame| frame.0 != caller.0).count();
         let is_once = |name: &str| ONCE.iter().any(|suffix| name.ends_with(suffix));
-        let is_start_up = frames
-            .iter()
-            .take(up_to_caller + 1)
-            .any(|frame| is_once(frame.1) && !self.wanted.contains(&frame.0));
+        let is_start_up =
+            frames.iter().take(up_to_caller + 1).any(|frame| is_once(frame.1) && !(self.is_wanted)(frame.0));
         let is_excepted = frames
             .iter()
             .any(|frame| frame.1.ends_with(".<clinit>") || self.row.unless.match_method(frame.1, None));

@@ -3,6 +3,7 @@
 use super::super::ShareOf;
 use super::super::work::runs;
 use super::{Candidate, Input};
+use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::functions;
 use crate::analysis::facts::jit::{Joined, Tier};
@@ -33,14 +34,11 @@ enum Phase {
     Initialising(FunctionId),
 }
 
-/// The innermost frame decides.
-fn phase(run: &Run, stack: NodeId) -> Option<Phase> {
-    run.tree.stack(stack).map(|node| run.frame(node).function).find_map(|function| {
-        match run.symbols.name(function) {
-            name if name.ends_with(".<clinit>") => Some(Phase::Initialising(function)),
-            name => LOADS.iter().any(|load| name.starts_with(load)).then_some(Phase::Loading),
-        }
-    })
+fn phase_of(run: &Run, function: FunctionId) -> Option<Phase> {
+    match run.symbols.name(function) {
+        name if name.ends_with(".<clinit>") => Some(Phase::Initialising(function)),
+        name => LOADS.iter().any(|load| name.starts_with(load)).then_some(Phase::Loading),
+    }
 }
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
@@ -48,8 +46,12 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     if !work.is_timed || joined.process.was_running_before() || joined.flags.interpreter_only().is_some() {
         return None;
     }
+    // The innermost frame decides.
+    let known = ByFunction::of(run);
+    let phase =
+        |stack| functions(run, stack).find_map(|function| known.get(function, || phase_of(run, function)));
     let costs = work.costs.iter().filter(|cost| !matches!(cost.0.1, State::Gc | State::Unknown));
-    let costs = Vec::from_iter(costs.map(|&((stack, state, _), ns)| (stack, state, phase(run, stack), ns)));
+    let costs = Vec::from_iter(costs.map(|&((stack, state, _), ns)| (stack, state, phase(stack), ns)));
     let sum = |keep: &dyn Fn(NodeId, State, Option<Phase>) -> bool| {
         costs.iter().filter(|cost| keep(cost.0, cost.1, cost.2)).fold(0.0, |sum, cost| sum + cost.3)
     };
