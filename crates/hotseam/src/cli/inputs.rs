@@ -94,6 +94,7 @@ impl Inputs {
             anyhow::Ok(with_progress(None, |progress| {
                 Opener::with(needs, &self.class_path(), progress).open_groups(&groups, |mut run: Run| {
                     run.symbols.set_users_code(&self.reading.mine);
+                    allocations::drop_earlier_bytes(&mut run);
                     run.rules = self.rules();
                     account::add(&mut run);
                     each(run)

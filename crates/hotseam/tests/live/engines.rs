@@ -144,11 +144,10 @@ fn a_skewed_spark_stage_is_found_and_its_even_twin_is_not() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn sparks_huge_method_is_found_also_in_executors_of_their_own() {
     for (name, master, processes) in
         [("huge-cluster", "local-cluster[2,1,1024]", 1..=2), ("huge", "local[2]", 1..=1)]
-            .into_iter()
-            .skip(usize::from(!jdks::is_full_sweep()))
     {
         let Some(run) = spark(name, master, &["huge:1000000"]) else { return };
         let huge = &run.json("report.json")["findings"][0];

@@ -58,6 +58,7 @@ fn the_field_that_holds_a_leak() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn allocation_stalls() {
     for jdk in jdks::only(if jdks::is_full_sweep() { &[17, 21, 25] } else { &[17] }) {
         let stalls = first(jdk, "-XX:+UseZGC -Xmx96m Stalls", "gc-pressure Stalls.render");
@@ -116,6 +117,7 @@ fn a_heap_that_little_memory_made_small() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn collections_that_free_direct_buffers_are_not_disabled() {
     for jdk in jdks::usually(&[11]) {
         let found = first(
@@ -139,6 +141,7 @@ fn allocation_is_given_by_class() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn a_storm_of_traps() {
     for jdk in jdks::only(if jdks::is_full_sweep() { &[17, 21] } else { &[17] }) {
         first(jdk, &format!("{STORM} TrapStorm"), "deopt-churn TrapStorm.price");

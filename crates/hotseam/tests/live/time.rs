@@ -96,6 +96,7 @@ fn a_jvm_that_refuses_the_sampler_runs_on() {
 }
 
 #[test]
+#[ignore = "part of the full sweep"]
 fn a_delay_leaves_the_start_out() {
     for jdk in jdks::usually(&[17]) {
         let case = Case::on(jdk, "delay").args(&["--delay", "3s", "--interval", "5ms"]);

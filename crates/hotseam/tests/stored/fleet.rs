@@ -54,7 +54,9 @@ fn each_process_is_joined_by_itself_and_a_bad_file_is_named() {
     assert_eq!(serde_json::from_slice::<Value>(&one_core.stdout).unwrap(), report);
     let (mut report, stored) = (report, json("report", &[tables(&scratch, "tables", &[&folder])]));
     // The tables hold nothing of single threads, or of the machine's load.
-    ["busiest_thread", "machine"].into_iter().for_each(|key| report["summary"][key] = Value::Null);
+    for process in report["summary"]["processes"].as_array_mut().unwrap() {
+        ["busiest_thread", "machine"].into_iter().for_each(|key| process[key] = Value::Null);
+    }
     assert_eq!(stored, report);
     assert!(failure(2, "report --thread nobody", &[&folder]).contains("no thread matches"));
 }
