@@ -57,6 +57,8 @@ fn each_process_is_joined_by_itself_and_a_bad_file_is_named() {
     for process in report["summary"]["processes"].as_array_mut().unwrap() {
         ["busiest_thread", "machine"].into_iter().for_each(|key| process[key] = Value::Null);
     }
+    // They judge each process alone, so the copies that ran beside it count as others' load.
+    report["summary"]["machine_was_slow"] = true.into();
     assert_eq!(stored, report);
     assert!(failure(2, "report --thread nobody", &[&folder]).contains("no thread matches"));
 }
