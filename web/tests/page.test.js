@@ -154,7 +154,9 @@ test("dragging chooses a window, and a heading sorts", () => withPage(JVM, async
   assert.ok(Math.abs(state.get("to") / state.get("from") - 2) < 0.02);
   const window = ["--from", `${state.get("from")}ms`, "--to", `${state.get("to")}ms`];
   const expected = json("tree", ...JVM, "--view", "bottom-up", "--depth", "1", "--sort", "inclusive", ...window).rows;
-  assert.deepEqual((await tableRows(page)).map(({ values }) => values), expected.map(({ values }) => values));
+  // `tree` also lists a method whose only cost is in another metric.
+  const costs = (rows) => rows.map(({ values }) => values).filter((values) => values.some(Boolean));
+  assert.deepEqual(costs(await tableRows(page)), costs(expected));
 }));
 
 /** Replaces a text in a recording by one of the same length. */
