@@ -102,17 +102,18 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let found = match cause {
         Cause::Allocation => from_allocation(joined, found),
         Cause::Humongous => with_allocation_site(joined, because(found, "humongous", "Arrays of half a G1 region or more")).fix([], "Use the large arrays again, or split them into smaller ones. A larger G1HeapRegionSize can make it slower, so measure that first."),
-Cause::Stalls => with_allocation_site(joined, because(found, "stalls", "Allocating faster than the collector frees")).fix(larger_heap(joined), "Allocate less, or give the collector room to work in with a larger heap, if the machine has the memory."),
-Cause::Concurrent => with_allocation_site(joined, because(found, "concurrent", "The collector's work beside the program")).fix(larger_heap(joined), "Allocate less, add cores, or make collections rarer with a larger heap, if the machine has the memory."),
-Cause::SystemGc => super::explicit_gc::explain(joined, because(found, "system-gc", "Calls of System.gc()")),
-Cause::Metaspace => because(found, "metaspace", "Class metadata that outgrew its space").fix(
+        Cause::Stalls => with_allocation_site(joined, because(found, "stalls", "Allocating faster than the collector frees")).fix(larger_heap(joined), "Allocate less, or give the collector room to work in with a larger heap, if the machine has the memory."),
+        Cause::Concurrent => with_allocation_site(joined, because(found, "concurrent", "The collector's work beside the program")).fix(larger_heap(joined), "Allocate less, add cores, or make collections rarer with a larger heap, if the machine has the memory."),
+        Cause::SystemGc => super::explicit_gc::explain(joined, because(found, "system-gc", "Calls of System.gc()")),
+        Cause::Metaspace => because(found, "metaspace", "Class metadata that outgrew its space").fix(
             [],
             "Set -XX:MetaspaceSize above what the program's classes need. If they keep growing, look for code that keeps generating classes.",
         ),
         Cause::CodeCache => because(found, "code-cache", "A code cache that kept filling")
             .fix([], "Raise -XX:ReservedCodeCacheSize, or look for code that keeps generating classes."),
         Cause::Tool => because(found, "tool", "Heap dumps, histograms or other requests from a tool")
-            .fix([], "The program is not the cause. Run the tool less often."), };
+            .fix([], "The program is not the cause. Run the tool less often."),
+    };
     if found.cause() != Some("allocation") {
         input.work.leave_collections_out();
     }
