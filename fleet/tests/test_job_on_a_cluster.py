@@ -80,9 +80,8 @@ def fleet(corpus, tmp_path_factory) -> Fleet:
 
 
 @pytest.fixture(scope="module")
-def one_machine_report(hotseam, one_machine_tables) -> dict:
-    # Of tables, since a report on the recordings themselves also has their thread pools.
-    return hotseam.json(one_machine_tables, "report", ".", "--all")
+def one_machine_report(hotseam, fleet) -> dict:
+    return hotseam.json(fleet.parent, "report", "fleet", "--all")
 
 
 @pytest.fixture(scope="module")
@@ -148,14 +147,7 @@ def rounded(value):
 def test_the_report_equals_one_machines(hotseam, tables, one_machine_report):
     report = hotseam.json(tables, "report", ".", "--all")
     assert {"huge-method", "megamorphic-call"} <= {finding["kind"] for finding in report["findings"]}
-    # The job judges each process's pools apart, and one machine joins those of one name.
-    ours, theirs = (
-        [one for one in whole["findings"] if one["kind"] != "worker-skew"]
-        for whole in (report, one_machine_report)
-    )
-    assert rounded(ours) == rounded(theirs)
-    assert "worker-skew" in {finding["kind"] for finding in report["findings"]}
-    for part in ["hot_methods", "summary"]:
+    for part in ["findings", "hot_methods", "summary"]:
         assert rounded(report[part]) == rounded(one_machine_report[part]), part
 
 

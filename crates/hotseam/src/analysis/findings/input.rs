@@ -53,3 +53,7 @@ impl RunInput<'_> {
         self.run.elapsed_ns().map(|elapsed| if count > 1 { elapsed.max(seconds * 1e9) } else { elapsed })
     }
 }
+
+pub fn elapsed_in_all(processes: &[ProcessDigest]) -> f64 {
+    processes.iter().map(|process| process.elapsed_ns).sum()
+}

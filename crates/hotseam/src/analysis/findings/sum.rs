@@ -2,6 +2,7 @@
 
 use super::Candidate;
 use super::finding::{Finding, ShareOf, Source, THRESHOLD};
+use super::input::elapsed_in_all;
 use super::rules::is_per_process;
 use crate::analysis::Amount;
 use crate::analysis::facts::jit::execution_metric;
@@ -39,10 +40,10 @@ impl Part<'_> {
     }
 }
 
-/// By kind and method.
-pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
+/// By kind and method. Each of `more` joins the candidates of its process.
+pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candidate>) -> Vec<Finding> {
     let weight = execution_metric(run).map(|metric| period_weight(run, metric));
-    let parts = Vec::from_iter(processes.iter().map(|process| {
+    let mut parts = Vec::from_iter(processes.iter().map(|process| {
         Part {
             process,
             candidates: process
@@ -54,7 +55,9 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
         }
     }));
 
-    let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
+    more.into_iter().for_each(|found| parts[found.process.unwrap_or(0)].candidates.push(found));
+
+let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
     for (index, part) in parts.iter().enumerate() {
         for candidate in &part.candidates {
             let method = candidate.method.map(|method| {
@@ -71,7 +74,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
     let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
     let busy_share = times().map(|time| time.busy_ns).sum::<f64>()
-        / processes.iter().map(|process| process.elapsed_ns).sum::<f64>();
+        / elapsed_in_all(processes);
     // Threads that no longer wait for each other still need cores.
     let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
     let room_on_cores = times().map(|time| time.busy_ns).sum::<f64>()

@@ -3,6 +3,7 @@
 use super::{Candidate, RunInput};
 use crate::analysis::facts::workers::LoopReport;
 use crate::analysis::findings::ShareOf;
+use crate::analysis::findings::input::elapsed_in_all;
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::engine::{LoopKind, LoopSource};
 use crate::model::{OrderedMap, Set};
@@ -21,14 +22,16 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
         let nest = std::iter::successors(Some(one), |inner| inner.parent.map(|parent| &loops[parent]));
         nest.fold(one.idle_ms.unwrap_or(0.0), |lost, around| lost / around.workers.len().max(1) as f64)
     };
-    let mut by_name: OrderedMap<&str, Vec<&LoopReport>> = OrderedMap::default();
+    let mut by_name: OrderedMap<_, Vec<&LoopReport>> = OrderedMap::default();
     let skewed = loops.iter().filter(|one| {
         let least = if one.kind == LoopKind::Pool { LEAST_IDLE_SHARE_OF_POOL } else { LEAST_IDLE_SHARE };
         let queues_for_locks =
             one.idle_ms.is_some_and(|idle| one.explained_ms > MOST_BLOCKED_PER_IDLE * idle);
         one.idle_share.is_some_and(|share| share >= least) && !queues_for_locks
     });
-    skewed.for_each(|one| by_name.entry(&one.name).or_default().push(one));
+    // A pool belongs to its process, whereas an engine's loop may span several.
+ let owner = |one: &LoopReport| one.process.filter(|_| one.kind == LoopKind::Pool);
+ skewed.for_each(|one| by_name.entry((&one.name, owner(one))).or_default().push(one));
     let describe = |runs: Vec<&LoopReport>| {
         let worst = *runs.iter().max_by(|a, b| lost_ms(a).total_cmp(&lost_ms(b)))?;
         let (lost, straggler) = (runs.iter().map(|one| lost_ms(one)).sum::<f64>(), worst.straggler.as_ref()?);
@@ -81,10 +84,11 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
         .into();
         let processes: Set<_> =
             loops.iter().filter(|one| one.name == worst.name).filter_map(|one| one.process).collect();
-        let elapsed = input.elapsed_ns(|process| processes.contains(&process))?;
+        let adds_up = owner(worst).is_some();
+ let elapsed = if adds_up { elapsed_in_all(input.processes) } else { input.elapsed_ns(|process| processes.contains(&process))? };
         Some(Candidate {
             method: straggler.function,
-            process: worst.process,
+            process: worst.process, adds_up,
             cost: finding.cost / elapsed,
             ..finding
         })
