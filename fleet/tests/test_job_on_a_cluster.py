@@ -1,6 +1,7 @@
 """The Spark job on two executor processes, against one machine and against the JDK's reader."""
 
 import csv
+import gzip
 import json
 import shlex
 import shutil
@@ -58,6 +59,14 @@ def reference(corpus: Path, recording: Path) -> tuple[int, int]:
     return expected["executionSamples"], sum(huge)
 
 
+def another_run(recording: Path, number: int) -> bytes:
+    """Equal files would count once, so each copy's clock begins at another tick."""
+    is_packed = recording.suffix == ".gz"
+    content = bytearray(gzip.decompress(recording.read_bytes()) if is_packed else recording.read_bytes())
+    content[55] ^= number
+    return gzip.compress(content) if is_packed else bytes(content)
+
+
 @pytest.fixture(scope="module")
 def fleet(corpus, tmp_path_factory) -> Fleet:
     parent = tmp_path_factory.mktemp("fleet")
@@ -67,7 +76,7 @@ def fleet(corpus, tmp_path_factory) -> Fleet:
     for number, original in enumerate(originals * COPIES):
         host = parent / f"fleet/host-{number // RECORDINGS_ON_A_HOST:02}"
         host.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, host / original.name)
+        (host / original.name).write_bytes(another_run(original, number // len(originals)))
         log = original.with_suffix(".log.xz")
         if number < len(originals) and log.exists():
             shutil.copyfile(log, host / log.name)

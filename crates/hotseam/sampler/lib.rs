@@ -5,6 +5,8 @@
 
 mod callee;
 mod jvmti;
+mod launcher;
+mod output;
 mod pace;
 mod stacks;
 mod tasks;
@@ -12,31 +14,28 @@ mod threads;
 mod ticks;
 
 use std::ffi::{CStr, c_char, c_void};
-use std::fs::{File, OpenOptions};
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use jvmti::{Jvmti, Vm};
+use output::Output;
 
-/// A recording stays readable below this size.
-const LARGEST_FILE: u64 = 1 << 30;
-
-/// Written as `interval,delay,duration,file`, the times in microseconds.
+/// Written as `interval,delay,duration,part,file`: times in microseconds, and the bytes of a part or 0.
 struct Options {
     interval: Duration,
     delay: Duration,
     duration: Duration,
-    file: File,
+    file: Output,
 }
 
 impl Options {
     fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.splitn(4, ',');
+        let mut parts = text.splitn(5, ',');
         let mut time = || parts.next()?.parse().ok().map(Duration::from_micros);
         let (interval, delay, duration) = (time()?, time()?, time()?);
-        let file = OpenOptions::new().append(true).open(parts.next()?).ok()?;
+        let part_bytes = parts.next()?.parse().ok().filter(|&bytes| bytes > 0);
+        let file = Output::open(parts.next()?, part_bytes)?;
         Some(Self { interval, delay, duration, file })
     }
 }
@@ -70,17 +69,24 @@ fn sample(jvmti: Jvmti, jni: jvmti::Jni, options: Options) -> Option<()> {
     let Options { interval, delay, duration, mut file } = options;
     let (mut ticks, mut tasks) = (ticks::Ticks::new(jvmti, jni), tasks::Tasks::default());
     let (mut pace, start) = (pace::Pace::new(interval), Instant::now());
-    let mut text = format!("hotseam-threads\t1\t{}\t{}\n", std::process::id(), jvmti.cores()?).into_bytes();
     while start.elapsed() < delay {
         thread::sleep(interval);
         threads::tidy(jvmti, jni);
     }
+    let began = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_nanos();
+    let header = format!("hotseam-threads\t1\t{}\t{}\t{began}\n", std::process::id(), jvmti.cores()?);
+    let mut text = Vec::from(&*header);
     while start.elapsed() < duration {
         let cost = ticks.tick(&mut text)?;
         tasks.read_if_due(&mut text);
-        file.write_all(&text).ok()?;
+        let is_new_part = file.write(&text)?;
         text.clear();
-        file.metadata().ok().filter(|file| file.nlink() > 0 && file.len() < LARGEST_FILE)?;
+        if is_new_part {
+            // Each part can be read alone, and begins where the last one ended.
+            (ticks, tasks) = (ticks::Ticks::new(jvmti, jni), tasks::Tasks::default());
+            text.extend(header.bytes());
+            continue;
+        }
         thread::sleep(pace.pause_after(cost));
     }
     Some(())

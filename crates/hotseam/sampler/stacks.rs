@@ -68,7 +68,8 @@ impl Stacks {
                 ))
             })?;
             let class = signature.strip_prefix(b"L")?.strip_suffix(b";")?;
-            let number = self.write_method(&[class, &name, &descriptor, &file, &jar], text);
+            let size = jvmti.bytecodes(method).map_or(String::new(), |code| code.len().to_string());
+            let number = self.write_method(&[class, &name, &descriptor, &file, &jar, size.as_bytes()], text);
             self.methods.insert(method, (number, lines));
         }
         let (number, lines) = self.methods.get(&method)?;

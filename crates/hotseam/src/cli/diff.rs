@@ -5,7 +5,9 @@ use super::output::{self, Output};
 use super::page;
 use super::views::Metrics;
 use crate::analysis::answers::diff::{Diff, Side, diff};
+use crate::analysis::answers::digest::Keep;
 use crate::analysis::answers::report::report;
+use crate::formats::Groups;
 use crate::model::{Needs, Run};
 use crate::render;
 
@@ -68,7 +70,16 @@ pub fn compare(
     metric: Option<String>,
     needs: Needs,
 ) -> anyhow::Result<(Diff, [Run; 2])> {
-    let (mut before, mut after) = (inputs[0].open(needs)?, inputs[1].open(needs)?);
+    // The page and hidden code need each frame's line and thread.
+    let open = |inputs: &Inputs| {
+        let may_reduce = !needs.threads && inputs.reading.filters.hidden().next().is_none();
+        inputs.open_in_groups(
+            may_reduce.then(|| Groups::of_large_files(&inputs.paths)).flatten(),
+            needs,
+            Keep::Stacks,
+        )
+    };
+    let (mut before, mut after) = (open(inputs[0])?, open(inputs[1])?);
     let table = |run: &mut Run, inputs, metric| {
         // The table takes a stored tree out of its run, which is wanted whole afterwards.
         let stored = run.stored.clone();

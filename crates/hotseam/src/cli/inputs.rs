@@ -14,10 +14,10 @@ use crate::analysis::account;
 use crate::analysis::answers::digest::{Keep, reduce};
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
-use crate::analysis::views::allocations;
 use crate::analysis::views::filter::outline;
-use crate::formats::{Groups, Opener, hpctoolkit, is_profile};
-use crate::model::{Metric, Needs, PatternRule, Run, Sampler};
+use crate::analysis::views::{allocations, kept_part};
+use crate::formats::{Groups, Opener, hpctoolkit, is_profile, start_of_recordings};
+use crate::model::{Metric, Needs, PatternRule, Run, Sampler, Time, measures};
 use crate::render::text::printable;
 
 /// A read that ends sooner shows no progress.
@@ -76,12 +76,20 @@ impl Inputs {
             ..needs
         };
         let needs = if filter.states.is_empty() { needs } else { needs.with_time_account() };
-        let mut run = open(
-            &self.paths,
-            &if needs.runtime { self.class_path() } else { Vec::new() },
-            &self.reading.mine,
-            needs,
-        )?;
+        let class_path = if needs.runtime { self.class_path() } else { Vec::new() };
+        let read = |needs| open(&self.paths, &class_path, &self.reading.mine, needs);
+        let may_skip = needs.running_code_only
+            && filter.by_time_alone()
+            && self.paths.iter().all(|path| path.is_file() || path.is_dir());
+        let in_window = may_skip.then(|| start_of_recordings(&self.paths)).flatten().and_then(|start| {
+            let [from, to] = [filter.from.unwrap_or(0), filter.to.unwrap_or(Time::MAX)]
+                .map(|time| start.saturating_add(time));
+            let run = read(Needs { window: Some((from, to)), ..needs }).ok()?;
+            // Otherwise the window counts from another start, or another metric is the main one.
+            (run.span()?.0 == start && run.metric(*run.metrics_by_rank().first()?).name == measures::CPU)
+                .then_some(run)
+        });
+        let mut run = in_window.map_or_else(|| read(needs), Ok)?;
         run.rules = self.rules();
         filter.resolve(&run).inspect_err(|_| output::warn_of(&run.warnings()))?.apply(&mut run);
         Ok(run)
@@ -94,6 +102,7 @@ impl Inputs {
             anyhow::Ok(with_progress(None, |progress| {
                 Opener::with(needs, &self.class_path(), progress).open_groups(&groups, |mut run: Run| {
                     run.symbols.set_users_code(&self.reading.mine);
+                    kept_part::narrow(&mut run);
                     allocations::drop_earlier_bytes(&mut run);
                     run.rules = self.rules();
                     account::add(&mut run);
@@ -180,6 +189,7 @@ pub fn open(
         Opener::with(needs, class_path, progress).open(paths)
     })??;
     run.symbols.set_users_code(users_code);
+    kept_part::narrow(&mut run);
     allocations::drop_earlier_bytes(&mut run);
     if needs.runtime
         || run.processes.iter().any(|process| process.series_from(Sampler::ThreadDumps).is_some())

@@ -24,6 +24,7 @@ mod sampling;
 mod top;
 mod tree;
 mod views;
+mod watchdog;
 mod workers;
 
 use std::process::ExitCode;
@@ -64,6 +65,8 @@ enum Command {
     Export(export::Args),
     Completions(manual::Completions),
     Man(manual::Man),
+    #[command(hide = true)]
+    Watchdog(watchdog::Args),
 }
 
 /// Runs the command line and returns its exit status.
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Flame(args) => done(flame::execute(args)),
         Command::Open(args) => done(open::execute(args)),
         Command::Jit(args) => done(jit::execute(args)),
+        Command::Watchdog(args) => done(watchdog::execute(args)),
     };
     outcome.unwrap_or_else(|error| {
         output::tell("error", &format!("{error:#}"));

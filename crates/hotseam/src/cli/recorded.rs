@@ -6,14 +6,13 @@ use super::output::Output;
 use super::{inputs, output, page};
 use crate::analysis::answers::report::{Report, report};
 use crate::formats::{class_file, method_sizes};
-use crate::model::manifest::{FileEntry, Role};
+use crate::model::manifest::{FileEntry, METHOD_SIZES_FILE, Role};
 use crate::model::{Needs, Run};
 use crate::record::{self, Recorded};
 use crate::render::json;
 
 const REPORT_FILE: &str = "report.json";
 const PAGE_FILE: &str = "report.html";
-const METHOD_SIZES_FILE: &str = "method-sizes.json";
 
 /// Shows the report on stderr, and leaves it and the page in the folder.
 pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<Report> {
@@ -34,11 +33,19 @@ fn report_and_show(
     show: impl FnOnce(&Report, &[String]) -> anyhow::Result<()>,
 ) -> anyhow::Result<Report> {
     let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], &[], Needs::JOIN)?;
-    keep_method_sizes(recorded, &mut run)?;
+    let sizes_kept = keep_method_sizes(recorded, &mut run);
+    // On a full disk the manifest lacks the last warnings, and the report can still be shown.
+    recorded.manifest.warnings.iter().for_each(|warning| run.warn(warning));
     let (report, warnings) = (report(&run, false, &[]), run.warnings());
-    output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings))?;
+    let written =
+        output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings));
     show(&report, &warnings)?;
-    page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE))?;
+    if let Err(error) = sizes_kept
+        .and(written)
+        .and_then(|()| page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE)))
+    {
+        output::tell("warning", &format!("{error:#}"));
+    }
     Ok(report)
 }
 

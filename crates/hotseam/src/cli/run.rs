@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::sampling::{self, SamplingArgs};
 use super::{output, recorded};
-use crate::record::{self, CannotStart, Engine, Options};
+use crate::record::{self, Budget, CannotStart, Engine, Options};
 
 /// Record every JVM that a command starts, then report
 #[derive(clap::Args)]
@@ -16,6 +16,10 @@ pub struct Args {
     /// A new or empty folder for the run [default: hotseam-runs/<date-time>]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// The most that the recording may write, such as 50M. A long run keeps its latest part
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
+    max_size: Budget,
 
     /// Record without HotSpot's compilation log: lighter, but blind to receiver types and broken dependencies
     #[arg(long)]
@@ -51,13 +55,19 @@ enum EngineName {
     Spark,
 }
 
+fn size(text: &str) -> Result<Budget, String> {
+    let bytes = text.trim().parse::<bytesize::ByteSize>().ok().filter(|size| size.0 >= Budget::LEAST.0);
+    bytes.map(|size| Budget(size.0)).ok_or("expected a size of 4M or more, such as 50M or 2G".into())
+}
+
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { out, no_jit_log, delay, sampling, count_calls, trace, engine, command } = args;
+    let Args { out, max_size, no_jit_log, delay, sampling, count_calls, trace, engine, command } = args;
     let engine = engine.map(|name| if name == EngineName::Spark { Engine::Spark } else { Engine::SystemDs });
     let mut recorded = match record::record(&Options {
         command,
         out,
         no_jit_log,
+        max_size,
         sampling: sampling.after(delay),
         count_calls,
         trace,
@@ -76,7 +86,10 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         output::warn_of(&recorded.manifest.warnings);
     } else if let Err(error) = recorded::report_on(&mut recorded) {
         output::tell("error", &format!("{error:#}"));
+        output::warn_of(&recorded.manifest.warnings);
     }
-    output::tell("run folder", &recorded.folder.display().to_string());
+    if recorded.folder.exists() {
+        output::tell("run folder", &recorded.folder.display().to_string());
+    }
     Ok(ExitCode::from(recorded.exit_status))
 }

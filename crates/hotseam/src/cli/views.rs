@@ -60,7 +60,9 @@ impl Metrics {
             // Each sample's class, and its place in its thread.
             Needs { timeline: true, flat: false, ..otherwise }
         } else {
-            otherwise
+            let running_code_only =
+                named.clone().all(|name| name == measures::CPU) && !otherwise.runtime && !otherwise.threads;
+            Needs { running_code_only, ..otherwise }
         }
     }
 

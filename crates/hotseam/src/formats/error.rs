@@ -20,6 +20,9 @@ pub enum Problem {
     /// No format claims the file. In a folder, such a file is passed over.
     #[error("{0}")]
     Foreign(String),
+    /// What it holds was read from another file. These are the warnings that say so.
+    #[error("{}", .0.join("; "))]
+    Repeated(Vec<String>),
 }
 
 impl Problem {
@@ -39,6 +42,11 @@ impl Error {
 
     pub(super) fn into_parts(self) -> (String, String) {
         (self.file, self.problem.to_string())
+    }
+
+    /// The warnings, if it is only that the file was given twice.
+    pub(super) fn repeats(&self) -> Option<&[String]> {
+        if let Problem::Repeated(warnings) = &self.problem { Some(warnings) } else { None }
     }
 
     pub(super) fn is_foreign(&self) -> bool {

@@ -1,54 +1,33 @@
 //! Folders: those that are one input, and those whose files are read side by side.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::files::{is_run_folder, members};
 use super::gathered::{Gathered, same_process};
 use super::open::Opener;
-use super::{Error, Problem, class_file, hpctoolkit, run_folder, tables};
+use super::{Error, class_file, hpctoolkit, repeats, run_folder, tables};
 use crate::model::Run;
-
-pub(super) fn is_one_input(folder: &Path) -> bool {
-    run_folder::recognises(folder) || hpctoolkit::is_database(folder) || tables::recognises(folder)
-}
-
-/// The files in and below a folder, and the folders there that are one input.
-pub(super) fn members(folder: &Path) -> Vec<Result<PathBuf, Error>> {
-    let mut walk =
-        walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-    let mut members = Vec::new();
-    while let Some(entry) = walk.next() {
-        match entry {
-            Err(error) => members.push(Err(Problem::Whole(error.to_string()).in_file(folder.display()))),
-            // Hadoop's checksums, and the empty marker of a rolling event log.
-            Ok(entry)
-                if entry.path().extension().is_some_and(|end| end == "crc")
-                    || entry.file_name().as_encoded_bytes().starts_with(b"appstatus_") => {}
-            Ok(entry) if entry.file_type().is_file() => members.push(Ok(entry.into_path())),
-            Ok(entry) if is_one_input(entry.path()) => {
-                walk.skip_current_dir();
-                members.push(Ok(entry.into_path()));
-            }
-            Ok(_) => {}
-        }
-    }
-    members
-}
 
 impl Opener<'_> {
     /// What the user named (files, folders, archives, standard input), as one run.
     pub fn open(&self, inputs: &[impl AsRef<Path>]) -> Result<Run, Error> {
-        let read = |input: &Path| match input {
-            _ if input.as_os_str() == "-" => self.stream(std::io::stdin(), "standard input"),
-            _ if input.is_dir() => self.folder(input),
-            _ => {
-                hpctoolkit::database_of(input).map_or_else(|| self.file(input), |folder| self.folder(folder))
+        let read = |(input, repeats): (&Path, _)| {
+            let opener = self.passing_over(repeats);
+            match input {
+                _ if input.as_os_str() == "-" => opener.stream(std::io::stdin(), "standard input"),
+                _ if input.is_dir() => opener.folder(input),
+                _ => hpctoolkit::database_of(input)
+                    .map_or_else(|| opener.file(input), |folder| opener.folder(folder)),
             }
         };
-        let mut outcome = Ok(Run::default());
-        self.pipeline.for_each(Vec::from_iter(inputs.iter().map(AsRef::as_ref)), read, |part| {
+        let (mut outcome, repeats) = (Ok(Run::default()), repeats::find(inputs, &self.pipeline));
+        self.pipeline.for_each(Vec::from_iter(inputs.iter().map(AsRef::as_ref).zip(repeats)), read, |part| {
             match (&mut outcome, part) {
                 (Ok(run), Ok(part)) => run.absorb(part, same_process),
-                (Ok(_), Err(error)) => outcome = Err(error),
+                (Ok(run), Err(error)) => match error.repeats() {
+                    Some(warnings) => warnings.iter().for_each(|warning| run.warn(warning)),
+                    None => outcome = Err(error),
+                },
                 (Err(_), _) => {}
             }
         });
@@ -58,7 +37,9 @@ impl Opener<'_> {
     }
 
     pub(super) fn folder(&self, folder: &Path) -> Result<Run, Error> {
-        let mut run = if run_folder::recognises(folder) {
+        self.refuse_repeat(&folder.display().to_string())
+            .map_err(|problem| problem.in_file(folder.display()))?;
+        let mut run = if is_run_folder(folder) {
             run_folder::read(folder, self, || self.members(folder))
         } else if hpctoolkit::is_database(folder) {
             hpctoolkit::read_database(folder, &self.disk)

@@ -8,6 +8,7 @@ use crate::model::{Process, Run, Sampler};
 pub(super) struct Gathered {
     pub run: Run,
     pub foreign: Vec<Error>,
+    pub repeats: Vec<String>,
 }
 
 impl Gathered {
@@ -15,12 +16,19 @@ impl Gathered {
         match part {
             Ok(part) => self.run.absorb(part, same_process),
             Err(error) if error.is_foreign() => self.foreign.push(error),
-            Err(error) => self.run.unreadable.push(error.into_parts()),
+            Err(error) => match error.repeats() {
+                Some(warnings) => self.repeats.extend_from_slice(warnings),
+                None => self.run.unreadable.push(error.into_parts()),
+            },
         }
     }
 
     pub fn finish(self) -> Result<Run, Problem> {
-        let Self { mut run, foreign } = self;
+        let Self { mut run, foreign, repeats } = self;
+        if run.is_empty() && !repeats.is_empty() {
+            return Err(Problem::Repeated([repeats, run.warnings()].concat()));
+        }
+        repeats.into_iter().for_each(|warning| run.warn(warning));
         if run.is_empty() {
             let causes = [vec!["holds no file that hotseam can read".into()], run.warnings()].concat();
             return Err(if causes.len() > 1 { Problem::Whole } else { Problem::Foreign }(causes.join("; ")));

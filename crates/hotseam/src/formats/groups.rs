@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::file_part::{FilePart, WHOLE_FILE};
-use super::folders::{is_one_input, members};
+use super::files::{is_one_input, members};
 use super::gathered::{Gathered, same_process};
 use super::open::Opener;
+use super::repeats::{self, Repeats};
 use super::{Error, Source, class_file, jfr, jit_log};
 use crate::model::{Needs, OrderedMap, Process, Run};
 
@@ -19,6 +20,7 @@ const MOST_BYTES_READ_WHOLE: u64 = 256 << 20;
 struct Member {
     path: PathBuf,
     range: Range<u64>,
+    repeats: Repeats,
 }
 
 /// What could not be listed, and why.
@@ -36,7 +38,7 @@ impl Groups {
     pub fn of_many_files(inputs: &[PathBuf]) -> Option<Self> {
         let (paths, unlisted) = list(inputs)?;
         (paths.len() + unlisted.len() > MOST_FILES_READ_WHOLE).then(|| {
-            let members = paths.into_iter().map(|path| Member { path, range: WHOLE_FILE }).collect();
+            let members = whole_members(paths);
             Self { name: inputs[0].display().to_string(), groups: groups(members), unlisted }
         })
     }
@@ -48,10 +50,19 @@ impl Groups {
         if paths.iter().map(size).sum::<Option<u64>>()? <= MOST_BYTES_READ_WHOLE {
             return None;
         }
-        let members: Vec<_> = paths.iter().map(|path| cut(path)).collect::<Option<_>>()?;
+        let members: Vec<_> = whole_members(paths).iter().map(cut).collect::<Option<_>>()?;
         let groups = groups(members.into_iter().flatten().collect());
         (groups.len() > 1).then(|| Self { name: inputs[0].display().to_string(), groups, unlisted })
     }
+}
+
+fn whole_members(paths: Vec<PathBuf>) -> Vec<Member> {
+    let repeats = repeats::find(&paths, &Default::default());
+    paths
+        .into_iter()
+        .zip(repeats)
+        .map(|(path, repeats)| Member { path, range: WHOLE_FILE, repeats })
+        .collect()
 }
 
 fn list(inputs: &[PathBuf]) -> Option<(Vec<PathBuf>, Unlisted)> {
@@ -66,7 +77,7 @@ fn list(inputs: &[PathBuf]) -> Option<(Vec<PathBuf>, Unlisted)> {
 }
 
 /// Cuts a file wherever another process may begin.
-fn cut(path: &Path) -> Option<Vec<Member>> {
+fn cut(Member { path, repeats, .. }: &Member) -> Option<Vec<Member>> {
     let file = File::open(path).ok()?;
     let source = Source::of_file(FilePart { file: &file, range: WHOLE_FILE, progress: &|_| {} }).ok()?;
     let whole = source.file.clone()?;
@@ -78,7 +89,12 @@ fn cut(path: &Path) -> Option<Vec<Member>> {
     // What stands above the first belongs to it.
     starts.splice(..starts.len().min(1), [WHOLE_FILE.start]);
     starts.push(WHOLE_FILE.end);
-    Some(starts.windows(2).map(|ends| Member { path: path.into(), range: ends[0]..ends[1] }).collect())
+    Some(
+        starts
+            .windows(2)
+            .map(|ends| Member { path: path.into(), range: ends[0]..ends[1], repeats: repeats.clone() })
+            .collect(),
+    )
 }
 
 impl Opener<'_> {
@@ -88,19 +104,21 @@ impl Opener<'_> {
         whole.run.unreadable.clone_from(&inputs.unlisted);
         let read = |group: &Vec<Member>| {
             let mut gathered = Gathered::default();
-            for Member { path, range } in group {
+            for Member { path, range, repeats } in group {
+                let opener = self.passing_over(repeats.clone());
                 gathered.add(if path.is_dir() {
-                    self.folder(path)
+                    opener.folder(path)
                 } else {
-                    self.part_of_file(path, range.clone())
+                    opener.part_of_file(path, range.clone())
                 });
             }
             class_file::load(&mut gathered.run, self.class_path);
-            Gathered { run: reduce(gathered.run), foreign: gathered.foreign }
+            Gathered { run: reduce(gathered.run), ..gathered }
         };
         self.pipeline.for_each(&inputs.groups, read, |part| {
             whole.run.absorb(part.run, |_, _| None);
             whole.foreign.extend(part.foreign);
+            whole.repeats.extend(part.repeats);
         });
         whole.finish().map_err(|problem| problem.in_file(&inputs.name))
     }
@@ -133,7 +151,7 @@ impl Sets {
 fn groups(members: Vec<Member>) -> Vec<Vec<Member>> {
     let opener = Opener::new(Needs { identity_only: true, ..Needs::default() });
     let (mut known, mut first_member_of, mut sets) = (Run::default(), Vec::new(), Sets::default());
-    let identify = |Member { path, range }: &Member| {
+    let identify = |Member { path, range, .. }: &Member| {
         let run = path.is_file().then(|| opener.part_of_file(path, range.clone()).ok());
         run.flatten().unwrap_or_default().processes
     };

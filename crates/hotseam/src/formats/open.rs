@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use super::disk::Disk;
 use super::file_part::{FilePart, WHOLE_FILE};
+use super::files::{member_names, member_of};
 use super::gathered::Gathered;
 use super::pipeline::Pipeline;
-use super::source::check_growth;
+use super::repeats::Repeats;
 use super::{Error, Problem, Source, read_source};
 use crate::model::{Needs, Run};
 
@@ -18,6 +19,7 @@ pub struct Opener<'a> {
     pub(super) disk: Disk<'a>,
     pub(super) class_path: &'a [PathBuf],
     pub(super) pipeline: Arc<Pipeline>,
+    repeats: Repeats,
 }
 
 impl<'a> Opener<'a> {
@@ -27,7 +29,31 @@ impl<'a> Opener<'a> {
 
     /// `progress` is told how many more bytes of input were read.
     pub fn with(needs: Needs, class_path: &'a [PathBuf], progress: &'a (dyn Fn(u64) + Sync)) -> Self {
-        Self { disk: Disk { needs, progress }, class_path, pipeline: Arc::default() }
+        Self {
+            disk: Disk { needs, progress },
+            class_path,
+            pipeline: Arc::default(),
+            repeats: Repeats::default(),
+        }
+    }
+
+    pub(super) fn passing_over(&self, repeats: Repeats) -> Self {
+        Self { pipeline: self.pipeline.clone(), repeats, ..*self }
+    }
+
+    pub(super) fn refuse_repeat(&self, name: &str) -> Result<(), Problem> {
+        let Some(first) = self.repeats.get(name) else { return Ok(()) };
+        Err(Problem::Repeated(vec![format!("{name} holds the same as {first}, and was counted once")]))
+    }
+
+    /// A repeat that cannot be read says that instead.
+    fn read_once(&self, source: Source, name: &str) -> Result<Run, Problem> {
+        match self.refuse_repeat(name) {
+            Ok(()) => read_source(source, self.disk.needs),
+            Err(repeat) => {
+                read_source(source, Needs { identity_only: true, ..Needs::default() }).and(Err(repeat))
+            }
+        }
     }
 
     pub(super) fn file(&self, path: &Path) -> Result<Run, Error> {
@@ -51,35 +77,20 @@ impl<'a> Opener<'a> {
     fn read(&self, source: Result<Source, Problem>, name: &str) -> Result<Run, Error> {
         let read = |mut source: Source| {
             source.pipeline = self.pipeline.clone();
-            if source.is_zip() { self.archive(source) } else { read_source(source, self.disk.needs) }
+            if source.is_zip() { self.archive(source, name) } else { self.read_once(source, name) }
         };
         named(source.and_then(read), name)
     }
 
-    fn archive(&self, source: Source) -> Result<Run, Problem> {
+    fn archive(&self, source: Source, archive_name: &str) -> Result<Run, Problem> {
         // A zip's directory is at its end, so the whole archive is held in memory.
         let bytes = source.read_whole()?;
         let packed = bytes.len() as u64;
         let mut archive = zip::ZipArchive::new(io::Cursor::new(bytes)).map_err(io::Error::from)?;
-        // Members can share their bytes, and each can be too small to be refused by itself.
-        let sizes =
-            (0..archive.len()).flat_map(|index| archive.by_index_raw(index).map(|member| member.size()));
-        check_growth(packed, sizes.fold(0, u64::saturating_add))?;
-        let names: Vec<String> = archive
-            .file_names()
-            .flatten()
-            .map(|name| name.to_string())
-            .filter(|name| !name.ends_with('/'))
-            .collect();
         let mut gathered = Gathered::default();
-        for name in &names {
-            let member = archive.by_name(name).map_err(|error| io::Error::from(error).into());
-            let unpack = |member: zip::read::ZipFile<'_, _>| -> Result<_, Problem> {
-                let size = member.size();
-                check_growth(member.compressed_size(), size)?;
-                read_source(Source::unpack(member.take(size))?, self.disk.needs)
-            };
-            gathered.add(named(member.and_then(unpack), name));
+        for name in member_names(&mut archive, packed)? {
+            let read = |source| self.read_once(source, &format!("{archive_name}: {name}"));
+            gathered.add(named(member_of(&mut archive, &name).and_then(read), &name));
         }
         gathered.finish()
     }

@@ -2,45 +2,66 @@
 
 use std::path::{Component, Path};
 
+use super::files::members;
+use super::gathered::Gathered;
 use super::open::Opener;
 use super::{Error, Problem, method_sizes};
-use crate::model::Run;
-use crate::model::manifest::{FileEntry, MANIFEST_FILE, MANIFEST_VERSION, Manifest, Role};
+use crate::model::manifest::{FileEntry, MANIFEST_FILE, MANIFEST_VERSION, METHOD_SIZES_FILE, Manifest, Role};
+use crate::model::{Run, Set};
 
-pub fn recognises(folder: &Path) -> bool {
-    // Other programs write a manifest.json too.
-    std::fs::read_to_string(folder.join(MANIFEST_FILE)).is_ok_and(|text| text.contains("\"format_version\""))
-}
+/// How the names of a process's files and folders begin, up to its number.
+const NAMES_OF_A_PROCESS: [&str; 4] = ["pid-", "hotspot-pid-", "jit-pid", "threads-pid"];
 
-/// `all_files` reads the folder as any other, for a run whose manifest lists none yet.
+/// `all_files` reads the folder as any other, for a run whose manifest lists none.
 pub fn read(
     folder: &Path,
     opener: &Opener,
     all_files: impl FnOnce() -> Result<Run, Error>,
 ) -> Result<Run, Error> {
-    let manifest =
-        read_manifest(folder).map_err(|problem| problem.in_file(folder.join(MANIFEST_FILE).display()))?;
+    let manifest_file = folder.join(MANIFEST_FILE);
+    let manifest = match read_manifest(folder).map_err(|problem| problem.in_file(manifest_file.display()))? {
+        Ok(manifest) => manifest,
+        Err(damage) => {
+            let mut run = all_files()?;
+            let sizes = FileEntry { path: METHOD_SIZES_FILE.into(), role: Role::MethodSizes };
+            read_file(folder, &sizes, opener).into_iter().for_each(|part| run.absorb(part, |_, _| Some(0)));
+            run.warn(format!(
+                "{} is damaged ({damage}); the folder's files were read without it",
+                manifest_file.display()
+            ));
+            return Ok(run);
+        }
+    };
     if manifest.exit_status.is_none() && manifest.processes.is_empty() {
         let mut run = all_files()?;
+        manifest.warnings.iter().for_each(|warning| run.warn(warning));
         run.warn(format!(
             "{}: this run is still going, or hotseam was killed; what is saved so far was read",
             folder.display()
         ));
         return Ok(run);
     }
-    let mut run = Run::default();
+    let mut gathered = Gathered::default();
     for entry in &manifest.processes {
-        let position = run.processes.len();
+        let position = gathered.run.processes.len();
         for file in entry.files.iter().filter(|file| file.role != Role::Unknown) {
             match read_file(folder, file, opener) {
-                Ok(part) => run.absorb(part, |known, _| (position < known.len()).then_some(position)),
+                Ok(part) => {
+                    gathered.run.absorb(part, |known, _| (position < known.len()).then_some(position))
+                }
                 // An engine need not have said anything of interest.
                 Err(error) if error.is_foreign() && file.role == Role::EngineOutput => {}
-                Err(error) => run.unreadable.push(error.into_parts()),
+                Err(error) if error.is_foreign() => gathered.run.unreadable.push(error.into_parts()),
+                outcome => gathered.add(outcome),
             }
         }
     }
-    manifest.warnings.iter().for_each(|warning| run.warn(warning));
+    add_unlisted(folder, &manifest, opener, &mut gathered);
+    let Gathered { mut run, repeats, .. } = gathered;
+    if run.processes.is_empty() && !repeats.is_empty() {
+        return Err(Problem::Repeated(repeats).in_file(folder.display()));
+    }
+    manifest.warnings.iter().chain(&repeats).for_each(|warning| run.warn(warning));
     if run.processes.is_empty() {
         let cause =
             ["this run folder holds no recording that can be read".into()].into_iter().chain(run.warnings());
@@ -49,15 +70,41 @@ pub fn read(
     Ok(run)
 }
 
-fn read_manifest(folder: &Path) -> Result<Manifest, Problem> {
+fn add_unlisted(folder: &Path, manifest: &Manifest, opener: &Opener, gathered: &mut Gathered) {
+    let pid_of = |path: &Path| {
+        let name = path.iter().next()?.to_str()?;
+        let rest = NAMES_OF_A_PROCESS.iter().find_map(|start| name.strip_prefix(start))?;
+        rest.split(['.', '-']).next()?.parse::<u32>().ok()
+    };
+    let files =
+        manifest.processes.iter().flat_map(|entry| &entry.files).filter_map(|file| pid_of(&file.path));
+    let listed: Set<_> = files.chain(manifest.processes.iter().filter_map(|entry| entry.pid)).collect();
+    for path in
+        members(folder).into_iter().flatten().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
+    {
+        if let Some(pid) = path.strip_prefix(folder).ok().and_then(pid_of).filter(|pid| !listed.contains(pid))
+        {
+            gathered.add(opener.file(&path));
+            gathered.run.warn(format!(
+                "{}: the manifest lacks process {pid}, whose files were read all the same",
+                folder.display()
+            ));
+        }
+    }
+}
+
+/// The inner error is damage, past which the folder can still be read.
+fn read_manifest(folder: &Path) -> Result<serde_json::Result<Manifest>, Problem> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        format_version: u32,
+    }
     let text = std::fs::read(folder.join(MANIFEST_FILE))?;
-    let manifest: Manifest =
-        serde_json::from_slice(&text).map_err(|error| Problem::Whole(error.to_string()))?;
-    match manifest.format_version {
-        ..=MANIFEST_VERSION => Ok(manifest),
-        newer => Err(Problem::Whole(format!(
+    match serde_json::from_slice(&text) {
+        Ok(Versioned { format_version: newer }) if newer > MANIFEST_VERSION => Err(Problem::Whole(format!(
             "run folder format {newer} needs a newer hotseam; this one reads up to {MANIFEST_VERSION}"
         ))),
+        _ => Ok(serde_json::from_slice(&text)),
     }
 }
 

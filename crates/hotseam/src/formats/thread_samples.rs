@@ -59,15 +59,21 @@ impl Reader {
             "hotseam-threads" => {
                 self.newer_version = Some(number(fields)?).filter(|&version| version > 1);
                 (self.process.identity.pid, self.process.cores) = (number(fields), number(fields));
+                self.process.sampling_began = number(fields).filter(|time| (0..1 << 62).contains(time));
             }
             "method" => {
                 let name = jvm_names::qualified(fields.next()?, fields.next()?);
-                self.methods.push(self.run.symbols.jvm_method(&name, fields.next()?));
+                let descriptor = fields.next()?;
+                self.methods.push(self.run.symbols.jvm_method(&name, descriptor));
                 let of_class = |text: Option<&str>| {
                     Some((jvm_names::split(&name).0.into(), text.filter(|text| !text.is_empty())?.into()))
                 };
                 self.process.jvm.source_files.extend(of_class(fields.next()));
                 self.process.jvm.code_sources.extend(of_class(fields.next()));
+                self.process
+                    .jvm
+                    .method_bytes
+                    .extend(number(fields).map(|bytes| ((name, descriptor.into()), bytes)));
             }
             "node" => {
                 let parent = *self.nodes.get(position(fields)?)?;

@@ -137,7 +137,15 @@ impl Process {
         self.digested |= other.digested;
         self.cores = self.cores.or(other.cores);
         self.account = self.account.or(other.account);
-        self.tasks.extend(other.tasks);
+        for (id, incoming) in other.tasks {
+            let task = self.tasks.entry(id).or_default();
+            task.name = incoming.name;
+            task.usage.extend(incoming.usage);
+            task.usage.sort_by_key(|usage| usage.start);
+        }
+        self.recording_began = self.recording_began.or(other.recording_began);
+        self.sampling_began = self.sampling_began.or(other.sampling_began);
+        self.jvm.method_bytes.extend(other.jvm.method_bytes);
         self.spans.extend(other.spans);
         self.jvm.max_heap_bytes = self.jvm.max_heap_bytes.or(other.jvm.max_heap_bytes);
         self.jvm.source_files.extend(other.jvm.source_files);

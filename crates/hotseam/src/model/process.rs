@@ -41,6 +41,8 @@ pub struct Jvm {
     pub code_sources: Map<String, String>,
     /// By class, where the JVM was asked.
     pub source_files: Map<String, String>,
+    /// By name and descriptor, the size of the bytecode, where the JVM was asked.
+    pub method_bytes: Map<(String, String), u32>,
     /// Classes that an engine generated, by name and loader.
     pub generated_classes: OrderedSet<(String, u32)>,
 }
@@ -111,6 +113,9 @@ pub struct Process {
     pub program: Option<String>,
     /// Start and end of each recorded part (a JFR chunk).
     pub spans: Vec<(Time, Time)>,
+    /// When hotseam's own recording began, and its sampler. A long run no longer has that part.
+    pub recording_began: Option<Time>,
+    pub sampling_began: Option<Time>,
     /// By the operating system's id and the runtime's.
     pub threads: OrderedMap<(u64, u64), Thread>,
     pub series: OrderedMap<MetricId, Series>,

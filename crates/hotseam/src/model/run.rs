@@ -23,6 +23,10 @@ pub struct Needs {
     pub flat: bool,
     /// Less still: only which processes a file is of.
     pub identity_only: bool,
+    /// Whether only the samples of running code will be shown, if there are any.
+    pub running_code_only: bool,
+    /// Parts of a recording that lie well outside it may be left unread.
+    pub window: Option<(Time, Time)>,
 }
 
 impl Needs {
@@ -34,6 +38,8 @@ impl Needs {
         runtime: true,
         flat: false,
         identity_only: false,
+        running_code_only: false,
+        window: None,
     };
 
     pub fn with_time_account(self) -> Self {

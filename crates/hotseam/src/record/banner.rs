@@ -3,14 +3,13 @@
 //! JDK 8 and 11 print the banner as VM output; later ones log it. Any `-Xlog` is fatal on JDK 8, and a
 //! JVM may start one of another version, so `-Xlog` never goes into `JAVA_TOOL_OPTIONS`.
 
-use std::ffi::OsString;
-
 use super::Options;
 use super::program::Program;
-use super::variables::{LAUNCHER_OPTIONS, TOOL_OPTIONS};
+use super::variables::TOOL_OPTIONS;
 
-/// The exact tag set, `jfr+startup`, is fatal on JDK 11; the wildcard is not.
-const QUIET_LOG: &str = "-Xlog:jfr*=error";
+/// JFR's errors would go to stdout too. JDK 17 takes a log that is off everywhere for one that wants every message,
+/// and prints some by itself. The exact tag set, `jfr+startup`, is fatal on JDK 11; the wildcard is not.
+const QUIET_LOG: [&str; 2] = ["-Xlog:jfr*=off", "-Xlog:jfr*=error:file=/dev/null::filecount=0"];
 const FIRST_JDK_THAT_LOGS_IT: u32 = 17;
 
 /// For JDK 8 and 11. It moves all VM output, so it is left out when the user asks for some.
@@ -23,19 +22,10 @@ pub fn tool_option(program: &Program, user_options: &[String]) -> Option<String>
 }
 
 /// Options that JDK 8 does not know. From JDK 21 on, loading the sampler prints a warning unless it is allowed.
-fn later_options(options: &Options) -> impl Iterator<Item = &'static str> {
+pub fn later_options(options: &Options) -> impl Iterator<Item = &'static str> {
     let theirs = options.variable(TOOL_OPTIONS).unwrap_or_default();
     let allow = options.sampling.uses_sampler() && !theirs.to_string_lossy().contains("DynamicAgentLoading");
-    [QUIET_LOG].into_iter().chain(allow.then_some("-XX:+EnableDynamicAgentLoading"))
-}
-
-/// For `java` of a later JDK, also behind a wrapper.
-pub fn launcher_variable(options: &Options, program: &Program) -> Option<(&'static str, OsString)> {
-    if program.jdk.is_some_and(|jdk| !jdk.has_jfr) {
-        return None;
-    }
-    let words = later_options(options).map(OsString::from).chain(options.variable(LAUNCHER_OPTIONS));
-    Some((LAUNCHER_OPTIONS, words.collect::<Vec<_>>().join(" ".as_ref())))
+    QUIET_LOG.into_iter().chain(allow.then_some("-XX:+EnableDynamicAgentLoading"))
 }
 
 /// For `javac` and the JDK's other tools, which do not read the launcher's variable.

@@ -51,13 +51,13 @@ impl Child {
     }
 
     /// Waits for the command, then briefly for JVMs that outlive it. Returns the status as a shell gives it.
-    pub fn wait(&mut self, watch: &mut Watch) -> io::Result<u8> {
+    pub fn wait(&mut self, mut watch: Option<&mut Watch>) -> io::Result<u8> {
         let mut ending = None;
         let (start, mut turns) = (Instant::now(), 0_u64);
         let status = loop {
             // Looking for new JVMs takes from a program that fills every core, and JFR needs longer than this to start.
             if turns % 4 == 0 || start.elapsed() < Duration::from_secs(1) {
-                watch.poll();
+                watch.iter_mut().for_each(|watch| watch.poll());
             }
             turns += 1;
             let ended = self.process.try_wait()?;
@@ -74,7 +74,7 @@ impl Child {
                 None => thread::sleep(POLL),
             }
         };
-        self.wait_for_orphans(watch, ending);
+        watch.into_iter().for_each(|watch| self.wait_for_orphans(watch, ending));
         Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
     }
 

@@ -22,10 +22,11 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
     let ours = if jvm.running { Transfer::Copy } else { Transfer::Move };
     let mut saver = Saver { folder, pid, files: Vec::new(), warnings: &mut manifest.warnings };
 
-    if !jvm.running {
-        for recording in folder.recordings(pid) {
-            saver.save(&recording, Role::Recording, Transfer::Move);
-        }
+    // JFR makes the file at the start, and fills it at the end.
+    let is_written =
+        |recording: &PathBuf| !jvm.running || recording.metadata().is_ok_and(|file| file.len() > 0);
+    for recording in folder.recordings(pid).into_iter().filter(is_written) {
+        saver.save(&recording, Role::Recording, Transfer::Move);
     }
     let recorded = saver.has(Role::Recording);
     let repositories = leftovers::repositories(folder, pid, launch);
@@ -41,26 +42,24 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
         }
     }
 
-    let thread_samples = folder.thread_samples(pid);
-    if thread_samples.exists() {
-        saver.save(&thread_samples, Role::ThreadSamples, ours);
+    for part in folder.thread_sample_parts(pid) {
+        // Moving the file stops the sampler of a JVM that lives on.
+        saver.save(&part, Role::ThreadSamples, Transfer::Move);
     }
-    // This stops the sampler of a JVM that lives on.
-    let _ = fs::remove_file(thread_samples);
 
     let our_log = Some((folder.jit_log(pid), ours)).filter(|(path, _)| path.exists());
     let users_log = || Some((leftovers::users_jit_log(pid, launch?)?, Transfer::Copy));
     if let Some((log, transfer)) = our_log.or_else(users_log) {
         let thread_logs = leftovers::compiler_thread_logs(pid, &log, launch);
         saver.save(&log, Role::JitLog, transfer);
-        for thread_log in thread_logs {
+        for thread_log in thread_logs.into_iter().chain(folder.cut_thread_logs(pid)) {
             saver.save(&thread_log, Role::CompilerThreadLog, ours);
         }
     }
 
     let warning = if without_jfr {
         Some("has no JFR, so it ran without being sampled: use a JDK 8u262 or later with the jdk.jfr module")
-    } else if jvm.running {
+    } else if jvm.running && !recorded {
         Some(
             "outlived the command and is still recording into the run folder: this is what it had saved so far",
         )
@@ -73,7 +72,9 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
     } else if !repositories.is_empty() {
         Some("ended before JFR had saved anything (a crash, a halt or a kill), so it has no samples")
     } else {
-        Some("left no recording: the JVM failed to start, or has no JFR")
+        Some(
+            "left no recording: the JVM failed to start, ended before JFR began, has no JFR, or found the disk full",
+        )
     };
     saver.warnings.extend(warning.map(|text| format!("process {pid} {text}")));
 

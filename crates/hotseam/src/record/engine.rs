@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::Options;
 use crate::model::manifest::{FileEntry, ProcessEntry, Role};
@@ -44,7 +45,7 @@ pub fn prepare(engine: Engine, options: &mut Options, run: &Path) -> Result<Vec<
         fs::create_dir(&events)?;
         options.default_jvm_flags.extend([
             "-Dspark.eventLog.enabled=true".into(),
-            format!("-Dspark.eventLog.dir=file:{}", events.display()),
+            format!("-Dspark.eventLog.dir={}", file_uri(&events)),
         ]);
         return Ok(Vec::new());
     }
@@ -54,6 +55,11 @@ pub fn prepare(engine: Engine, options: &mut Options, run: &Path) -> Result<Vec<
         .into_iter()
         .flatten()
         .collect())
+}
+
+fn file_uri(path: &Path) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    format!("file:{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
 }
 
 fn ask_for_statistics(command: &mut Vec<OsString>) -> Option<String> {
@@ -121,7 +127,7 @@ fn add_loggers(options: &mut Options, run: &Path, folder: &Path) -> Result<Optio
     let settings = run.join("log4j.properties");
     fs::write(&settings, lines.join("\n") + "\n")?;
 
-    let option = format!("{LOG4J_OPTION}file:{}", settings.display());
+    let option = format!("{LOG4J_OPTION}{}", file_uri(&settings));
     in_command.into_iter().for_each(|(index, _)| options.command[index] = option.clone().into());
     options.extra_jvm_flags.push(option);
     // SystemDS's start script turns this variable into the option.

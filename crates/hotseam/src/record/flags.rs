@@ -2,73 +2,152 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::budget::Budget;
 use super::folder::RunFolder;
 use super::option_text::{jfr_value, quote, recorder_options, split};
 use super::program::Program;
-use super::variables::TOOL_OPTIONS;
+use super::variables::{LAUNCHER_OPTIONS, OVERRIDING_OPTIONS, TOOL_OPTIONS};
 use super::{Options, banner};
 
 /// JFR's default of 64 cuts the roots off a third of javac's stacks.
 pub const STACK_DEPTH: u32 = 512;
+/// JDK 8 reads no more of a variable, and drops the rest without a word.
+const MOST_BYTES_ON_JDK_8: usize = 1023;
+const MOST_OPTIONS_ON_JDK_8: usize = 64;
 
-/// The value of `JAVA_TOOL_OPTIONS`. The last of two options wins, so the user's follow ours.
-pub fn tool_options(options: &Options, program: &Program, folder: &RunFolder) -> Result<OsString> {
+/// How JFR is to record.
+#[derive(Clone, Copy)]
+pub struct Jfr {
+    pub budget: Budget,
+    pub delay: Duration,
+    /// Through the attach socket and not by options, which would rule out an AOT cache.
+    pub starts_late: bool,
+}
+
+impl Jfr {
+    /// Given a folder, each JVM picks a file name of its own.
+    fn recording(self, folder: &RunFolder) -> Result<Vec<String>> {
+        let mut list = vec!["name=hotseam".into(), format!("maxsize={}", self.budget.recording())];
+        list.extend((!self.delay.is_zero()).then(|| format!("delay={}ms", self.delay.as_millis())));
+        list.push(format!("settings={}", jfr_path(&folder.settings())?));
+        list.push(format!("filename={}", jfr_path(folder.path())?));
+        Ok(list)
+    }
+
+    fn recorder(self, folder: &RunFolder) -> Result<Vec<(&'static str, String)>> {
+        let mut list = vec![("stackdepth", STACK_DEPTH.to_string())];
+        list.extend(self.budget.chunk().map(|size| ("maxchunksize", size.to_string())));
+        list.push(("repository", jfr_path(&folder.repository())?));
+        Ok(list)
+    }
+
+    /// The user's list, with our values for the keys that it leaves out.
+    fn completing(self, theirs: &str, folder: &RunFolder) -> Result<String> {
+        let missing = self.recorder(folder)?.into_iter().filter(|(key, _)| jfr_value(theirs, key).is_none());
+        let mut list: Vec<_> = missing.map(|(key, value)| format!("{key}={value}")).collect();
+        list.extend((!theirs.is_empty()).then(|| theirs.to_owned()));
+        Ok(format!("-XX:FlightRecorderOptions={}", list.join(",")))
+    }
+
+    /// The diagnostic commands that do what the options would.
+    pub fn commands(self, folder: &RunFolder) -> Result<[String; 2]> {
+        let spelled =
+            |(key, value)| format!(" {}={value}", if key == "repository" { "repositorypath" } else { key });
+        let recorder = String::from_iter(self.recorder(folder)?.into_iter().map(spelled));
+        Ok([format!("JFR.configure{recorder}"), format!("JFR.start {}", self.recording(folder)?.join(" "))])
+    }
+}
+
+/// Our options in one variable. The last of two options wins, so most come before the user's.
+pub struct Addition {
+    pub variable: &'static str,
+    before: Vec<String>,
+    after: Vec<String>,
+}
+
+impl Addition {
+    pub fn quoted(&self) -> impl Iterator<Item = String> {
+        self.before.iter().chain(&self.after).map(|option| quote(option))
+    }
+
+    /// With the user's own options.
+    pub fn value(&self, options: &Options) -> OsString {
+        let mut words = Vec::from_iter(self.quoted().map(OsString::from));
+        let theirs = options.variable(self.variable).filter(|text| !text.is_empty());
+        words.splice(self.before.len()..self.before.len(), theirs);
+        words.join(" ".as_ref())
+    }
+}
+
+fn fits_jdk_8(text: &OsString) -> bool {
+    text.len() <= MOST_BYTES_ON_JDK_8 && split(&text.to_string_lossy()).len() <= MOST_OPTIONS_ON_JDK_8
+}
+
+pub fn additions(
+    options: &Options,
+    program: &Program,
+    folder: &RunFolder,
+    jfr: Jfr,
+) -> Result<Vec<Addition>> {
     check_usable(folder.path(), options)?;
     let theirs = options.variable(TOOL_OPTIONS).unwrap_or_default();
     let their_options = split(&theirs.to_string_lossy());
+    let [mut usual, mut launcher, mut overriding] = [TOOL_OPTIONS, LAUNCHER_OPTIONS, OVERRIDING_OPTIONS]
+        .map(|variable| Addition { variable, before: Vec::new(), after: Vec::new() });
 
     // Without DebugNonSafepoints, an inlined method's samples go to its callers.
-    let mut before = vec!["-XX:+UnlockDiagnosticVMOptions".to_owned(), "-XX:+DebugNonSafepoints".to_owned()];
-    before.extend(options.default_jvm_flags.iter().cloned());
-    let mut after = Vec::new();
+    usual.before = vec!["-XX:+UnlockDiagnosticVMOptions".into(), "-XX:+DebugNonSafepoints".into()];
+    usual.before.extend(options.default_jvm_flags.iter().cloned());
     if !options.no_jit_log {
-        before.push("-XX:+LogCompilation".to_owned());
-        before.push(format!("-XX:LogFile={}", folder.jit_log_pattern().display()));
+        usual.before.push("-XX:+LogCompilation".into());
+        usual.before.push(format!("-XX:LogFile={}", folder.jit_log_pattern().display()));
     }
     if program.jdk.is_none_or(|jdk| jdk.has_jfr) {
-        before.extend(banner::tool_option(program, &their_options));
-        before.extend(options.sampling.uses_sampler().then(|| "-XX:+StartAttachListener".to_owned()));
-        let delay = options.sampling.delay.as_millis();
-        let delay = if delay > 0 { format!("delay={delay}ms,") } else { String::new() };
-        // Given a folder, each JVM picks a file name of its own. maxsize=0 keeps a long run's start.
-        before.push(format!(
-            "-XX:StartFlightRecording=name=hotseam,maxsize=0,{delay}settings={},filename={}",
-            jfr_path(&folder.settings())?,
-            jfr_path(folder.path())?
-        ));
-        let their_list = their_options.iter().rev().find_map(|option| recorder_options(option));
-        after.push(completed_recorder_options(their_list.unwrap_or_default(), folder)?);
+        launcher.before.extend(banner::later_options(options).map(String::from));
+        usual.before.extend(banner::tool_option(program, &their_options));
+        usual.before.push("-XX:+StartAttachListener".into());
+        if !jfr.starts_late {
+            usual.before.push(format!("-XX:StartFlightRecording={}", jfr.recording(folder)?.join(",")));
+            // The strongest list replaces all others whole.
+            let strongest = program.jvm_options.iter().rfind(|option| recorder_options(option).is_some());
+            let list = strongest.and_then(|option| recorder_options(option)).unwrap_or_default();
+            let is_in_reach = |option: &String| {
+                their_options.contains(option) || program.arguments.contains(&option.into())
+            };
+            let place = if strongest.is_none_or(is_in_reach) { &mut usual } else { &mut overriding };
+            place.after.push(jfr.completing(list, folder)?);
+        }
     }
-    after.extend(options.extra_jvm_flags.iter().cloned());
+    usual.after.extend(options.extra_jvm_flags.iter().cloned());
 
-    let quoted = |options: Vec<String>| options.into_iter().map(|option| OsString::from(quote(&option)));
-    let theirs = Some(theirs).filter(|text| !text.is_empty());
-    Ok(quoted(before).chain(theirs).chain(quoted(after)).collect::<Vec<_>>().join(" ".as_ref()))
+    if program.jdk.is_none_or(|jdk| jdk.version == 8)
+        && fits_jdk_8(&theirs)
+        && !fits_jdk_8(&usual.value(options))
+    {
+        let has_own_log = program.jvm_options.iter().any(|option| option.starts_with("-XX:LogFile="));
+        usual.before.retain(|option| !has_own_log || !option.starts_with("-XX:LogFile="));
+        overriding.before.append(&mut usual.before);
+        overriding.after.append(&mut usual.after);
+        if program.jdk.is_some() && !fits_jdk_8(&overriding.value(options)) {
+            bail!(unusable(folder.path(), "is too long, beside your own options, for JDK 8"));
+        }
+    }
+    Ok([usual, launcher, overriding].into_iter().filter(|one| one.quoted().next().is_some()).collect())
 }
 
 /// The command's arguments. A `-XX:FlightRecorderOptions` among them would replace ours whole, so it is completed.
-pub fn arguments(program: &Program, folder: &RunFolder) -> Result<Vec<OsString>> {
-    let is_jvm_option = |text: &&str| {
-        program.launch.as_ref().is_some_and(|launch| launch.jvm_options.iter().any(|option| option == text))
-    };
+pub fn arguments(program: &Program, folder: &RunFolder, jfr: Jfr) -> Result<Vec<OsString>> {
+    let is_jvm_option = |text: &&str| program.jvm_options.iter().any(|option| option == text);
     let complete =
         |argument: &OsString| match argument.to_str().filter(is_jvm_option).and_then(recorder_options) {
-            Some(list) => completed_recorder_options(list, folder).map(OsString::from),
+            Some(list) => jfr.completing(list, folder).map(OsString::from),
             None => Ok(argument.clone()),
         };
     program.arguments.iter().map(complete).collect()
-}
-
-/// The user's list, with our values for the keys that it leaves out.
-fn completed_recorder_options(theirs: &str, folder: &RunFolder) -> Result<String> {
-    let ours = [("stackdepth", STACK_DEPTH.to_string()), ("repository", jfr_path(&folder.repository())?)];
-    let missing = ours.iter().filter(|(key, _)| jfr_value(theirs, key).is_none());
-    let mut list: Vec<_> = missing.map(|(key, value)| format!("{key}={value}")).collect();
-    list.extend((!theirs.is_empty()).then(|| theirs.to_owned()));
-    Ok(format!("-XX:FlightRecorderOptions={}", list.join(",")))
 }
 
 /// A path as a value in a JFR option list.

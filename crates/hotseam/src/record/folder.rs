@@ -13,6 +13,7 @@ const DEFAULT_PARENT: &str = "hotseam-runs";
 const OWNER_ONLY: u32 = 0o700;
 
 /// JVMs write into the top of the folder; their files are sorted by process afterwards.
+#[derive(Clone)]
 pub struct RunFolder {
     path: PathBuf,
     existed: bool,
@@ -26,6 +27,11 @@ impl RunFolder {
         };
         let path = path.canonicalize().with_context(|| format!("cannot resolve {}", path.display()))?;
         Ok(Self { path, existed })
+    }
+
+    /// One that another process made.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, existed: true }
     }
 
     pub fn path(&self) -> &Path {
@@ -42,6 +48,30 @@ impl RunFolder {
 
     pub fn thread_samples(&self, pid: u32) -> PathBuf {
         self.path.join(format!("threads-pid{pid}.txt"))
+    }
+
+    /// The sampler's parts, the earlier first.
+    pub fn thread_sample_parts(&self, pid: u32) -> Vec<PathBuf> {
+        entries(&self.path, |name| name.starts_with(&format!("threads-pid{pid}.")))
+    }
+
+    /// While this file exists, a script's new JVMs are recorded.
+    pub fn marker(&self) -> PathBuf {
+        self.path.join("recording")
+    }
+
+    pub fn repositories(&self, pid: u32) -> Vec<PathBuf> {
+        entries(&self.repository(), |name| pid_of_repository(name) == Some(pid))
+    }
+
+    /// The compiler threads' logs, once they are cut.
+    pub fn cut_thread_logs(&self, pid: u32) -> Vec<PathBuf> {
+        entries(&self.path, |name| is_thread_log(name, pid))
+    }
+
+    /// For a chunk of a recording that was stopped early.
+    pub fn kept_chunk(&self, pid: u32, number: usize) -> PathBuf {
+        self.path.join(format!("hotspot-pid-{pid}-chunk-{number:05}.jfr"))
     }
 
     pub fn repository(&self) -> PathBuf {
@@ -82,11 +112,16 @@ impl RunFolder {
         traces.into_iter().map(entry).collect()
     }
 
-    pub fn remove_empty_repository(&self) {
-        let _ = fs::remove_dir(self.repository());
+    /// Removes what was needed only while the command ran.
+    pub fn tidy(&self) {
+        let _ = (
+            fs::remove_file(self.sampler()),
+            fs::remove_file(self.marker()),
+            fs::remove_dir(self.repository()),
+        );
     }
 
-    /// Takes back a folder in which nothing ran.
+    /// Takes back a folder that holds nothing of worth.
     pub fn discard(self) {
         // It was empty when it was claimed, so all in it is ours.
         for entry in entries(&self.path, |_| true) {
@@ -120,6 +155,10 @@ pub fn entries(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<PathBuf> {
 /// JFR names a process's repository `<year>_<month>_<day>_<hour>_<minute>_<second>_<pid>`.
 pub fn pid_of_repository(name: &str) -> Option<u32> {
     name.split('_').nth(6)?.parse().ok()
+}
+
+pub fn is_thread_log(name: &str, pid: u32) -> bool {
+    name.starts_with("hs_c") && name.ends_with(&format!("_pid{pid}.log"))
 }
 
 fn pid_of_recording(name: &str) -> Option<u32> {

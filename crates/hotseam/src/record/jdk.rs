@@ -1,4 +1,4 @@
-//! Asks a JDK what it is. Its `release` file would be quicker, but some builds have none.
+//! Which JDK a launcher belongs to.
 
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
@@ -15,6 +15,19 @@ pub struct Jdk {
 impl Jdk {
     /// The JDK of `java`, or of a tool that lies beside it.
     pub fn of_launcher(launcher: &Path) -> Option<Self> {
+        Self::of_release_file(launcher).or_else(|| Self::by_asking(launcher))
+    }
+
+    /// Some builds have none, and JDK 8's lists no modules.
+    fn of_release_file(launcher: &Path) -> Option<Self> {
+        let text = std::fs::read_to_string(launcher.parent()?.with_file_name("release")).ok()?;
+        let value =
+            |key| text.lines().find_map(|line| line.strip_prefix(key)).map(|value| value.trim_matches('"'));
+        let has_jfr = value("MODULES=")?.split(' ').any(|module| module == "jdk.jfr");
+        Some(Self { version: feature_version(value("JAVA_VERSION=")?)?, has_jfr })
+    }
+
+    fn by_asking(launcher: &Path) -> Option<Self> {
         let java = launcher.with_file_name("java");
         let version = parse_version(&String::from_utf8_lossy(&ask(&java, &["-version"])?.stderr))?;
         let question =
@@ -32,7 +45,10 @@ fn ask(java: &Path, arguments: &[&str]) -> Option<Output> {
 }
 
 fn parse_version(text: &str) -> Option<u32> {
-    let (_, version) = text.split_once(" version \"")?;
+    feature_version(text.split_once(" version \"")?.1)
+}
+
+fn feature_version(version: &str) -> Option<u32> {
     version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::folder::{RunFolder, entries, pid_of_repository};
+use super::folder::{RunFolder, entries, is_thread_log, pid_of_repository};
 use super::launch::Launch;
 use super::option_text::{jfr_value, recorder_options};
 
 /// The process's folders in JFR's repository. They outlast a JVM that could not write its recording.
 pub fn repositories(folder: &RunFolder, pid: u32, launch: Option<&Launch>) -> Vec<PathBuf> {
     let of_process = |base: &Path| entries(base, |name| pid_of_repository(name) == Some(pid));
-    let ours = of_process(&folder.repository());
+    let ours = folder.repositories(pid);
     match launch.and_then(users_repository) {
         // A shared repository may also hold an earlier process with this number.
         Some(base) if ours.is_empty() => of_process(&base).pop().into_iter().collect(),
@@ -42,15 +42,14 @@ pub fn users_jit_log(pid: u32, launch: &Launch) -> Option<PathBuf> {
 
 /// The compiler threads' logs, which hold all inlining detail and which HotSpot merges only at exit.
 pub fn compiler_thread_logs(pid: u32, jit_log: &Path, launch: Option<&Launch>) -> Vec<PathBuf> {
-    let suffix = format!("_pid{pid}.log");
-    let is_thread_log = |name: &str| name.starts_with("hs_c") && name.ends_with(&suffix);
     if is_closed(jit_log) {
         return Vec::new();
     }
     // The log names them, but a killed JVM may not have flushed those lines.
     let mut folders = vec![PathBuf::from("/tmp"), std::env::temp_dir()];
     folders.extend(launch.map(|launch| launch.working_folder.clone()));
-    let mut logs: Vec<_> = folders.iter().flat_map(|folder| entries(folder, is_thread_log)).collect();
+    let mut logs: Vec<_> =
+        folders.iter().flat_map(|folder| entries(folder, |name| is_thread_log(name, pid))).collect();
     // The temporary folder is shared, and may hold the files of an earlier process with this number.
     let started = jit_log.metadata().and_then(|file| file.created()).ok();
     logs.retain(|log| {

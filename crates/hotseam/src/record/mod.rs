@@ -2,6 +2,7 @@
 
 pub mod attach;
 mod banner;
+mod budget;
 mod child;
 mod class_path;
 mod collect;
@@ -12,14 +13,18 @@ mod jdk;
 mod launch;
 mod leftovers;
 mod option_text;
+mod preload;
 mod program;
 mod sampler;
 mod settings;
+mod setup;
 mod signals;
+mod socket;
 mod tee;
 pub mod trial;
 mod variables;
 mod watch;
+pub mod watchdog;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -27,6 +32,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
+pub use budget::Budget;
 pub use child::CannotStart;
 pub use engine::Engine;
 pub use folder::write_manifest;
@@ -34,11 +40,17 @@ pub use sampler::Sampling;
 
 use crate::model::manifest::{MANIFEST_VERSION, Manifest};
 use child::Child;
+use flags::Jfr;
 use folder::RunFolder;
 use jdk::Jdk;
 use program::Program;
+use setup::Setup;
 use tee::Tee;
 use watch::Watch;
+use watchdog::Watchdog;
+
+/// In a heap no larger, the few megabytes that JFR keeps there can be too many.
+const SMALL_HEAP: u64 = 64 << 20;
 
 /// What to record, and how.
 #[derive(Debug, Clone, Default)]
@@ -47,6 +59,7 @@ pub struct Options {
     pub command: Vec<OsString>,
     /// A new or empty folder; by default `hotseam-runs/<date-time>`.
     pub out: Option<PathBuf>,
+    pub max_size: Budget,
     pub no_jit_log: bool,
     pub sampling: Sampling,
     /// A JFR method filter: these methods' calls are counted exactly.
@@ -83,22 +96,42 @@ pub fn record(options: &Options) -> Result<Recorded> {
         command: options.command.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
         ..Manifest::default()
     };
-    let (program, mut child, tee) = match start(options.clone(), &folder, &mut manifest) {
-        Ok(started) => started,
-        Err(error) => {
-            folder.discard();
-            return Err(error);
-        }
-    };
-
-    let mut watch = Watch::new(&folder, options.sampling);
-    if program.jdk.is_some_and(|jdk| jdk.has_jfr) {
-        watch.load_sampler(child.id());
+    let budget = options.max_size.as_far_as_it_fits(folder.path());
+    if budget.0 < Budget::LEAST.0 {
+        return run_unrecorded(options, folder, manifest);
     }
-    let exit_status = child.wait(&mut watch).context("cannot wait for the command")?;
+    let Started { program, setup, mut child, tee } =
+        match start(options.clone(), &folder, budget, &mut manifest) {
+            Ok(started) => started,
+            Err(error) => {
+                folder.discard();
+                return Err(error);
+            }
+        };
+
+    let watchdog = Watchdog::start(&folder, budget, child.id());
+    let mut watch = Watch::new(setup);
+    if program.jdk.is_some_and(|jdk| jdk.has_jfr) {
+        watch.set_up(child.id(), program.launch.clone());
+    }
+    let exit_status = child.wait(Some(&mut watch)).context("cannot wait for the command")?;
     tee.into_iter().for_each(Tee::finish);
+    let notes = watchdog.ok().and_then(Watchdog::notes).unwrap_or_else(|| watchdog::Notes {
+        warnings: vec![
+            "the watchdog did not run to the end, so nothing bounded the JIT log or watched the disk".into(),
+        ],
+        ..Default::default()
+    });
+    manifest.warnings.extend(notes.warnings);
+    if notes.folder_was_removed {
+        let path = folder.path().to_owned();
+        if watch.running().next().is_none() {
+            folder.discard();
+        }
+        return Ok(Recorded { folder: path, manifest, exit_status });
+    }
     let mut jvms = watch.finish(&mut manifest.warnings);
-    let _ = std::fs::remove_file(folder.sampler());
+    jvms.retain(|pid, _| !notes.dropped.contains(pid));
     if let Some(launch) = program.launch {
         // Without /proc, or for a JVM that left no trace, the command line is all that is known.
         jvms.entry(child.id()).or_default().launch.get_or_insert(launch);
@@ -108,6 +141,18 @@ pub fn record(options: &Options) -> Result<Recorded> {
     for (&pid, jvm) in &jvms {
         let without_jfr = pid == child.id() && program.jdk.is_some_and(|jdk| !jdk.has_jfr);
         collect::process(&folder, pid, jvm, without_jfr, &mut manifest);
+        if exit_status != 0
+            && jvm
+                .launch
+                .as_ref()
+                .and_then(|launch| launch.max_heap_bytes())
+                .is_some_and(|heap| heap <= SMALL_HEAP)
+        {
+            manifest.warnings.push(format!(
+                "process {pid} has a small heap, of which JFR takes up to 10 MB. \
+                 If it runs out of memory only while it is recorded, raise -Xmx by that much"
+            ));
+        }
         let filters = [("--count-calls", &options.count_calls), ("--trace", &options.trace)];
         for (flag, _) in filters.into_iter().filter(|(_, filter)| filter.is_some()) {
             let jdk = jvm.launch.as_ref().and_then(|launch| Jdk::of_launcher(&launch.executable));
@@ -124,40 +169,74 @@ pub fn record(options: &Options) -> Result<Recorded> {
         );
     }
     manifest.processes.extend(options.engine.map(|_| engine::output_in(folder.path())));
-    folder.remove_empty_repository();
-    write_manifest(folder.path(), &manifest)?;
+    folder.tidy();
+    // The exit status stays the program's, also on a full disk.
+    if let Err(error) = write_manifest(folder.path(), &manifest) {
+        manifest.warnings.push(format!("{error:#}"));
+    }
     Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status })
+}
+
+fn run_unrecorded(options: &Options, folder: RunFolder, mut manifest: Manifest) -> Result<Recorded> {
+    let path = folder.path().to_owned();
+    folder.discard();
+    let program = Program::inspect(options)?;
+    let exit_status = Child::spawn(command_of(&program, options, program.arguments.clone()))?.wait(None)?;
+    manifest.warnings.push(format!(
+        "the program ran without being recorded: that takes {} free on the disk of {}, and leave to write files of half that (ulimit -f)",
+        Budget(2 * Budget::LEAST.0),
+        path.display()
+    ));
+    Ok(Recorded { folder: path, manifest, exit_status })
+}
+
+fn command_of(program: &Program, options: &Options, arguments: Vec<OsString>) -> Command {
+    let mut command = Command::new(&program.name);
+    command.args(arguments).envs(options.extra_env.iter().cloned());
+    if options.unattended {
+        command.stdin(Stdio::null()).stdout(std::io::stderr());
+    }
+    command
+}
+
+struct Started {
+    program: Program,
+    setup: Setup,
+    child: Child,
+    tee: Option<Tee>,
 }
 
 fn start(
     mut options: Options,
     folder: &RunFolder,
+    budget: Budget,
     manifest: &mut Manifest,
-) -> Result<(Program, Child, Option<Tee>)> {
+) -> Result<Started> {
     if let Some(engine) = options.engine {
         manifest.warnings = engine::prepare(engine, &mut options, folder.path())?;
     }
     let (options, program) = (&options, Program::inspect(&options)?);
     settings::write(&folder.settings(), options)?;
     write_manifest(folder.path(), manifest)?;
+    let starts_late = program.jvm_options.iter().any(|option| launch::is_about_aot_cache(option));
+    let jfr = Jfr { budget, delay: options.sampling.delay, starts_late };
+    let additions = flags::additions(options, &program, folder, jfr)?;
+
+    let launcher_arguments = banner::launcher_arguments(options, &program).into_iter().map(OsString::from);
+    let arguments = launcher_arguments.chain(flags::arguments(&program, folder, jfr)?).collect();
+    let mut command = command_of(&program, options, arguments);
+    command.envs(additions.iter().map(|one| (one.variable, one.value(options))));
+    command.env(hotseam_trace::file::FOLDER_VARIABLE, folder.path());
     if options.sampling.uses_sampler() {
         std::fs::write(folder.sampler(), sampler::LIBRARY).context("cannot write the stack sampler")?;
+        if program.is_script && std::fs::write(folder.marker(), "New JVMs are recorded.\n").is_ok() {
+            command.envs(preload::variables(options, &additions, folder));
+        }
     }
-
-    let mut command = Command::new(&program.name);
-    command
-        .args(banner::launcher_arguments(options, &program))
-        .args(flags::arguments(&program, folder)?)
-        .envs(options.extra_env.iter().cloned())
-        .env(variables::TOOL_OPTIONS, flags::tool_options(options, &program, folder)?)
-        .env(hotseam_trace::file::FOLDER_VARIABLE, folder.path())
-        .envs(banner::launcher_variable(options, &program));
-    if options.unattended {
-        command.stdin(Stdio::null()).stdout(std::io::stderr());
-    }
-    let tee =
-        options.engine.map(|_| Tee::start(&mut command, &engine::folder_in(folder.path()))).transpose()?;
-    Ok((program, Child::spawn(command)?, tee))
+    let copy_output = |_| Tee::start(&mut command, &engine::folder_in(folder.path()), budget.output_copy());
+    let tee = options.engine.map(copy_output).transpose()?;
+    let setup = Setup { folder: folder.clone(), sampling: options.sampling, jfr };
+    Ok(Started { program, setup, child: Child::spawn(command)?, tee })
 }
 
 impl Options {

@@ -14,16 +14,17 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub struct Tee(Receiver<()>);
 
 impl Tee {
-    pub fn start(command: &mut Command, folder: &Path) -> io::Result<Self> {
+    pub fn start(command: &mut Command, folder: &Path, most_bytes: u64) -> io::Result<Self> {
         let (copied, receiver) = channel();
         let pipe = |name: &str, mut onward: Box<dyn Write + Send>| {
             let ((mut reader, writer), mut copy, copied) =
                 (io::pipe()?, File::create(folder.join(name))?, copied.clone());
             std::thread::spawn(move || {
-                let mut buffer = [0; 1 << 16];
+                let (mut buffer, mut room) = ([0; 1 << 16], most_bytes as usize);
                 while let Ok(count @ 1..) = reader.read(&mut buffer) {
                     // A full disk must not stop the program, but a closed pipe reaches it as it would without us.
-                    let _ = (copy.write_all(&buffer[..count]), copied.send(()));
+                    let _ = (copy.write_all(&buffer[..count.min(room)]), copied.send(()));
+                    room = room.saturating_sub(count);
                     if onward.write_all(&buffer[..count]).and_then(|()| onward.flush()).is_err() {
                         break;
                     }

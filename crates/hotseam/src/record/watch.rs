@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::thread::JoinHandle;
 
-use super::folder::RunFolder;
 use super::launch::Launch;
-use super::sampler::{self, Sampling};
+use super::setup::Setup;
+use super::socket;
 
 #[derive(Debug, Default)]
 pub struct Jvm {
@@ -13,30 +13,28 @@ pub struct Jvm {
     pub running: bool,
 }
 
-pub struct Watch<'a> {
-    folder: &'a RunFolder,
+pub struct Watch {
+    setup: Setup,
     jvms: BTreeMap<u32, Jvm>,
-    sampling: Sampling,
-    loading: BTreeMap<u32, JoinHandle<anyhow::Result<()>>>,
+    setups: BTreeMap<u32, JoinHandle<Vec<String>>>,
 }
 
-impl<'a> Watch<'a> {
-    pub fn new(folder: &'a RunFolder, sampling: Sampling) -> Self {
-        Self { folder, jvms: BTreeMap::new(), sampling, loading: BTreeMap::new() }
+impl Watch {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, jvms: BTreeMap::new(), setups: BTreeMap::new() }
     }
 
-    pub fn load_sampler(&mut self, pid: u32) {
-        if self.sampling.uses_sampler() {
-            self.loading
-                .entry(pid)
-                .or_insert_with(|| sampler::load_when_ready(self.folder, pid, self.sampling));
-        }
+    pub fn set_up(&mut self, pid: u32, launch: Option<Launch>) {
+        self.setups.entry(pid).or_insert_with(|| self.setup.begin(pid, launch));
     }
 
     pub fn poll(&mut self) {
-        for pid in self.folder.pids() {
-            self.jvms.entry(pid).or_insert_with(|| Jvm { launch: Launch::of_process(pid), running: true });
-            self.load_sampler(pid);
+        for pid in self.setup.folder.pids() {
+            if !self.jvms.contains_key(&pid) {
+                let launch = Launch::of_process(pid);
+                self.set_up(pid, launch.clone());
+                self.jvms.insert(pid, Jvm { launch, running: true });
+            }
         }
         // An ended JVM is not asked about again: its number may be reused.
         for (&pid, jvm) in &mut self.jvms {
@@ -50,22 +48,20 @@ impl<'a> Watch<'a> {
 
     pub fn finish(mut self, warnings: &mut Vec<String>) -> BTreeMap<u32, Jvm> {
         self.poll();
-        for (pid, loading) in
-            self.loading.into_iter().filter(|(pid, one)| one.is_finished() || !is_running(*pid))
+        for (pid, setup) in
+            self.setups.into_iter().filter(|(pid, one)| one.is_finished() || !is_running(*pid))
         {
-            if let Ok(Err(cause)) = loading.join() {
-                warnings.push(format!("process {pid} {}", sampler::not_loaded(&cause)));
-            }
+            warnings.extend(setup.join().into_iter().flatten().map(|text| format!("process {pid} {text}")));
             // A JVM that is killed leaves its socket behind.
             if !is_running(pid) {
-                let _ = std::fs::remove_file(sampler::socket_of(pid));
+                let _ = std::fs::remove_file(socket::path_of(pid));
             }
         }
         self.jvms
     }
 }
 
-fn is_running(pid: u32) -> bool {
+pub fn is_running(pid: u32) -> bool {
     if let Ok(stat) = std::fs::read_to_string(format!("/proc/{pid}/stat")) {
         // In a container, an orphan may stay a zombie for good.
         return !stat.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('Z'));

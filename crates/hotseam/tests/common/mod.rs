@@ -120,3 +120,17 @@ pub fn assert_first_hot_spot(report: &Value, method: &str, state: &str) {
     let first = &report["hot_spots"][0];
     assert_eq!([&first["method"], &first["state"]], [method, state], "{:#}", report["hot_spots"]);
 }
+
+/// The value of one piece of a finding's evidence.
+pub fn fact<'f>(finding: &'f Value, name: &str) -> &'f Value {
+    &find(&finding["evidence"], "fact", name)["value"]
+}
+
+pub fn zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}

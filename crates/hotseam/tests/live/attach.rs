@@ -17,6 +17,10 @@ use crate::programs;
 use crate::runs::{Case, Run};
 
 const WITH_CODE_LIST: &[u32] = &[11, 17, 25];
+
+fn one_or_all_with_code_list(version: u32) -> Vec<&'static Jdk> {
+    jdks::usually(&[version]).into_iter().filter(|jdk| jdk.version > 8).collect()
+}
 const NOBODY: u32 = 65534;
 
 /// A process that a test started. It is killed when the test ends.
@@ -158,7 +162,7 @@ fn record_warm(jdk: &Jdk, name: &str, hot_method: &str, words: &[&str]) -> Run {
 
 #[test]
 fn a_huge_method_is_named_as_such_with_a_class_path() {
-    for jdk in jdks::only(WITH_CODE_LIST) {
+    for jdk in one_or_all_with_code_list(11) {
         let run = record_warm(jdk, "sizes", "HugeMethod.batchPlanted", &["--classpath", programs::classes()]);
         let first = &report(&run)["findings"][0];
         assert_eq!((&first["kind"], &first["method"]), (&json!("huge-method"), &json!("HugeMethod.huge")));
@@ -168,19 +172,18 @@ fn a_huge_method_is_named_as_such_with_a_class_path() {
 
 #[test]
 fn a_huge_method_comes_first_without_a_class_path() {
-    for jdk in jdks::only(WITH_CODE_LIST) {
+    for jdk in one_or_all_with_code_list(17) {
         let run = record_warm(jdk, "no sizes", "HugeMethod.batchPlanted", &[]);
         let first = &report(&run)["findings"][0];
         assert_eq!(first["method"], "HugeMethod.huge");
-        // JDK 25 samples the bytecode index of interpreted code, which gives the size away.
-        assert!(first["kind"] == "not-compiled" || jdk.version >= 25 && first["kind"] == "huge-method");
+        assert_eq!(first["kind"], "huge-method", "the sampler asks the JVM for the size");
         assert!(run.files("method-sizes").is_empty());
     }
 }
 
 #[test]
 fn a_healthy_program_is_in_tier_4_and_has_no_finding() {
-    for jdk in jdks::only(WITH_CODE_LIST) {
+    for jdk in one_or_all_with_code_list(25) {
         let run = record_warm(jdk, "healthy", "Healthy.heavy", &[]);
         assert_eq!(report(&run)["findings"], json!([]));
         let methods = &common::json("jit", &[&run.folder])["methods"];

@@ -110,7 +110,7 @@ fn systemds_counters_equal_its_own_and_the_costliest_operator_is_named() {
 
 #[test]
 fn a_skewed_parfor_is_found_and_its_even_twin_is_not() {
-    for version in ["3.2.0", "3.4.0"] {
+    for version in ["3.4.0", "3.2.0"].into_iter().take(if jdks::is_full_sweep() { 2 } else { 1 }) {
         let Some(skewed) = systemds(version, "parfor_skewed", &["-nvargs", "size=400"]) else { return };
         assert!(
             finding(&skewed, "worker-skew")
@@ -132,13 +132,18 @@ fn a_skewed_parfor_is_found_and_its_even_twin_is_not() {
 }
 
 #[test]
-fn a_skewed_spark_stage_is_found_and_its_even_twin_is_not() {
+fn a_skewed_spark_stage_is_found() {
     let Some(skewed) = spark("skew", "local[2]", &["even:200000", "skew:4000000"]) else { return };
     assert!(
         finding(&skewed, "worker-skew")
             .is_some_and(|skew| skew["title"].as_str().unwrap().contains("(skew:4000000)"))
     );
-    let even = spark("even", "local[2]", &["even:200000", "even:4000000"]).unwrap();
+}
+
+#[test]
+#[ignore = "part of the full sweep"]
+fn an_even_spark_stage_is_not() {
+    let Some(even) = spark("even", "local[2]", &["even:200000", "even:4000000"]) else { return };
     // The time in SHA-512's intrinsic is charged to a virtual call above it, which is not at fault.
     assert_eq!([finding(&even, "worker-skew"), finding(&even, "megamorphic-call")], [None, None]);
 }

@@ -45,7 +45,11 @@ fn assert_not_compiled(jdk: &Jdk, case: &str, line: &str, method: &str, cause: &
 #[track_caller]
 pub fn assert_none(jdks: Vec<&Jdk>, case: &str, line: &str) {
     for jdk in jdks {
-        let findings = findings(jdk, case, line);
+        let mut findings = findings(jdk, case, line);
+        // On a machine that others use too, this one is true of any program.
+        findings.retain(|finding| {
+            !finding["fix"]["advice"].as_str().unwrap().starts_with("Other processes have the cores")
+        });
         assert!(
             findings.is_empty(),
             "JDK {}, {case}: wanted none, got {:#}",

@@ -27,6 +27,7 @@ static FOUND: LazyLock<BTreeMap<u32, Jdk>> = LazyLock::new(|| {
 
 /// These versions. A missing one is skipped with a notice, except in CI.
 pub fn only(versions: &[u32]) -> Vec<&'static Jdk> {
+    crate::turns::take();
     for version in versions.iter().filter(|version| !FOUND.contains_key(version)) {
         assert!(
             !env::var("CI").is_ok_and(|ci| ci == "true"),
@@ -48,6 +49,7 @@ pub fn is_full_sweep() -> bool {
 }
 
 pub fn oldest() -> &'static Jdk {
+    crate::turns::take();
     FOUND.values().next().expect("no JDK was found")
 }
 

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use crate::common::*;
 use crate::rust_programs::EXAMPLES;
+use crate::turns;
 
 /// The output of another tool. If it cannot run here the test skips, but never in CI.
 fn output_of(command: &mut Command) -> Option<Vec<u8>> {
@@ -19,6 +20,7 @@ fn output_of(command: &mut Command) -> Option<Vec<u8>> {
 
 #[test]
 fn pprof_agrees_with_top_on_an_export_and_on_its_own_file() {
+    turns::share();
     let (scratch, go) = (Scratch::new(), std::env::var_os("HOTSEAM_TEST_GO").unwrap_or("go".into()));
     if output_of(Command::new(&go).arg("version")).is_none() {
         return;
@@ -54,6 +56,7 @@ fn pprof_agrees_with_top_on_an_export_and_on_its_own_file() {
 
 #[test]
 fn a_perf_recording_of_a_rust_program_opens() {
+    turns::share();
     let scratch = Scratch::new();
     let perf = |words: &str| {
         let mut command = Command::new("perf");

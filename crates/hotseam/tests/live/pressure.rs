@@ -2,15 +2,11 @@
 
 use serde_json::Value;
 
+use crate::common::fact;
 use crate::findings::{assert_first, assert_none, findings};
 use crate::jdks::{self, Jdk};
 
 const JDKS: &[u32] = &[8, 17, 25];
-
-fn fact<'f>(finding: &'f Value, name: &str) -> &'f Value {
-    let entry = finding["evidence"].as_array().unwrap().iter().find(|entry| entry["fact"] == name);
-    &entry.unwrap_or_else(|| panic!("no {name} in {finding:#}"))["value"]
-}
 
 /// The one finding, which no other cause may share the blame with.
 #[track_caller]

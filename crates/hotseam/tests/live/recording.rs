@@ -12,9 +12,10 @@ use serde_json::json;
 use crate::jdks::{self, Jdk};
 use crate::programs;
 use crate::runs::{Case, Run};
+use crate::turns;
 
 /// The output of the JDK's own reader.
-fn jfr(jdk: &Jdk, arguments: &[&str], recording: &Path) -> String {
+pub fn jfr(jdk: &Jdk, arguments: &[&str], recording: &Path) -> String {
     let output = Command::new(jdk.tool("jfr")).args(arguments).arg(recording).output().unwrap();
     assert!(output.status.success(), "jfr cannot read {}", recording.display());
     String::from_utf8(output.stdout).unwrap()
@@ -26,13 +27,13 @@ fn event_count(summary: &str, event: &str) -> u64 {
 }
 
 /// Waits for `Ending wait`, and returns the JVM's pid.
-fn await_ready(hotseam: &mut Child) -> i32 {
+pub fn await_ready(hotseam: &mut Child) -> i32 {
     let mut line = String::new();
     BufReader::new(hotseam.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
     line.strip_prefix("READY ").expect("the program did not get ready").trim().parse().unwrap()
 }
 
-fn signal(pid: i32, signal: i32) {
+pub fn signal(pid: i32, signal: i32) {
     // SAFETY: `kill` takes no pointers.
     assert_eq!(unsafe { libc::kill(pid, signal) }, 0);
 }
@@ -45,6 +46,7 @@ fn assert_complete(run: &Run, jvms: usize) {
 
 #[test]
 fn streams_status_and_options_are_the_programs_own() {
+    turns::share();
     for jdk in jdks::only(jdks::ALL) {
         let mut case = Case::on(jdk, "plain with space, comma").java(jdk, "-Dline=2 Echo inherited line");
         case.command.env("JAVA_TOOL_OPTIONS", "'-Dinherited=1 1'");
@@ -65,6 +67,7 @@ fn streams_status_and_options_are_the_programs_own() {
 
 #[test]
 fn a_wrapper_may_start_jvms_of_every_version() {
+    turns::share();
     let all = jdks::only(jdks::ALL);
     let Some(first) = all.first() else { return };
     let starts = all.iter().map(|jdk| format!("'{}' -cp classes Echo java.class.path;", jdk.tool("java")));
@@ -83,6 +86,7 @@ fn a_wrapper_may_start_jvms_of_every_version() {
 
 #[test]
 fn a_jdk_tool_prints_no_banner() {
+    turns::share();
     for jdk in jdks::usually(&[17]) {
         let run = Case::on(jdk, "javac").args(&["--", &jdk.tool("javac"), "-version"]).run();
         assert!(run.stdout.lines().all(|line| line.starts_with("javac ")));
@@ -92,6 +96,7 @@ fn a_jdk_tool_prints_no_banner() {
 
 #[test]
 fn the_users_own_recording_and_log_are_kept() {
+    turns::share();
     for jdk in jdks::usually(&[8, 25]) {
         let theirs = "-XX:StartFlightRecording=filename=own.jfr -XX:FlightRecorderOptions=memorysize=20m \
                       -XX:LogFile=own-%p.log";
@@ -109,6 +114,7 @@ fn the_users_own_recording_and_log_are_kept() {
 
 #[test]
 fn interrupting_the_process_group_leaves_a_whole_recording() {
+    turns::share();
     for jdk in jdks::usually(&[17]) {
         let mut case =
             Case::on(jdk, "ctrl-c").script(jdk, "\"$JAVA\" -cp \"$CLASSES\" Ending wait 0.2; exit 0");
@@ -131,6 +137,7 @@ fn interrupting_the_process_group_leaves_a_whole_recording() {
 
 #[test]
 fn a_signal_reaches_the_jvm_even_behind_a_wrapper() {
+    turns::share();
     for jdk in jdks::usually(&[11]) {
         for (name, start) in [("sigterm", "exec"), ("sigterm-wrapped", "")] {
             let script = format!("{start} \"$JAVA\" -cp \"$CLASSES\" Ending wait 0.2; exit 0");
@@ -177,6 +184,7 @@ fn a_crash_or_a_halt_leaves_a_chunk() {
 
 #[test]
 fn a_jvm_that_outlives_the_command_is_left_running() {
+    turns::share();
     for jdk in jdks::only(&[17]) {
         let script =
             "mkfifo ready; \"$JAVA\" -cp \"$CLASSES\" Ending wait 0.1 >ready 2>&1 & grep -m1 READY ready";
@@ -189,6 +197,7 @@ fn a_jvm_that_outlives_the_command_is_left_running() {
 
 #[test]
 fn calls_are_counted_from_jdk_25_and_older_ones_say_so() {
+    turns::share();
     for jdk in jdks::usually(&[11, 25]) {
         let case =
             Case::on(jdk, "count-calls").args(&["--count-calls", "Ending::spin", "--trace", "Ending::main"]);
@@ -206,6 +215,7 @@ fn calls_are_counted_from_jdk_25_and_older_ones_say_so() {
 
 #[test]
 fn traced_calls_are_counted_in_the_graph() {
+    turns::share();
     for jdk in jdks::only(&[25]) {
         let run =
             Case::on(jdk, "trace").args(&["--trace", "Ending::spin"]).java(jdk, "Ending return 0.3").run();
@@ -220,6 +230,7 @@ fn traced_calls_are_counted_in_the_graph() {
 
 #[test]
 fn a_runtime_without_jfr_still_runs_the_program() {
+    turns::share();
     for jdk in jdks::only(&[17]) {
         let case = Case::on(jdk, "no-jfr");
         let runtime = case.scratch.join("runtime");
@@ -236,6 +247,7 @@ fn a_runtime_without_jfr_still_runs_the_program() {
 
 #[test]
 fn a_command_that_starts_no_jvm_says_so() {
+    turns::share();
     let run = Case::new("no-jvm").args(&["--", "sh", "-c", "echo out; exit 5"]).run();
     assert_eq!((run.status, run.stdout.as_str()), (Some(5), "out\n"));
     assert!(run.warned("no JVM was recorded"));
@@ -243,6 +255,7 @@ fn a_command_that_starts_no_jvm_says_so() {
 
 #[test]
 fn a_missing_command_exits_127_and_leaves_no_folder() {
+    turns::share();
     let run = Case::new("not-found").args(&["--", "no-such-program"]).run();
     assert_eq!(run.status, Some(127));
     assert!(run.stderr.contains("no-such-program: command not found"));
@@ -251,6 +264,7 @@ fn a_missing_command_exits_127_and_leaves_no_folder() {
 
 #[test]
 fn a_folder_in_use_is_never_overwritten() {
+    turns::share();
     let case = Case::new("in-use").args(&["--", "echo", "started"]);
     fs::create_dir(case.scratch.join("run")).unwrap();
     fs::write(case.scratch.join("run/manifest.json"), "earlier").unwrap();

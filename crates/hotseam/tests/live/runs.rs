@@ -4,21 +4,16 @@ use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
 use crate::jdks::Jdk;
-use crate::programs;
-
-/// JVMs that compete for cores compile late, which changes the findings.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+use crate::{programs, turns};
 
 /// A run that has not finished. It works in a scratch folder and records into `run` there.
 pub struct Case {
     pub scratch: PathBuf,
     pub command: Command,
-    _turn: MutexGuard<'static, ()>,
 }
 
 impl Case {
@@ -28,7 +23,7 @@ impl Case {
 
     /// For any command that writes a run folder.
     pub fn of(subcommand: &str, name: &str) -> Self {
-        let turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        turns::take();
         let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runs").join(name);
         let _ = fs::remove_dir_all(&scratch);
         fs::create_dir_all(&scratch).unwrap();
@@ -38,7 +33,7 @@ impl Case {
         for name in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"] {
             command.env_remove(name);
         }
-        Self { scratch: scratch.canonicalize().unwrap(), command, _turn: turn }
+        Self { scratch: scratch.canonicalize().unwrap(), command }
     }
 
     pub fn on(jdk: &Jdk, name: &str) -> Self {

@@ -2,17 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{self, causes, find, list};
+use crate::common::{self, causes, fact, list};
 use crate::jdks::{self, Jdk};
 use crate::libraries::GROOVY;
 use crate::runs::Case;
 use crate::time::report;
 
-const STORM: &str = "-Xbatch -XX:PerMethodRecompilationCutoff=2 -XX:PerBytecodeRecompilationCutoff=2";
-
-fn fact<'f>(finding: &'f Value, name: &str) -> &'f Value {
-    &find(&finding["evidence"], "fact", name)["value"]
-}
+pub const STORM: &str = "-Xbatch -XX:PerMethodRecompilationCutoff=2 -XX:PerBytecodeRecompilationCutoff=2";
 
 #[track_caller]
 fn first(jdk: &Jdk, line: &str, cause: &str) -> Value {

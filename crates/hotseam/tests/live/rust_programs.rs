@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use crate::common::*;
 use crate::programs::succeed;
 use crate::runs::Case;
+use crate::turns;
 
 pub static EXAMPLES: LazyLock<PathBuf> = LazyLock::new(|| {
     succeed(Command::new(env!("CARGO")).args([
@@ -25,6 +26,7 @@ fn calls(input: &std::path::Path, name: &str) -> u64 {
 
 #[test]
 fn run_collects_a_trace_that_the_views_read() {
+    turns::share();
     let run = Case::new("expression-engine")
         .args(&["--", EXAMPLES.join("expression_engine").to_str().unwrap()])
         .run();
@@ -43,6 +45,7 @@ fn run_collects_a_trace_that_the_views_read() {
 
 #[test]
 fn the_guard_saves_on_a_panic() {
+    turns::share();
     let scratch = Scratch::new();
     scratch.write("words.txt", "a b\nb\nc\n");
     let output = Command::new(EXAMPLES.join("word_count"))
@@ -64,6 +67,7 @@ fn the_guard_saves_on_a_panic() {
 
 #[test]
 fn run_collects_the_trace_also_after_process_exit() {
+    turns::share();
     let run = Case::new("word-count").args(&["--", EXAMPLES.join("word_count").to_str().unwrap()]).run();
     assert_eq!((run.status, run.files("trace").len()), (Some(2), 1));
     assert!(!run.scratch.join("word_count.trace.json").exists(), "process::exit runs no guard");

@@ -170,10 +170,6 @@ mod pressure {
     /// The lives of the four workers and `main`, less their parks.
     const THREAD_SECONDS: f64 = 13.341158;
 
-    fn fact<'f>(finding: &'f Value, name: &str) -> &'f Value {
-        &find(&finding["evidence"], "fact", name)["value"]
-    }
-
     #[test]
     fn a_full_heap_gets_its_site_and_a_larger_heap() {
         let finding = only_finding("report", &[fixture(GARBAGE)], "gc-pressure");

@@ -12,8 +12,12 @@ fn hosts(scratch: &Scratch) -> PathBuf {
         let [recording, log] =
             ["jfr", "log"].map(|kind| unpacked(&fixture(&format!("jvm/{case}.{kind}.xz"))));
         for host in hosts {
-            scratch.write(&format!("hosts/{host:02}/app.jfr"), &recording);
-            scratch.write(&format!("hosts/{host:02}/jit.log"), &log);
+            // Equal files would count once, so each host's clock begins at another tick.
+            let mut recording = recording.clone();
+            recording[55] ^= host;
+            scratch.write(&format!("hosts/{host:02}/app.jfr"), recording);
+            scratch
+                .write(&format!("hosts/{host:02}/jit.log"), [log.clone(), vec![b'\n'; host.into()]].concat());
         }
     }
     scratch.write("hosts/bad/app.jfr", b"FLR\0\0\x02\0\x01");

@@ -20,6 +20,7 @@ mod other_formats;
 mod pictures;
 mod printed;
 mod released;
+mod repeats;
 mod shortcuts;
 mod terminal;
 mod time;

@@ -72,3 +72,16 @@ fn any_number_of_threads_gives_the_same_bytes() {
         assert!(output(1) == output(5), "{command}");
     }
 }
+
+#[test]
+fn a_window_that_skips_chunks_has_the_samples_of_a_whole_reading() {
+    let scratch = Scratch::new();
+    let all =
+        [scratch.write("all.jfr", joined(&["jdk8-huge", "jdk17-lock", "jdk25-toobig", "jdk8-mega"], "jfr"))];
+    for window in ["--to 2", "--from 1 --to 2.5", "--from 20"] {
+        // A filter on threads needs every chunk.
+        let [skipping, whole] =
+            ["", " --thread *"].map(|more| json(&format!("top -n 0 {window}{more}"), &all));
+        assert!(skipping == whole && whole["total"].as_f64() > Some(0.0), "{window}");
+    }
+}

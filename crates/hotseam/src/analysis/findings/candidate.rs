@@ -16,8 +16,8 @@ pub struct Candidate {
     pub method: Option<FunctionId>,
     /// For a finding of the whole run: the position of its process, if that is known.
     pub process: Option<usize>,
-/// Whether it is added to the like findings of other processes, as those of a process's own rules are.
-pub adds_up: bool,
+    /// Whether it is added to the like findings of other processes, as those of a process's own rules are.
+    pub adds_up: bool,
     /// The numerator of its share, in the unit of `share_of`: samples or nanoseconds.
     pub cost: f64,
     pub share_of: ShareOf,
@@ -44,7 +44,8 @@ impl Candidate {
         Self {
             kind: String::new(),
             method: None,
-            process: None, adds_up: false,
+            process: None,
+            adds_up: false,
             cost,
             share_of,
             title: title.into(),
@@ -151,7 +152,8 @@ impl Candidate {
         Some(Self {
             kind: digest.kind.clone(),
             method,
-            process: None, adds_up: true,
+            process: None,
+            adds_up: true,
             cost: digest.cost,
             time_ns,
             is_urgent,

@@ -66,12 +66,13 @@ pub fn judge_run(run: &Run, processes: &[ProcessDigest]) -> Vec<Candidate> {
 
 /// Every finding, also those under the threshold, costliest first.
 pub fn findings(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
-    let (mut of_processes, of_run): (Vec<_>, Vec<_>) = judge_run(run, processes).into_iter().partition(|found| found.adds_up);
-let elapsed = elapsed_in_all(processes);
-of_processes.iter_mut().for_each(|found| found.cost *= elapsed);
-let mut findings = sum::added_up(run, processes, of_processes);
-findings.extend(of_run.into_iter().map(|found| found.clone().with_share(run, found.cost)));
-findings.retain(|finding| finding.share > 0.0);
+    let (mut of_processes, of_run): (Vec<_>, Vec<_>) =
+        judge_run(run, processes).into_iter().partition(|found| found.adds_up);
+    let elapsed = elapsed_in_all(processes);
+    of_processes.iter_mut().for_each(|found| found.cost *= elapsed);
+    let mut findings = sum::added_up(run, processes, of_processes);
+    findings.extend(of_run.into_iter().map(|found| found.clone().with_share(run, found.cost)));
+    findings.retain(|finding| finding.share > 0.0);
     findings.iter_mut().for_each(|finding| finding.is_per_process = rules::is_per_process(&finding.kind));
     rank(&mut findings);
     findings

@@ -57,7 +57,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
 
     more.into_iter().for_each(|found| parts[found.process.unwrap_or(0)].candidates.push(found));
 
-let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
+    let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
     for (index, part) in parts.iter().enumerate() {
         for candidate in &part.candidates {
             let method = candidate.method.map(|method| {
@@ -73,8 +73,7 @@ let mut groups: OrderedMap<_, Vec<(usize, &Candidate)>> = OrderedMap::default();
     let sample_count: f64 = parts.iter().map(|part| part.process.samples).sum();
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
     let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
-    let busy_share = times().map(|time| time.busy_ns).sum::<f64>()
-        / elapsed_in_all(processes);
+    let busy_share = times().map(|time| time.busy_ns).sum::<f64>() / elapsed_in_all(processes);
     // Threads that no longer wait for each other still need cores.
     let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
     let room_on_cores = times().map(|time| time.busy_ns).sum::<f64>()

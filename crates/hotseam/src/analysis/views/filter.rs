@@ -26,6 +26,10 @@ impl Filter {
         !self.by_thread() && !self.by_time() && self.focus.is_empty() && self.states.is_empty()
     }
 
+    pub fn by_time_alone(&self) -> bool {
+        self.by_time() && !self.by_thread() && self.focus.is_empty() && self.states.is_empty()
+    }
+
     pub fn by_time(&self) -> bool {
         self.from.is_some() || self.to.is_some()
     }
@@ -166,7 +170,7 @@ fn keep_threads(run: &mut Run, names: &Set<String>) {
     }
 }
 
-fn keep_window(process: &mut Process, window: &Range<Time>) {
+pub(super) fn keep_window(process: &mut Process, window: &Range<Time>) {
     process
         .series
         .values_mut()

@@ -6,6 +6,7 @@ pub mod columns;
 mod edit;
 mod evaluate;
 pub mod filter;
+pub mod kept_part;
 pub mod procedures;
 mod rows;
 mod spread;

@@ -90,7 +90,7 @@ pub const EVENTS: &[Row] = &[
     recorded("jdk.ActiveSetting", Recording(settings::active_setting)),
     foreign("jdk.CPUTimeSamplesLost", Recording(settings::cpu_time_samples_lost)),
     recorded("jdk.DataLoss", Recording(settings::data_loss)),
-    recorded("jdk.ActiveRecording", Skipped),
+    recorded("jdk.ActiveRecording", Recording(settings::active_recording)),
     recorded("jdk.CompilerConfiguration", Skipped),
     recorded("jdk.CPUInformation", Skipped),
     recorded("jdk.JITRestart", Skipped),

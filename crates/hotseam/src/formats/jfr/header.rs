@@ -67,6 +67,10 @@ impl Header {
     }
 }
 
+pub fn start_in(head: &[u8]) -> Option<Time> {
+    Some(Header::parse(head.first_chunk()?, 0).ok()?.start)
+}
+
 /// About nine years. With times held to this and to [`plausible`], their sums cannot overflow.
 pub const MAX_SPAN_NS: i64 = 1 << 58;
 

@@ -28,7 +28,7 @@ use self::resolver::Resolver;
 use self::samples::SampleReader;
 use super::buffer::Buffer;
 use super::{Problem, Source};
-use crate::model::{Needs, Process, Run, SECOND};
+use crate::model::{Needs, Process, Run, SECOND, Time};
 
 pub fn recognises(head: &[u8]) -> bool {
     head.starts_with(header::MAGIC)
@@ -36,9 +36,23 @@ pub fn recognises(head: &[u8]) -> bool {
 
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let (pipeline, mut chunks) = (source.pipeline.clone(), Chunks::new(source));
-    let (mut run, mut problems) = (Run::default(), Vec::new());
+    let (mut run, mut problems, mut unread_spans) = (Run::default(), Vec::new(), Vec::new());
+    // A sample can be written into the chunk after its own.
+    let is_outside = |header: &Header| {
+        needs.window.is_some_and(|(from, to)| {
+            header.finished
+                && (header.start + header.duration_ns + SECOND < from || header.start - SECOND > to)
+        })
+    };
     pipeline.for_each_piece(
-        |buffer| chunks.next(buffer),
+        |buffer| loop {
+            let (header, unread) = chunks.next(buffer)?;
+            if !is_outside(&header) {
+                return Some((header, unread));
+            }
+            unread_spans.push((header.start, header.start + header.duration_ns));
+            buffer.truncate(0);
+        },
         |buffer, (header, unread)| {
             unread.iter().try_for_each(|events| buffer.append(events)).map_err(|error| {
                 Problem::at_byte(
@@ -54,6 +68,10 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         },
     );
     problems.extend(chunks.problem);
+    if !unread_spans.is_empty() {
+        run.processes.iter_mut().for_each(|process| process.recording_began = None);
+        run.processes.push(Process { spans: unread_spans, ..Process::default() });
+    }
     if run.processes.is_empty() && !problems.is_empty() {
         return Err(problems.swap_remove(0));
     }
@@ -61,6 +79,10 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     problems.iter().take(SHOWN).for_each(|problem| run.warn(format!("{problem}; the rest was read")));
     run.count_loss(problems.len().saturating_sub(SHOWN) as u64, "further chunks that could not be read");
     Ok(run)
+}
+
+pub fn start_of(source: Source) -> Option<Time> {
+    recognises(source.head()).then(|| header::start_in(source.head()))?
 }
 
 /// Of a plain file, as far as its headers are sound.

@@ -23,6 +23,16 @@ pub fn runtime_version(banner: &str) -> &str {
     before_build.rsplit('(').next().unwrap_or(banner).trim_end_matches(')')
 }
 
+pub fn active_recording<'c>(
+    ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
+    event: &Record<'c>,
+) -> Option<()> {
+    if event.text("name").is_some_and(|name| name == "hotseam") {
+        resolver.process.recording_began = event.time("recordingStart").filter(|&time| time > 0);
+    }
+    Some(())
+}
+
 pub fn active_setting<'c>(
     ChunkReader { resolver, samples, .. }: &mut ChunkReader<'c>,
     event: &Record<'c>,

@@ -13,6 +13,8 @@ pub struct Facts {
     pub all: JitFacts,
     pub has_decisions: bool,
     pub has_log: bool,
+    /// Whether the log was cut before the kept part of the recording begins.
+    has_gap: bool,
     /// Whether every compile of the process is known.
     pub complete: bool,
     /// The log's compile ids name other methods than the recording's, so it was left out.
@@ -42,6 +44,7 @@ impl Facts {
         let mut facts = Self {
             has_decisions: !records.calls.is_empty(),
             has_log: log.is_some(),
+            has_gap: records.cut_at.zip(process.span()).is_some_and(|(end, span)| end < span.0),
             complete: log.is_some_and(|log| log.closed),
             foreign_log: log.is_none() && process.log.is_some() || text.is_some() && !has_text,
             has_text,
@@ -57,7 +60,7 @@ impl Facts {
             facts.verdicts = printed::add(run, &mut facts.all, process.identity.started.unwrap_or(0));
         }
         facts.index_compilations(flags);
-        if !facts.has_log {
+        if !facts.has_log || records.cut_at.is_some() {
             facts.infer_drops(run);
         }
         facts.sites = Decisions::of(&records.calls, &facts.final_compiles(), canonical);
@@ -167,7 +170,7 @@ impl Facts {
 
     /// Whether the lack of a later compile means that there was none.
     pub fn sees_every_compile(&self) -> bool {
-        self.has_log || self.all.every_compile_recorded == Some(true)
+        !self.has_gap && (self.has_log || self.all.every_compile_recorded == Some(true))
     }
 
     pub fn decisions_at(&self, site: CompiledCall) -> impl Iterator<Item = &CallDecision> + Clone {

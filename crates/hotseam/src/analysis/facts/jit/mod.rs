@@ -77,6 +77,10 @@ impl<'r> Joined<'r> {
         logged
             .map(|bytes| (bytes, "the JIT log"))
             .or_else(|| Some((self.run.code.get(&function)?.bytes, "the class file")))
+            .or_else(|| {
+                let key = (self.name(function).into(), self.run.symbols.descriptor(function)?.into());
+                Some((*self.process.jvm.method_bytes.get(&key)?, "the JVM"))
+            })
     }
 
     pub fn line_at(&self, function: FunctionId, bci: u16) -> Option<u32> {

@@ -2,10 +2,14 @@
 
 use super::{Contexts, printed};
 use crate::model::jit::{CallDecision, Compilation, CompileLog, JitFacts};
-use crate::model::{FunctionId, Map, OrderedMap, OrderedSet, Process, Run, Set, TextId, jvm_names};
+use crate::model::{
+    FunctionId, Map, OrderedMap, OrderedSet, Process, Run, SECOND, Set, TextId, Time, jvm_names,
+};
 
 pub struct Records<'r> {
     pub log: Option<&'r CompileLog>,
+    /// The end of a log that stops well before its recording.
+    pub cut_at: Option<Time>,
     /// The recording's facts, then the log's. Their decisions are in `calls`.
     pub parts: Vec<JitFacts>,
     /// Decisions, one compile's at a time.
@@ -20,7 +24,8 @@ impl<'r> Records<'r> {
         let log =
             process.log.as_ref().filter(|log| is_of_same_process(run, &process.jit, &log.facts.compilations));
         let mut recorded = process.jit.without_calls();
-        let logged = log.map(|log| prefer_log(&mut recorded, log, process));
+        let cut_at = log.and_then(|log| cut_at(log, process));
+        let logged = log.map(|log| prefer_log(&mut recorded, log, cut_at, process));
         let parts = [recorded].into_iter().chain(logged).collect();
 
         let by_compile = |facts: &'r JitFacts| facts.calls.chunk_by(|a, b| a.compile == b.compile);
@@ -37,6 +42,7 @@ impl<'r> Records<'r> {
         let callees = process.jit.calls.iter().map(|call| call.callee);
         Self {
             log,
+            cut_at,
             parts,
             calls: unlogged.chain(logged).collect(),
             recorded_methods: distinct(compiled(true).chain(callers)),
@@ -81,8 +87,20 @@ fn distinct(functions: impl Iterator<Item = FunctionId>) -> OrderedSet<FunctionI
     set
 }
 
+fn cut_at(log: &CompileLog, process: &Process) -> Option<Time> {
+    let origin = log.origin.filter(|_| !log.closed)?;
+    let last = log.facts.compilations.values().filter_map(|compilation| compilation.finished).max()?;
+    let end = origin + log.facts.traps.iter().map(|trap| trap.time).fold(last, Time::max);
+    (end + SECOND < process.span()?.1).then_some(end)
+}
+
 /// Puts the log on the recording's clock, and takes out of the recording what the log tells better.
-fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> JitFacts {
+fn prefer_log(
+    recorded: &mut JitFacts,
+    log: &CompileLog,
+    cut_at: Option<Time>,
+    process: &Process,
+) -> JitFacts {
     let mut logged = log.facts.without_calls();
     let origin = log.origin.or(process.identity.started).unwrap_or(0);
     let compile_times = logged
@@ -95,8 +113,11 @@ fn prefer_log(recorded: &mut JitFacts, log: &CompileLog, process: &Process) -> J
         .chain(&mut logged.code_cache_full);
     compile_times.chain(other_times).for_each(|time| *time += origin);
 
-    let lines: Map<_, _> =
-        recorded.traps.drain(..).map(|trap| ((trap.compile, trap.bci), trap.line)).collect();
+    let lines: Map<_, _> = recorded
+        .traps
+        .extract_if(.., |trap| cut_at.is_none_or(|end| trap.time <= end))
+        .map(|trap| ((trap.compile, trap.bci), trap.line))
+        .collect();
     logged
         .traps
         .iter_mut()

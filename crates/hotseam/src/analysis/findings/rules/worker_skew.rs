@@ -30,8 +30,8 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
         one.idle_share.is_some_and(|share| share >= least) && !queues_for_locks
     });
     // A pool belongs to its process, whereas an engine's loop may span several.
- let owner = |one: &LoopReport| one.process.filter(|_| one.kind == LoopKind::Pool);
- skewed.for_each(|one| by_name.entry((&one.name, owner(one))).or_default().push(one));
+    let owner = |one: &LoopReport| one.process.filter(|_| one.kind == LoopKind::Pool);
+    skewed.for_each(|one| by_name.entry((&one.name, owner(one))).or_default().push(one));
     let describe = |runs: Vec<&LoopReport>| {
         let worst = *runs.iter().max_by(|a, b| lost_ms(a).total_cmp(&lost_ms(b)))?;
         let (lost, straggler) = (runs.iter().map(|one| lost_ms(one)).sum::<f64>(), worst.straggler.as_ref()?);
@@ -85,10 +85,15 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
         let processes: Set<_> =
             loops.iter().filter(|one| one.name == worst.name).filter_map(|one| one.process).collect();
         let adds_up = owner(worst).is_some();
- let elapsed = if adds_up { elapsed_in_all(input.processes) } else { input.elapsed_ns(|process| processes.contains(&process))? };
+        let elapsed = if adds_up {
+            elapsed_in_all(input.processes)
+        } else {
+            input.elapsed_ns(|process| processes.contains(&process))?
+        };
         Some(Candidate {
             method: straggler.function,
-            process: worst.process, adds_up,
+            process: worst.process,
+            adds_up,
             cost: finding.cost / elapsed,
             ..finding
         })

@@ -1,0 +1,66 @@
+//! A long recording keeps only the latest part of each file, so it is judged on the time that all of them cover.
+
+use super::filter::keep_window;
+use crate::analysis::wording::duration;
+use crate::model::{EventKind, Process, Run, SECOND, Time};
+
+/// Must come before the time account.
+pub fn narrow(run: &mut Run) {
+    for warning in Vec::from_iter(run.processes.iter_mut().filter_map(narrow_process)) {
+        run.warn(warning);
+    }
+}
+
+fn narrow_process(process: &mut Process) -> Option<String> {
+    let (began, (start, end)) = (process.recording_began?, process.span()?);
+    let lacks_its_start = |&(began, first): &(Time, Time)| first - began > SECOND;
+    let first_seen = process.events(EventKind::ThreadSeen).iter().map(|seen| seen.time).min();
+    let files = [Some((began, start)), process.sampling_began.zip(first_seen)];
+    let from = files.into_iter().flatten().filter(lacks_its_start).map(|(_, first)| first).max();
+    let from = from.filter(|&from| from < end)?.max(start);
+    if from > start && process.series.values().all(|series| series.timed) {
+        keep_window(process, &(from..Time::MAX));
+        process.spans = process.recorded().iter().collect();
+        process.narrowing.window = None;
+    } else if let Some(seen) = process.events.get_mut(&EventKind::ThreadSeen) {
+        seen.retain(|one| one.end() > from);
+        seen.iter_mut().for_each(|one| {
+            (one.time, one.duration_ns) = (one.time.max(from), one.end() - one.time.max(from))
+        });
+    }
+    Some(format!(
+        "process {}: only the last {} of the recording were kept, to stay within --max-size; the first {} are not counted",
+        process.identity.pid?,
+        duration((end - from) as f64),
+        duration((from - began) as f64)
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Sample;
+
+    #[test]
+    fn the_file_that_begins_last_decides() {
+        let kept = |recorded_from: i64, seen_from: i64| {
+            let mut process =
+                Process { spans: vec![(recorded_from * SECOND, 100 * SECOND)], ..Process::default() };
+            (process.recording_began, process.sampling_began, process.identity.pid) =
+                (Some(0), Some(0), Some(1));
+            let seen =
+                Sample { duration_ns: (100 - seen_from) * SECOND, ..Sample::at(seen_from * SECOND, 1.0) };
+            process.add_event(EventKind::ThreadSeen, seen);
+            let warned = narrow_process(&mut process).is_some();
+            (
+                process.spans[0].0 / SECOND,
+                process.events(EventKind::ThreadSeen)[0].duration_ns / SECOND,
+                warned,
+            )
+        };
+        assert_eq!(
+            [kept(0, 0), kept(60, 20), kept(20, 70)],
+            [(0, 100, false), (60, 40, true), (70, 30, true)]
+        );
+    }
+}
