@@ -12,11 +12,13 @@ import peers
 from growth import file_growth
 from idle_flag import idle_flag_verdicts
 from inputs import Inputs
+from long_run import long_run
 from overhead import CASES, recording_overhead
 from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
 from scaling import database_scaling
+from window import window
 
 HOTSEAM = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/hotseam"
 
@@ -41,6 +43,8 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> d
         | {
             "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
             "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
+            "window": lambda: window(HOTSEAM, inputs, rounds),
+            "long-run": lambda: long_run(HOTSEAM, peers.jdk(), folder),
             "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
             "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
             "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),

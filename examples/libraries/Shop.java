@@ -13,12 +13,15 @@ import org.eclipse.jetty.server.handler.AbstractHandler;
 /**
  * Jetty, HikariCP and H2, with its own customers. A query takes the database 10 ms.
  * slow: 16 customers share 2 connections. fixed: there are 16. light: 2 customers, who take their time.
+ * A second argument is the number of orders that each customer looks at.
  */
 public class Shop extends AbstractHandler {
     static HikariDataSource pool;
+    static int orders = 60;
 
     public static void main(String[] args) throws Exception {
         boolean light = args[0].equals("light");
+        if (args.length > 1) orders = Integer.parseInt(args[1]);
         HikariConfig config = new HikariConfig();
         config.setJdbcUrl("jdbc:h2:mem:shop");
         config.setMaximumPoolSize(args[0].equals("slow") ? 2 : 16);
@@ -43,8 +46,8 @@ public class Shop extends AbstractHandler {
     }
 
     static Void browse(URI shop, int pause) throws Exception {
-        for (int order = 1; order <= 60; order++) {
-            try (InputStream page = shop.resolve("/" + order).toURL().openStream()) {
+        for (int order = 1; order <= orders; order++) {
+            try (InputStream page = shop.resolve("/" + order % 1000).toURL().openStream()) {
                 page.readAllBytes();
             }
             new CountDownLatch(1).await(pause, TimeUnit.MILLISECONDS);

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -34,7 +35,7 @@ fn assert_told(run: &Run, text: &str) {
 fn files_below(folder: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
     let entries =
         walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries.filter_map(|entry| Some((entry.path().to_owned(), entry.metadata().ok()?.len())))
+    entries.filter_map(|entry| Some((entry.path().to_owned(), entry.metadata().map(|file| file.len() / file.nlink().max(1)).ok()?)))
 }
 
 /// The JVM's number, once JFR has begun to write.
@@ -171,18 +172,18 @@ fn hotseam_is_killed_while_the_jit_log_grows_fast() {
 fn a_long_run_keeps_its_latest_part() {
     for jdk in jdks::usually(&[21]) {
         let case =
-            Case::on(jdk, "latest").args(&["--max-size", "10M", "--no-jit-log"]).java(jdk, "Sleepers 12");
+            Case::on(jdk, "latest").args(&["--max-size", "18M", "--no-jit-log"]).java(jdk, "Sleepers 15");
         let (folder, mut peak) = (case.scratch.join("run"), 0);
         let run = case.run_while(|_| peak = peak_bytes(&folder, await_recording(&folder)));
         assert_unharmed(&run, 0, "done\n");
-        assert!(peak <= 10_000_000, "{peak}");
+        assert!(peak <= 18_000_000, "{peak}");
         assert_told(&run, "were kept, to stay within --max-size");
         // One thread computes all the time, and the others sleep.
         let (time, rows) =
             (&run.report()["time"], common::json("top --metric wall -n 0", &[&run.folder])["rows"].take());
         let computing = common::find(&rows, "name", "Ending.spin")["inclusive"].as_f64().unwrap() / 1e9;
         let kept = time["elapsed_s"].as_f64().unwrap();
-        assert!(kept < 11.5 && (computing - kept).abs() < 1.0, "{computing} of {kept}");
+        assert!(kept < 14.5 && (computing - kept).abs() < 1.0, "{computing} of {kept}");
     }
 }
 

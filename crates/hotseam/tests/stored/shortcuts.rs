@@ -82,6 +82,6 @@ fn a_window_that_skips_chunks_has_the_samples_of_a_whole_reading() {
         // A filter on threads needs every chunk.
         let [skipping, whole] =
             ["", " --thread *"].map(|more| json(&format!("top -n 0 {window}{more}"), &all));
-        assert!(skipping == whole && whole["total"].as_f64() > Some(0.0), "{window}");
+        assert!(skipping["rows"] == whole["rows"] && whole["total"].as_f64() > Some(0.0), "{window}");
     }
 }

@@ -184,7 +184,13 @@ fn accumulators_merge_before_they_are_finished() {
 
 #[test]
 fn databases_merge() {
-    let twice = json("tree --view bottom-up --depth 1", &[example(), example()].concat());
+    // A mere copy would be counted once.
+    let scratch = Scratch::new();
+    for file in example()[0].read_dir().unwrap().flatten().filter(|file| file.path().is_file()) {
+        scratch.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    scratch.write("notes.txt", "another run");
+    let twice = json("tree --view bottom-up --depth 1", &[example(), [scratch.path("")]].concat());
     assert_eq!(outline(&twice), "\n<total> 1022/1022\n h 640/640\n g 1008/368\n main 1022/14");
 }
 
