@@ -18,6 +18,7 @@ from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
 from scaling import database_scaling
+from verdicts import Trials, gates, tunings, twins
 from window import window
 
 HOTSEAM = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release/hotseam"
@@ -47,6 +48,9 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> d
             "long-run": lambda: long_run(HOTSEAM, peers.jdk(), folder),
             "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
             "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
+            "gates": lambda: gates(Trials(HOTSEAM, peers.jdk(), folder)),
+            "twins": lambda: twins(Trials(HOTSEAM, peers.jdk(), folder)),
+            "tune": lambda: tunings(Trials(HOTSEAM, peers.jdk(), folder)),
             "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
             "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
         }

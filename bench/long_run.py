@@ -24,10 +24,16 @@ def size_of(file: Path) -> int:
         return 0
 
 
-def long_run(hotseam: Path, jdk: Path, folder: Path) -> None:
+def compile_shop(jdk: Path, folder: Path) -> str:
+    """Gives its class path."""
     class_path = ":".join([str(folder), *(f"/usr/share/java/{name}.jar" for name in JARS.split())])
-    source, out = ROOT / "examples/libraries/Shop.java", folder / "long-run"
+    source = ROOT / "examples/libraries/Shop.java"
     subprocess.run([jdk / "bin/javac", "-cp", class_path, "-d", folder, source], check=True)
+    return class_path
+
+
+def long_run(hotseam: Path, jdk: Path, folder: Path) -> None:
+    class_path, out = compile_shop(jdk, folder), folder / "long-run"
     orders = MINUTES * 60 * ORDERS_A_SECOND // CUSTOMERS
     java = [str(jdk / "bin/java"), "-Xmx128m", "-cp", class_path, "Shop", "slow", str(orders)]
     command = [str(hotseam), "run", "--max-size", str(MAX_BYTES), "--out", str(out), "--", *java]
@@ -45,8 +51,12 @@ def long_run(hotseam: Path, jdk: Path, folder: Path) -> None:
         time.sleep(0.05)
 
     report = json.loads((out / "report.json").read_text())
-    print(f"\nShop for {time.monotonic() - start:.0f} s: at most {peak / 1e6:.1f} of {MAX_BYTES / 1e6:.0f} MB")
+    print(
+        f"\nShop for {time.monotonic() - start:.0f} s: at most {peak / 1e6:.1f} of {MAX_BYTES / 1e6:.0f} MB"
+    )
     print(f"  the JVM's MiB after each minute: {' '.join(map(str, resident.values()))}")
     print(f"  {report['time']['working_s']:.0f} s of work in the last {report['time']['elapsed_s']:.0f} s")
-    print(*(f"  {one['kind']} in {one['method']}: {one['share']:.1%}" for one in report["findings"]), sep="\n")
+    print(
+        *(f"  {one['kind']} in {one['method']}: {one['share']:.1%}" for one in report["findings"]), sep="\n"
+    )
     print(*(f"  warning: {warning}" for warning in report["warnings"]), sep="\n")

@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { FlameFrame, Changes, Finding } from "./data";
-import { amount, amountWithUnit, percent, shortName } from "./format";
+import type { FlameFrame, Changes, Finding, Seconds, TimeChange } from "./data";
+import { amount, amountWithUnit, duration, percent, shortName } from "./format";
 import type { Change } from "./state";
 import { MethodLink } from "./widgets";
 
@@ -48,16 +48,39 @@ function Flame({ frames }: { frames: FlameFrame[] }): JSX.Element {
   );
 }
 
+function Time({ time }: { time: TimeChange }): JSX.Element {
+  const row = (name: string, { before, after }: Seconds, lacking: string): JSX.Element => (
+    <tr>
+      <td class="name">{name}</td>
+      {[before, after].map((seconds) => <td>{seconds === null ? lacking : duration(1000 * seconds)}</td>)}
+    </tr>
+  );
+  return (
+    <div class="card">
+      <table>
+        <tr><th>Time</th><th>Before</th><th>After</th></tr>
+        {row("Elapsed", time.elapsed_s, "unknown")}
+        {row("Working", time.working_s, "unknown")}
+        {time.states.map(({ state, seconds }) => row(`State: ${state}`, seconds, "unknown"))}
+        {time.hot_spots.map(({ method, seconds }) => row(`Hot spot: ${shortName(method)}`, seconds, "little"))}
+      </table>
+    </div>
+  );
+}
+
 export function ChangesView({ changes, change }: { changes: Changes; change: Change }): JSX.Element {
   const { metric, total, rows, jit_changes: jit } = changes;
+  const before = total.before === null ? "unknown" : amount(total.before, metric.unit);
+  const after = total.after === null ? "unknown" : amountWithUnit(total.after, metric.unit);
   const told = (label: string) => ({ kind, method, share }: Finding): JSX.Element =>
     <p><b class={label === "Gained" ? "subject" : ""}>{label}:</b> {kind}{method && ` in ${shortName(method)}`}, {percent(share ?? 0)}</p>;
-  const notes = [...changes.findings_gained.map(told("Gained")), ...changes.findings_lost.map(told("Lost"))];
+  const notes = [...changes.findings_gained.map(told("Gained")), ...changes.findings_lost.map(told("Lost")), ...changes.findings_kept.map(told("Kept"))];
   return (
     <div class="sheet">
-      <h2>{metric.name}: from {amount(total.before, metric.unit)} to {amountWithUnit(total.after, metric.unit)} ({total.ratio.toFixed(2)}×)</h2>
+      <Time time={changes.time} />
+      <h2>{metric.name}: from {before} to {after}{total.ratio !== null && ` (${total.ratio.toFixed(2)}×)`}</h2>
       <div class="card">
-        {notes.length > 0 ? notes : <p>No finding was gained or lost.</p>}
+        {notes.length > 0 ? notes : <p>Neither run has a finding.</p>}
         {jit.map(({ name, text }) => <p><span title={name}>{shortName(name)}</span>: {text}</p>)}
       </div>
       <Flame frames={changes.frames} />

@@ -22,7 +22,7 @@ export type Change = { before: Amount, after: Amount, before_share: number, afte
 
 export type ChangedRow = { name: string, descriptor: string | null, exclusive: Change, inclusive: Change, significant: boolean | null, };
 
-export type Changes = { metric: MetricInfo, total: TotalChange, rows: Array<ChangedRow>, jit_changes: Array<JitChange>, findings_gained: Array<Finding>, findings_lost: Array<Finding>, frames: Array<FlameFrame>, };
+export type Changes = { time: TimeChange, metric: MetricInfo, total: TotalChange, rows: Array<ChangedRow>, jit_changes: Array<JitChange>, findings_gained: Array<Finding>, findings_lost: Array<Finding>, findings_kept: Array<Finding>, frames: Array<FlameFrame>, };
 
 export type Code = {
 /**
@@ -140,13 +140,27 @@ through: Array<string>,
  */
 label: string | null, };
 
+export type HotSpotChange = { method: string,
+/**
+ * These two are from the run in which it costs more.
+ */
+location: Location, state: State,
+/**
+ * `None` where it is too small to be among a run's hot spots.
+ */
+seconds: Seconds, };
+
 export type JitBasis = { target_method: Basis, total_invocations: Basis, highest_tier_achieved: Basis, c1_compilation_count: Basis, c2_compilation_count: Basis, is_inlined: Basis, inlining_reason: Basis, c1_failure_count: Basis, c2_failure_count: Basis, };
 
 export type JitChange = { name: string, descriptor: string | null,
 /**
  * `ran_as`, `highest_tier_achieved` or `is_inlined`.
  */
-fact: string, before: JsonValue, after: JsonValue, text: string, };
+fact: string, before: JsonValue, after: JsonValue, text: string,
+/**
+ * Whether the method is a finding's, or its own cost is large and clearly moved.
+ */
+matters: boolean, };
 
 export type JitEvent = { pid: number | null,
 /**
@@ -292,6 +306,8 @@ time: Array<number>, value: Array<Amount>,
  */
 ran_as: Array<number>, };
 
+export type Seconds = { before: number | null, after: number | null, };
+
 export type ShareOf = "samples" | "elapsed-time" | "thread-time" | "working-time";
 
 export type Source = { source: string,
@@ -307,6 +323,8 @@ export type Spread = { min: Amount, mean: number, max: Amount, deviation: number
 outlier: ThreadValue | null, threads: Array<ThreadValue>, };
 
 export type State = "running" | "native" | "file" | "socket" | "lock" | "pool" | "sleep" | "gc" | "cpu-queue" | "unknown" | "idle";
+
+export type StateChange = { state: State, seconds: Seconds, };
 
 export type StateShare = { state: State, seconds: number, share: number, };
 
@@ -356,6 +374,16 @@ states: Array<StateShare>, background_cpu_s: BackgroundCpu, };
 
 export type TimeBasis = "thread-samples" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
 
+export type TimeChange = { elapsed_s: Seconds, working_s: Seconds,
+/**
+ * Of each run's time account.
+ */
+basis: [TimeBasis | null, TimeBasis | null],
+/**
+ * Only those that moved, the largest move first.
+ */
+states: Array<StateChange>, hot_spots: Array<HotSpotChange>, };
+
 export type Top = {
 /**
  * `None` if the input holds no samples.
@@ -372,7 +400,11 @@ classes: Array<AllocatedClass>, };
 
 export type TopRow = { name: string, descriptor: string | null, exclusive: Amount, inclusive: Amount, exclusive_share: number | null, inclusive_share: number | null, file: string | null, line: number | null, values: Array<Amount>, spread: Spread | null, };
 
-export type TotalChange = { before: Amount, after: Amount, ratio: number, ratio_interval: [number, number] | null, };
+export type TotalChange = {
+/**
+ * `None` where the measure was not recorded.
+ */
+before: Amount | null, after: Amount | null, ratio: number | null, ratio_interval: [number, number] | null, };
 
 export type Tree = { view: View, columns: Array<ColumnInfo>, sorted_by: string | null,
 /**

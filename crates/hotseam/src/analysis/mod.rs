@@ -11,7 +11,7 @@ mod pattern;
 mod periods;
 #[cfg(test)]
 mod run_builder;
-mod statistics;
+pub mod statistics;
 pub mod views;
 pub mod wording;
 

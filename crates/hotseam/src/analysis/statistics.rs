@@ -26,22 +26,42 @@ pub fn change_interval(shares: [f64; 2], samples: [f64; 2], comparisons: usize) 
     ]
 }
 
+/// With under 30 on a side, totals that differ by half cannot be told apart.
+pub fn are_few(samples: [f64; 2]) -> bool {
+    samples.iter().any(|&count| count < 30.0)
+}
+
 /// The 95% interval of a ratio of two totals that stand on these numbers of samples.
 pub fn ratio_interval(ratio: f64, samples: [f64; 2]) -> [f64; 2] {
     let factor = (Z_95 * (1.0 / samples[0] + 1.0 / samples[1]).sqrt()).exp();
     [ratio / factor, ratio * factor]
 }
 
-/// The geometric mean of two or more ratios, and its 95% interval by Student's t on their logarithms.
-pub fn mean_ratio(ratios: &[f64]) -> Option<(f64, [f64; 2])> {
-    let (logs, count) = (Vec::from_iter(ratios.iter().map(|ratio| ratio.ln())), ratios.len() as f64);
-    if logs.len() < 2 || logs.iter().any(|log| !log.is_finite()) {
-        return None;
-    }
-    let mean = logs.iter().sum::<f64>() / count;
-    let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    let margin = StudentsT::ppf(0.975, count - 1.0) * (variance / count).sqrt();
-    Some((mean.exp(), [(mean - margin).exp(), (mean + margin).exp()]))
+pub fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
+
+/// Student's t times the deviation of the logarithms. It takes two or more values above zero.
+fn log_margin(values: &[f64], confidence: f64) -> Option<f64> {
+    let (mean, degrees) = (geometric_mean(values), values.len() as f64 - 1.0);
+    let squares: f64 = values.iter().map(|value| (value / mean).ln().powi(2)).sum();
+    (degrees > 0.0 && squares.is_finite())
+        .then(|| StudentsT::ppf(0.5 + confidence / 2.0, degrees) * (squares / degrees).sqrt())
+}
+
+/// The geometric mean of ratios, and its interval.
+pub fn mean_ratio(ratios: &[f64], confidence: f64) -> Option<(f64, [f64; 2])> {
+    let (mean, factor) =
+        (geometric_mean(ratios), (log_margin(ratios, confidence)? / (ratios.len() as f64).sqrt()).exp());
+    Some((mean, [mean / factor, mean * factor]))
+}
+
+/// The 95% interval of the ratio of two geometric means, if the later runs vary as the earlier do.
+pub fn interval_by_noise(earlier: &[f64], later: &[f64]) -> Option<[f64; 2]> {
+    let ratio = geometric_mean(later) / geometric_mean(earlier);
+    let factor =
+        (log_margin(earlier, 0.95)? * (1.0 / earlier.len() as f64 + 1.0 / later.len() as f64).sqrt()).exp();
+    Some([ratio / factor, ratio * factor])
 }
 
 #[cfg(test)]
@@ -74,9 +94,14 @@ mod tests {
     #[test]
     fn mean_of_two_four_and_eight() {
         // In powers of two: mean 2, deviation 1, and t = 4.302653 for two degrees, so 2 ± 2.484138.
-        let (mean, interval) = mean_ratio(&[2.0, 4.0, 8.0]).unwrap();
+        let (mean, interval) = mean_ratio(&[2.0, 4.0, 8.0], 0.95).unwrap();
         assert_near([mean, mean], [4.0, 4.0]);
         assert_near(interval.map(f64::log2), [-0.484138, 4.484138]);
-        assert!(mean_ratio(&[2.0]).is_none() && mean_ratio(&[2.0, 0.0]).is_none());
+        assert!(mean_ratio(&[2.0], 0.95).is_none() && mean_ratio(&[2.0, 0.0], 0.95).is_none());
+        // One later run of 32 is 3 above that mean, give or take 4.302653 × √(1/3 + 1).
+        assert_near(
+            interval_by_noise(&[2.0, 4.0, 8.0], &[32.0]).unwrap().map(f64::log2),
+            [-1.968276, 7.968276],
+        );
     }
 }

@@ -7,8 +7,10 @@ use clap::error::ErrorKind;
 use super::diff::compare;
 use super::inputs::Inputs;
 use super::output::{self, Output};
+use super::runs;
 use super::tree::share;
 use crate::analysis::answers::check::{Limits, Status, check};
+use crate::analysis::answers::slowdown::slowdown;
 use crate::analysis::findings::kinds;
 use crate::model::Needs;
 use crate::render::markdown;
@@ -16,7 +18,7 @@ use crate::render::markdown;
 /// A gate for CI: exits with 3 if a limit is exceeded, and with 1 if the input cannot tell
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-run --markdown"
+    after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-runs --max-slowdown 20% --markdown"
 )]
 pub struct Args {
     /// Fail on a finding that is clearly above this share [default: 5%, but not on one that the baseline has too]
@@ -34,9 +36,12 @@ pub struct Args {
     /// Fail unless the methods of this name are inlined at their costliest call site
     #[arg(long, value_name = "METHOD")]
     inlined: Vec<String>,
-    /// An earlier run to compare with; give it once for each of its files
+    /// An earlier run, a folder of runs, or one of their files. Several runs tell the noise
     #[arg(long, value_name = "INPUT")]
     baseline: Vec<PathBuf>,
+    /// Fail if the run takes longer than the baseline by more than this, such as 20% or 2x
+    #[arg(long, value_name = "SHARE", value_parser = slowdown_limit, requires = "baseline")]
+    max_slowdown: Option<f64>,
     /// Fail if a procedure's own share clearly rose by more than this
     #[arg(long, value_name = "SHARE", value_parser = share, default_value = "5%", requires = "baseline")]
     max_increase: f64,
@@ -55,6 +60,18 @@ pub struct Args {
     inputs: Inputs,
 }
 
+fn slowdown_limit(text: &str) -> Result<f64, String> {
+    let number =
+        |text: &str| text.trim().replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
+    let text = text.trim();
+    let limit = match (text.strip_suffix(['x', 'X', '×']), text.strip_suffix('%')) {
+        (Some(times), _) => number(times).map(|times| times - 1.0),
+        (_, Some(percent)) => number(percent).map(|percent| percent / 100.0),
+        _ => number(text).filter(|&share| share < 1.0),
+    };
+    limit.filter(|&limit| limit >= 0.0).ok_or("expected a share such as 20%, or a factor such as 1.2x".into())
+}
+
 /// The parser cannot tell, since `--rules` adds kinds.
 fn refuse_unknown_kinds(args: &Args) {
     let mut known = indexmap::IndexSet::<_>::from_iter(kinds().chain(["all"]).map(String::from));
@@ -70,12 +87,17 @@ fn refuse_unknown_kinds(args: &Args) {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     refuse_unknown_kinds(&args);
-    let (run, from_baseline, warnings) = if args.baseline.is_empty() {
-        (args.inputs.open(Needs::JOIN)?, None, Vec::new())
+    let (run, from_baseline, time, warnings) = if args.baseline.is_empty() {
+        (args.inputs.open(Needs::JOIN)?, None, None, Vec::new())
     } else {
         let baseline = Inputs { paths: args.baseline, reading: args.inputs.reading.clone() };
         let (diff, [before, after]) = compare([&baseline, &args.inputs], args.metric, Needs::JOIN)?;
-        (after, Some(diff), before.warnings())
+        let warnings = before.warnings();
+        drop(before);
+        let runs =
+            [runs::timings(&baseline, &diff.timings[0]), runs::timings(&args.inputs, &diff.timings[1])];
+        let time = slowdown(&diff, &runs);
+        (after, Some(diff), time, warnings)
     };
     let limits = Limits {
         max_share: args.max_share,
@@ -86,13 +108,19 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         inlined: &args.inlined,
         max_increase: args.max_increase,
         max_total_increase: args.max_total_increase,
+        max_slowdown: args.max_slowdown,
     };
     let (check, warnings) =
-        (check(&run, &limits, from_baseline.as_ref()), [warnings, run.warnings()].concat());
+        (check(&run, &limits, from_baseline.as_ref(), time), [warnings, run.warnings()].concat());
     if args.markdown {
         output::write_to(Path::new("-"), |out| markdown::write(&check, &warnings, out))?;
     } else {
         args.output.print(&check, &warnings)?;
+    }
+    if let Some(line) =
+        check.time_line().filter(|_| check.hides_slowdown && (args.markdown || args.output.json))
+    {
+        output::tell("warning", &line);
     }
     Ok(ExitCode::from(match check.status {
         Status::Passed => 0,

@@ -1,17 +1,20 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
 
 use super::inputs::{Inputs, Reading};
 use super::output::{self, Output};
 use super::page;
-use super::views::Metrics;
-use crate::analysis::answers::diff::{Diff, Side, diff};
+use super::views::{Metrics, Table};
+use crate::analysis::answers::diff::{Diff, Measured, Side, diff};
 use crate::analysis::answers::digest::Keep;
 use crate::analysis::answers::report::report;
-use crate::formats::Groups;
+use crate::analysis::views::columns;
+use crate::formats::{Groups, was_recorded};
 use crate::model::{Needs, Run};
 use crate::render;
 
-/// What changed between two runs: costs, what the JIT did, and findings
+/// What changed between two runs: their time, where it moved, and findings
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam diff old-run new-run --html changes.html\n  hotseam diff old.jfr new.jfr --with-before old.log --with-after new.log --flame diff.svg"
@@ -65,6 +68,13 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     args.output.print(&diff, &warnings)
 }
 
+/// With the warnings of both.
+pub fn of_folders(folders: [&Path; 2]) -> anyhow::Result<(Diff, Vec<String>)> {
+    let inputs = folders.map(|folder| Inputs { paths: vec![folder.into()], reading: Reading::default() });
+    let (diff, runs) = compare(inputs.each_ref(), None, Needs::JOIN)?;
+    Ok((diff, runs.iter().flat_map(Run::warnings).collect()))
+}
+
 pub fn compare(
     inputs: [&Inputs; 2],
     metric: Option<String>,
@@ -80,25 +90,58 @@ pub fn compare(
         )
     };
     let (mut before, mut after) = (open(inputs[0])?, open(inputs[1])?);
-    let table = |run: &mut Run, inputs, metric| {
+    let table = |run: &mut Run, inputs| {
         // The table takes a stored tree out of its run, which is wanted whole afterwards.
         let stored = run.stored.clone();
         let table =
-            Metrics { metric, columns: Vec::new(), derive: Vec::new() }.table(run, inputs, Needs::JOIN)?;
+            Metrics { metric: None, columns: Vec::new(), derive: Vec::new() }.table(run, inputs, Needs::JOIN);
         run.stored = stored;
-        anyhow::Ok((table.additive_sides()?, table.scopes))
+        table
     };
-    let (old_columns, old_scopes) = table(&mut before, inputs[0], metric.clone())?;
-    let measure = &old_scopes.columns[old_columns.0].measure;
-    let shared = Some(measure.clone()).filter(|measure| has_measure(&after, measure));
-    let (new_columns, new_scopes) = table(&mut after, inputs[1], shared.or(metric))?;
-    let new_measure = &new_scopes.columns[new_columns.0].measure;
-    if new_measure != measure {
-        after.warn(format!("the two have different measures, so {measure} is compared with {new_measure}"));
+    let mut tables = [table(&mut before, inputs[0])?, table(&mut after, inputs[1])?];
+    let [old, new] = choose_measure(&mut tables, [&before, &after], metric.as_deref())?;
+    if let [Some(old), Some(new)] =
+        tables.each_ref().map(|table| Some(&table.scopes.columns[table.main?].measure))
+        && old != new
+    {
+        after.warn(format!("the two have different measures, so {old} is compared with {new}"));
     }
     let diff =
-        diff(&[Side::new(&before, &old_scopes, old_columns), Side::new(&after, &new_scopes, new_columns)])?;
+        diff(&[Side::new(&before, &tables[0].scopes, old), Side::new(&after, &tables[1].scopes, new)])?;
     Ok((diff, [before, after]))
+}
+
+/// The first run that has the wanted measure names it. The other's own choice stands in only if it has the same unit.
+fn choose_measure(
+    tables: &mut [Table; 2],
+    runs: [&Run; 2],
+    wanted: Option<&str>,
+) -> anyhow::Result<[Measured; 2]> {
+    let choices = match tables.each_ref().map(|table| columns::main(&table.scopes, wanted)) {
+        [Err(error), Err(_)] => return Err(error.into()),
+        choices => choices.map(|choice| choice.ok().flatten()),
+    };
+    let named = (0..2).find_map(|side| Some((side, &tables[side].scopes.columns[choices[side]?])));
+    let (leader, column) = named.context("the input has no samples and no other values")?;
+    let (measure, unit) = (column.measure.clone(), column.unit);
+    let mut measured = |side: usize| {
+        let (table, is_recorded) = (&mut tables[side], was_recorded(runs[side], &measure));
+        table.main = if side == leader {
+            choices[side]
+        } else if has_measure(runs[side], &measure) {
+            columns::main(&table.scopes, Some(&measure))?
+        } else {
+            choices[side].filter(|&own| !is_recorded && table.scopes.columns[own].unit == unit)
+        };
+        anyhow::Ok(match table.main {
+            Some(_) => table
+                .additive_sides()
+                .map(|(inclusive, exclusive)| Measured::Columns(inclusive, exclusive))?,
+            None if is_recorded => Measured::Zero,
+            None => Measured::Unknown,
+        })
+    };
+    Ok([measured(0)?, measured(1)?])
 }
 
 fn has_measure(run: &Run, name: &str) -> bool {

@@ -6,7 +6,7 @@ use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::Filter;
 use crate::model::{State, Time};
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Filters (a pattern is a name, a glob or a part of a name)")]
 pub struct Filters {
     /// Only these threads

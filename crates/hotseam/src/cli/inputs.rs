@@ -33,7 +33,7 @@ pub struct Inputs {
 }
 
 /// How inputs are read, whichever they are.
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Reading {
     /// Class folders and jars, as for `java`, for method sizes and source files

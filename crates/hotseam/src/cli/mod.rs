@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod attach;
+mod bench;
 mod check;
 mod codegen;
 mod demo;
@@ -20,9 +21,12 @@ mod prove;
 mod recorded;
 mod report;
 mod run;
+mod runs;
 mod sampling;
+mod stopwatch;
 mod top;
 mod tree;
+mod tune;
 mod views;
 mod watchdog;
 mod workers;
@@ -62,11 +66,14 @@ enum Command {
     Diff(diff::Args),
     Check(check::Args),
     Prove(prove::Args),
+    Tune(tune::Args),
     Export(export::Args),
     Completions(manual::Completions),
     Man(manual::Man),
     #[command(hide = true)]
     Watchdog(watchdog::Args),
+    #[command(hide = true)]
+    Stopwatch(stopwatch::Args),
 }
 
 /// Runs the command line and returns its exit status.
@@ -81,6 +88,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::execute(args),
         Command::Diff(args) => done(diff::execute(args)),
         Command::Prove(args) => done(prove::execute(args)),
+        Command::Tune(args) => done(tune::execute(args)),
+        Command::Stopwatch(args) => done(stopwatch::execute(args)),
         Command::Attach(args) => done(attach::execute(args)),
         Command::Report(args) => done(report::execute(args)),
         Command::Top(args) => done(top::execute(args)),

@@ -15,7 +15,7 @@ const REPORT_FILE: &str = "report.json";
 const PAGE_FILE: &str = "report.html";
 
 /// Shows the report on stderr, and leaves it and the page in the folder.
-pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<Report> {
+pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<(Run, Report)> {
     report_and_show(recorded, |report, warnings| {
         write!(anstream::stderr(), "\n{}\n", output::layout(report, io::stderr()))?;
         output::warn_of(warnings);
@@ -24,14 +24,19 @@ pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<Report> {
 }
 
 /// The same on stdout, for when no program has a claim to it.
-pub fn print_report_on(recorded: &mut Recorded, output: &Output) -> anyhow::Result<Report> {
+pub fn print_report_on(recorded: &mut Recorded, output: &Output) -> anyhow::Result<(Run, Report)> {
     report_and_show(recorded, |report, warnings| output.print(report, warnings))
+}
+
+/// The same, unseen.
+pub fn save_report_on(recorded: &mut Recorded) -> anyhow::Result<(Run, Report)> {
+    report_and_show(recorded, |_, _| Ok(()))
 }
 
 fn report_and_show(
     recorded: &mut Recorded,
     show: impl FnOnce(&Report, &[String]) -> anyhow::Result<()>,
-) -> anyhow::Result<Report> {
+) -> anyhow::Result<(Run, Report)> {
     let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], &[], Needs::JOIN)?;
     let sizes_kept = keep_method_sizes(recorded, &mut run);
     // On a full disk the manifest lacks the last warnings, and the report can still be shown.
@@ -46,7 +51,7 @@ fn report_and_show(
     {
         output::tell("warning", &format!("{error:#}"));
     }
-    Ok(report)
+    Ok((run, report))
 }
 
 fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {

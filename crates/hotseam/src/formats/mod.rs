@@ -43,8 +43,9 @@ mod trace;
 
 pub use error::Error;
 use error::Problem;
-pub use files::start_of_recordings;
+pub use files::{is_run_folder, members, start_of_recordings};
 pub use groups::Groups;
+pub use jfr::was_recorded;
 pub use open::Opener;
 use source::Source;
 

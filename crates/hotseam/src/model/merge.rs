@@ -147,6 +147,7 @@ impl Process {
         self.sampling_began = self.sampling_began.or(other.sampling_began);
         self.jvm.method_bytes.extend(other.jvm.method_bytes);
         self.spans.extend(other.spans);
+        self.enabled_events.extend(other.enabled_events);
         self.jvm.max_heap_bytes = self.jvm.max_heap_bytes.or(other.jvm.max_heap_bytes);
         self.jvm.source_files.extend(other.jvm.source_files);
         self.jvm.code_sources.extend(other.jvm.code_sources);

@@ -8,6 +8,7 @@ pub mod engine;
 mod flat;
 pub mod formula;
 pub mod jit;
+pub mod jvm_flags;
 pub mod jvm_names;
 mod location;
 pub mod manifest;

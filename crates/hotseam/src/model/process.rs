@@ -2,8 +2,8 @@
 
 use super::jit::{CompileLog, JitFacts};
 use super::{
-    Account, EventKind, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Task,
-    Time, TimeRanges, Timeline,
+    Account, EventKind, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Set,
+    Task, Time, TimeRanges, Timeline,
 };
 
 /// What tells one process from another.
@@ -116,6 +116,8 @@ pub struct Process {
     /// When hotseam's own recording began, and its sampler. A long run no longer has that part.
     pub recording_began: Option<Time>,
     pub sampling_began: Option<Time>,
+    /// The kinds of JFR event that were switched on, whether or not any occurred.
+    pub enabled_events: Set<String>,
     /// By the operating system's id and the runtime's.
     pub threads: OrderedMap<(u64, u64), Thread>,
     pub series: OrderedMap<MetricId, Series>,
@@ -138,6 +140,7 @@ impl Process {
             source: self.source,
             spans: self.spans,
             series: self.series,
+            enabled_events: self.enabled_events,
             digested: true,
             program: Some(String::new()),
             ..Self::default()

@@ -33,7 +33,8 @@ impl Budget {
 
     /// JFR keeps up to two chunks more, each of 2 MB at least, and copies it all as the JVM ends.
     pub fn recording(self) -> u64 {
-        self.0 / 6 }
+        self.0 / 6
+    }
 
     /// `None` where JFR's own size is small enough.
     pub fn chunk(self) -> Option<u64> {
@@ -47,7 +48,8 @@ impl Budget {
 
     /// The sampler keeps two.
     pub fn sampler_file(self) -> u64 {
-        self.0 / 12 }
+        self.0 / 12
+    }
 
     /// Of each of an engine's two streams.
     pub fn output_copy(self) -> u64 {

@@ -1,26 +1,27 @@
-//! Runs a command unrecorded, and times it.
+//! Runs commands unrecorded, and times them.
 
 use std::ffi::OsString;
 use std::io::{Read, Seek};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-use super::Options;
 use super::option_text::{quote, split};
-use super::program::Program;
 use super::signals::CaughtSignals;
+use super::stopwatch::{self, Usage};
 use super::variables::OVERRIDING_OPTIONS;
+use crate::model::jvm_flags;
 
 const POLL: Duration = Duration::from_millis(100);
+/// How long a killed group may take to give back its memory.
+const POLLS_FOR_AN_END: usize = 20;
 
 pub struct Timed {
-    pub wall: Duration,
-    /// Of the command and the children that it waited for.
-    pub cpu: Duration,
+    pub usage: Usage,
     /// Why the run does not count.
     pub failure: Option<String>,
     /// Both streams.
@@ -39,55 +40,75 @@ pub fn flags_in(text: &str) -> Vec<String> {
     split(text)
 }
 
-fn overriding_options(flags: &[String]) -> String {
-    let theirs = std::env::var(OVERRIDING_OPTIONS).ok();
-    Vec::from_iter(theirs.into_iter().chain(flags.iter().map(|flag| quote(flag)))).join(" ")
+pub(super) fn users_overriding_options() -> Vec<String> {
+    split(&std::env::var(OVERRIDING_OPTIONS).unwrap_or_default())
 }
 
-/// An interrupt stops the command and gives an error.
-pub fn run(words: &[OsString], flags: &[String], limit: Duration) -> Result<Timed> {
-    let (program, arguments) = words.split_first().context("there is no command to run")?;
-    let mut output =
-        tempfile::tempfile().context("no temporary file can be made for the command's output")?;
-    let mut command = Command::new(program);
-    // In a group of its own, a wrapper's JVMs can be stopped with it.
-    command
-        .args(arguments)
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output.try_clone()?)
-        .process_group(0);
-    command.envs((!flags.is_empty()).then(|| (OVERRIDING_OPTIONS, overriding_options(flags))));
+pub(super) fn overriding_options(flags: &[String]) -> String {
+    Vec::from_iter(jvm_flags::joined(&users_overriding_options(), flags).iter().map(|flag| quote(flag)))
+        .join(" ")
+}
 
-    let (mut signals, start, (sender, ended)) = (CaughtSignals::start()?, Instant::now(), channel());
-    let pid =
-        command.spawn().with_context(|| format!("cannot run {}", program.display()))?.id() as libc::pid_t;
-    std::thread::spawn(move || sender.send((wait_for(pid), start.elapsed())));
-    let mut timed_out = false;
-    let (waited, wall) = loop {
-        match ended.recv_timeout(POLL) {
-            Err(RecvTimeoutError::Timeout) => {}
-            outcome => break outcome?,
+/// While it lives, Ctrl-C ends the runs and not hotseam.
+pub struct Runner {
+    signals: CaughtSignals,
+    is_interrupted: bool,
+}
+
+impl Runner {
+    pub fn start() -> Result<Self> {
+        Ok(Self { signals: CaughtSignals::start()?, is_interrupted: false })
+    }
+
+    pub fn is_interrupted(&mut self) -> bool {
+        self.is_interrupted |= self.signals.pending().iter().any(|signal| signal.asks_to_end());
+        self.is_interrupted
+    }
+
+    /// `None` if it was interrupted.
+    pub fn run(&mut self, words: &[OsString], flags: &[String], limit: Duration) -> Result<Option<Timed>> {
+        let files = tempfile::tempfile().and_then(|output| Ok((output, tempfile::NamedTempFile::new()?)));
+        let (mut output, result) = files.context("no temporary file can be made for the command's output")?;
+        let mut command = stopwatch::command(result.path(), words)?;
+        // In a group of its own, a wrapper's JVMs can be stopped with it.
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?).process_group(0);
+        command.envs((!flags.is_empty()).then(|| (OVERRIDING_OPTIONS, overriding_options(flags))));
+
+        let (start, (sender, ended)) = (Instant::now(), channel());
+        let mut child = command.spawn().context("cannot start a timed run")?;
+        let group = Pid::from_child(&child);
+        std::thread::spawn(move || sender.send(child.wait()));
+        while let Err(RecvTimeoutError::Timeout) = ended.recv_timeout(POLL) {
+            if self.is_interrupted() || start.elapsed() > limit {
+                kill(group);
+                let failure = Some(format!(
+                    "it was stopped after {:.0} s, as too slow; `prove --timeout` allows more",
+                    limit.as_secs_f64()
+                ));
+                return Ok((!self.is_interrupted).then(|| Timed {
+                    usage: Usage::default(),
+                    failure,
+                    output: String::new(),
+                }));
+            }
         }
-        let interrupted = signals.pending().iter().any(|signal| signal.asks_to_end());
-        timed_out = start.elapsed() > limit;
-        if interrupted || timed_out {
-            // SAFETY: the call takes no pointer, and the group is the one made above.
-            unsafe { libc::killpg(pid, libc::SIGKILL) };
-        }
-        if interrupted {
-            bail!("interrupted");
-        }
-    };
-    let (status, cpu) = waited.context("cannot wait for the command")?;
-    let mut bytes = Vec::new();
-    output.rewind().and_then(|()| output.read_to_end(&mut bytes))?;
-    let output = String::from_utf8_lossy(&bytes).into_owned();
-    let failure = match timed_out {
-        true => Some(format!("it was stopped after {:.0} s; --timeout allows more", limit.as_secs_f64())),
-        false => (!status.success()).then(|| format!("it ended with {status}{}", last_words(&output))),
-    };
-    Ok(Timed { wall, cpu, failure, output })
+        let mut bytes = Vec::new();
+        output.rewind().and_then(|()| output.read_to_end(&mut bytes))?;
+        let output = String::from_utf8_lossy(&bytes).into_owned();
+        let usage: Usage = serde_json::from_reader(result)
+            .ok()
+            .with_context(|| format!("the command was not timed{}", last_words(&output)))?;
+        let status = ExitStatus::from_raw(usage.status);
+        let failure = (!status.success()).then(|| format!("it ended with {status}{}", last_words(&output)));
+        Ok(Some(Timed { usage, failure, output }))
+    }
+}
+
+fn kill(group: Pid) {
+    let _ = kill_process_group(group, Signal::KILL);
+    for _ in (0..POLLS_FOR_AN_END).take_while(|_| test_kill_process_group(group).is_ok()) {
+        std::thread::sleep(POLL);
+    }
 }
 
 fn last_words(output: &str) -> String {
@@ -98,42 +119,4 @@ fn last_words(output: &str) -> String {
         .collect();
     let tail = lines[lines.len().saturating_sub(4)..].join(" / ");
     if tail.is_empty() { tail } else { format!(", saying: {}", String::from_iter(tail.chars().take(400))) }
-}
-
-fn wait_for(pid: libc::pid_t) -> std::io::Result<(ExitStatus, Duration)> {
-    // SAFETY: all zeroes is a valid `rusage`.
-    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-    // SAFETY: both pointers are to live locals.
-    if unsafe { libc::wait4(pid, &mut status, 0, &mut usage) } < 0 {
-        return Err(std::io::Error::last_os_error());
-    }
-    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    Ok((ExitStatus::from_raw(status), duration(usage.ru_utime) + duration(usage.ru_stime)))
-}
-
-/// The command with the flags, for a shell.
-pub fn line_to_paste(command: &[OsString], flags: &[String]) -> Option<String> {
-    let mut words: Vec<String> = command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let program = Program::inspect(&Options { command: command.to_vec(), ..Options::default() }).ok()?;
-    let quoted = |word: &str| {
-        let is_plain =
-            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-+:=,._/".contains(c));
-        if is_plain { Some(word.into()) } else { shlex::try_quote(word).ok().map(String::from) }
-    };
-    let line =
-        |words: &[String]| Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "));
-    let has_argument_file = words.iter().any(|word| word.starts_with('@'));
-    let Some(launch) = program.launch.filter(|_| !program.is_jdk_tool && !has_argument_file) else {
-        return Some(format!(
-            "{OVERRIDING_OPTIONS}={} {}",
-            quoted(&overriding_options(flags))?,
-            line(&words)?
-        ));
-    };
-    // Of two options that disagree the last counts, so ours follow the user's.
-    let theirs = launch.jvm_options.iter().filter(|option| option.starts_with("-X"));
-    let place =
-        theirs.filter_map(|option| words.iter().position(|word| word == option)).max().unwrap_or(0) + 1;
-    words.splice(place..place, flags.iter().cloned());
-    line(&words)
 }

@@ -26,6 +26,10 @@ pub fn write(check: &Check, warnings: &[String], out: &mut dyn Write) -> io::Res
         Status::Passed => "✅ passed",
     };
     writeln!(out, "### hotseam check: {}\n", words(check.status))?;
+    if let Some(line) = check.time_line() {
+        let (before, after) = if check.hides_slowdown { ("⚠️ **", "**") } else { ("", "") };
+        writeln!(out, "{before}{}{after}\n", prose(&line))?;
+    }
     for rule in &check.rules {
         let method = rule.method.as_deref().map(|method| format!(" {}", code(method))).unwrap_or_default();
         writeln!(out, "- {}, **{}**{method}: {}", words(rule.status), rule.rule, prose(&rule.text))?;

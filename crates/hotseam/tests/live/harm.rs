@@ -35,7 +35,9 @@ fn assert_told(run: &Run, text: &str) {
 fn files_below(folder: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
     let entries =
         walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries.filter_map(|entry| Some((entry.path().to_owned(), entry.metadata().map(|file| file.len() / file.nlink().max(1)).ok()?)))
+    entries.filter_map(|entry| {
+        Some((entry.path().to_owned(), entry.metadata().map(|file| file.len() / file.nlink().max(1)).ok()?))
+    })
 }
 
 /// The JVM's number, once JFR has begun to write.

@@ -1,4 +1,4 @@
-//! `prove`, `diff` and `check` on real JVMs.
+//! `prove`, `tune`, `diff` and `check` on real JVMs.
 
 use std::process::Output;
 
@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::common::{call, find, hotseam, list};
 use crate::jdks::{self, Jdk};
-use crate::programs;
+use crate::recording::signal;
 use crate::runs::Case;
+use crate::{programs, turns};
 
 /// `line` is JVM options, a program and its arguments.
 pub fn prove(jdk: &Jdk, name: &str, options: &[&str], line: &str) -> Output {
@@ -46,10 +47,8 @@ fn a_findings_flags_and_own_ones_are_judged_by_a_printed_figure() {
         proof["trials"][2]["speedup"].is_null()
             && proof["trials"][2]["failure"].to_string().contains("NoSuchFlag")
     );
-    assert!(
-        proof["command_line"].as_str().unwrap().contains("=40 -XX:MaxInlineSize=20 "),
-        "ours must follow the user's"
-    );
+    let line = proof["command_line"].as_str().unwrap();
+    assert!(line.contains("Final -XX:MaxInlineSize=20 HugeMethod") && !line.contains("=40"), "{line}");
     assert!(String::from_utf8_lossy(&output.stderr).contains("plan: 15 runs"));
 }
 
@@ -73,5 +72,95 @@ fn two_runs_of_a_healthy_program_do_not_differ() {
         let checked =
             call("check --compiled Healthy.mix --inlined Healthy.mix --baseline", &[&before, &after]);
         assert!(checked.status.success(), "{}", String::from_utf8_lossy(&checked.stdout));
+    }
+}
+
+#[test]
+fn a_repaired_build_is_faster_and_the_method_is_named() {
+    for jdk in jdks::usually(&[17]) {
+        let slow = format!("{} -cp '{}' Gzip slow", jdk.tool("java"), programs::classes());
+        let proof = result(&prove(jdk, "against", &["--runs", "3", "--against", &slow], "Gzip fixed"));
+        let spot = &proof["against"]["diff"]["time"]["hot_spots"][0];
+        assert_eq!(
+            json!([proof["trials"][0]["verdict"], spot["method"], spot["state"]]),
+            json!(["faster", "Gzip.pack", "native"])
+        );
+        // The two levels pack to different sizes.
+        assert!(proof["warnings"].to_string().contains("output differs"));
+        let [before, after] =
+            [&proof["against"]["run_folder"], &proof["run_folder"]].map(|folder| folder.as_str().unwrap());
+        assert_eq!(call("check --max-slowdown 20% --baseline", &[after, before]).status.code(), Some(3));
+    }
+}
+
+#[test]
+fn rounds_are_added_while_the_answer_is_open() {
+    turns::share();
+    // The figure is 1 and 4 in turn, against a steady 2.
+    let script = "if [ -e odd ]; then rm odd; echo cost 4; else : >odd; echo cost 1; fi; head -c 100000000 /dev/zero | tail -n 1 >/dev/null";
+    let words = [
+        "--json",
+        "--max-runs",
+        "8",
+        "--measure",
+        r"cost (\d)",
+        "--against",
+        "echo cost 2",
+        "--",
+        "sh",
+        "-c",
+        script,
+    ];
+    let proof: Value = serde_json::from_str(&Case::of("prove", "open").args(&words).run().stdout).unwrap();
+    let trial = &proof["trials"][0];
+    assert_eq!(
+        json!([trial["verdict"], trial["conclusive"], list(&trial["wall_seconds"]).len()]),
+        json!(["no-change", false, 8])
+    );
+    // `tail` holds its one line of 100 MB.
+    let [small, large] = [0, 1].map(|side| trial["peak_memory_bytes"][side].as_u64().unwrap());
+    assert!(small < 40_000_000 && large > 100_000_000, "{trial:#}");
+}
+
+const SHORT_OF_HEAP: &str = "-XX:+UseSerialGC -Xmx64m Garbage planted 60x";
+
+#[test]
+fn tune_finds_a_larger_heap_and_confirms_it() {
+    for jdk in jdks::only(&[17]) {
+        // The figure is the heap's size, so no verdict depends on the machine.
+        let words = ["--json", "--measure", r" MaxHeapSize += (\d+)", "--higher-is-better"];
+        let run = Case::of("tune", "tune")
+            .args(&words)
+            .java(jdk, &format!("-XX:+PrintFlagsFinal {SHORT_OF_HEAP}"))
+            .run();
+        let tuning: Value = serde_json::from_str(&run.stdout).unwrap();
+        let line = tuning["command_line"].as_str().unwrap();
+        assert!(line.contains("-Xmx256m") && !line.contains("-Xmx64m"), "{line}");
+        assert!((tuning["confirmation"]["speedup"].as_f64().unwrap() - 4.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn an_interrupted_tune_gives_the_best_so_far_and_leaves_no_jvm() {
+    for jdk in jdks::only(&[17]) {
+        // The fourth run, with the second setting, does not end.
+        let script = format!(
+            r#"echo >>runs; [ "$(wc -l <runs)" = 4 ] && {{ "$JAVA" -cp "$CLASSES" Sleepers 60 & echo $! >pid; wait; }}; "$JAVA" -cp "$CLASSES" {SHORT_OF_HEAP}; echo "score ${{#_JAVA_OPTIONS}}1""#
+        );
+        let case = Case::of("tune", "interrupted")
+            .args(&["--json", "--measure", r"score (\d+)", "--higher-is-better"])
+            .script(jdk, &script);
+        let (file, mut pid) = (case.scratch.join("pid"), String::new());
+        let run = case.run_while(|hotseam| {
+            while !pid.ends_with('\n') && hotseam.try_wait().unwrap().is_none() {
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                pid = std::fs::read_to_string(&file).unwrap_or_default();
+            }
+            signal(hotseam.id() as i32, libc::SIGINT);
+        });
+        let tuning: Value = serde_json::from_str(&run.stdout).unwrap();
+        assert!(tuning["interrupted"] == true && tuning["confirmation"].is_null());
+        assert!(tuning["command_line"].as_str().unwrap().starts_with("_JAVA_OPTIONS="));
+        assert!(std::fs::read(format!("/proc/{}/cmdline", pid.trim())).unwrap_or_default().is_empty());
     }
 }

@@ -1,6 +1,6 @@
 //! `diff` and `check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -80,4 +80,76 @@ fn check_does_not_pass_what_it_cannot_tell() {
         "{markdown}"
     );
     failure(1, "check", &[fixture("jvm/jdk8-huge.log.xz")]);
+}
+
+/// A recording of one chunk, moved to another day and given another length.
+fn lasting(scratch: &Scratch, day: u64, seconds: f64) -> PathBuf {
+    let mut bytes = unpacked(&fixture("jvm/jdk25-healthy.jfr.xz"));
+    let start = u64::from_be_bytes(bytes[32..40].try_into().unwrap());
+    bytes[32..40].copy_from_slice(&(start - day * 86_400_000_000_000).to_be_bytes());
+    bytes[40..48].copy_from_slice(&((seconds * 1e9) as u64).to_be_bytes());
+    scratch.write(&format!("day-{day}.jfr"), bytes)
+}
+
+fn gate(words: &str, baselines: &[&PathBuf], run: &Path) -> (i32, serde_json::Value) {
+    let mut inputs = Vec::from_iter(baselines.iter().flat_map(|path| ["--baseline".into(), (*path).clone()]));
+    inputs.push(run.to_owned());
+    let output = call(format!("check --json {words}").trim(), &inputs);
+    (output.status.code().unwrap(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+#[test]
+fn a_slowdown_fails_beyond_the_limit_and_the_baselines_noise() {
+    let scratch = Scratch::new();
+    let [a, b, c, slow] =
+        [(1, 10.0), (2, 10.1), (3, 9.9), (4, 15.0)].map(|(day, seconds)| lasting(&scratch, day, seconds));
+    let (status, check) = gate("--max-slowdown 20%", &[&a, &b, &c], &slow);
+    assert_eq!(
+        (status, &check["time"]["baseline_runs"], &check["time"]["of"]),
+        (3, &json!(3), &json!("elapsed"))
+    );
+    assert!((check["time"]["ratio"].as_f64().unwrap() - 1.5).abs() < 1e-3, "{check:#}");
+    assert_eq!(
+        [gate("--max-slowdown 1.6x", &[&a], &slow).0, gate("--max-slowdown 0%", &[&slow], &a).0],
+        [0, 0]
+    );
+    // Baselines of 10 and 15 s say nothing of a run of 16 s.
+    assert_eq!(gate("--max-slowdown 20%", &[&a, &slow], &lasting(&scratch, 5, 16.0)).0, 1);
+
+    let (status, check) = gate("", &[&a], &slow);
+    assert_eq!((status, &check["hides_slowdown"]), (0, &json!(true)));
+    assert!(text("check --baseline", &[&a, &slow]).starts_with("time     SLOWER"));
+    assert!(text("diff", &[&a, &slow]).starts_with("Time\nelapsed  from 10.00 s to 15.00 s (1.50× as long)"));
+}
+
+#[test]
+fn without_a_clock_the_total_tells_unless_it_is_small() {
+    let scratch = Scratch::new();
+    let folded =
+        |times: u32| scratch.write(&format!("{times}.folded"), format!("main;f {times}\nmain;g {times}\n"));
+    let [two, six, hundred, thousand] = [1, 3, 50, 500].map(folded);
+    let (status, check) = gate("--max-slowdown 20%", &[&hundred], &thousand);
+    assert_eq!((status, &check["time"]["of"]), (3, &json!("total")));
+    assert!((check["time"]["ratio"].as_f64().unwrap() - 10.0).abs() < 1e-9);
+    assert_eq!(gate("--max-slowdown 20%", &[&six], &two).0, 1);
+    let (status, check) = gate("", &[&two], &six);
+    assert_eq!((status, &find(&check["rules"], "rule", "regression")["status"]), (0, &json!("unknown")));
+}
+
+#[test]
+fn a_lacking_metric_is_zero_if_it_was_recorded_and_otherwise_unknown() {
+    // `jfr print --events ActiveSetting` shows the lock events on in the first two, and off in the third.
+    let [locked, healthy, unwatched] =
+        ["17-lock", "17-garbage", "25-healthy"].map(|name| fixture(&format!("jvm/jdk{name}.jfr.xz")));
+    let cured = json("diff --metric lock", &[&locked, &healthy]);
+    assert_eq!((&cured["total"]["after"], &cured["total"]["ratio"]), (&json!(0), &json!(0.0)));
+    let caught = json("diff --metric lock", &[&healthy, &locked]);
+    assert!(
+        caught["total"]["before"] == 0
+            && caught["total"]["ratio"].is_null()
+            && caught["rows"][0]["exclusive"]["after_share"].as_f64() > Some(0.5)
+    );
+    let unknown = json("diff --metric lock", &[&locked, &unwatched]);
+    assert_eq!((&unknown["total"]["after"], &unknown["rows"]), (&json!(null), &json!([])));
+    failure(2, "diff --metric no-such", &[&locked, &healthy]);
 }

@@ -4,15 +4,18 @@ use serde::Serialize;
 
 use crate::analysis::answers::diff::Diff;
 use crate::analysis::answers::report::findings_of;
+use crate::analysis::answers::slowdown::Slowdown;
 use crate::analysis::facts::jit::methods::{MethodRow, methods, named_by, not_hidden};
 use crate::analysis::facts::jit::{self, Joined, Tier};
 use crate::analysis::findings::{Finding, THRESHOLD, is_released};
-use crate::analysis::pattern;
 use crate::analysis::wording::{counted, percent};
+use crate::analysis::{Amount, pattern};
 use crate::model::{Basis, Run};
 
 /// With fewer, a method's samples may all be from warm-up.
 const FEWEST_SAMPLES: f64 = 20.0;
+/// One that is larger is not passed in silence.
+const LARGE_SLOWDOWN: f64 = 0.2;
 
 pub struct Limits<'a> {
     /// `None` for the usual threshold, and then the baseline's own findings pass.
@@ -26,6 +29,7 @@ pub struct Limits<'a> {
     pub inlined: &'a [String],
     pub max_increase: f64,
     pub max_total_increase: Option<f64>,
+    pub max_slowdown: Option<f64>,
 }
 
 impl Limits<'_> {
@@ -56,22 +60,46 @@ pub enum Status {
 pub struct Check {
     pub status: Status,
     pub rules: Vec<Rule>,
+    /// Against the baseline, where the inputs tell.
+    pub time: Option<Slowdown>,
+    /// Whether it is much slower, and no limit was set on that.
+    pub hides_slowdown: bool,
+    #[serde(skip)]
+    pub has_baseline: bool,
 }
+
+impl Check {
+    /// The change of time, unless a rule gives it.
+    pub fn time_line(&self) -> Option<String> {
+        let text = self.time.as_ref().map_or(NO_TIME, |time| &time.text);
+        let alarm = if self.hides_slowdown {
+            "SLOWER, and no rule fails on that without --max-slowdown. "
+        } else {
+            ""
+        };
+        (self.has_baseline && self.rules.iter().all(|rule| rule.rule != "slowdown"))
+            .then(|| format!("{alarm}{text}"))
+    }
+}
+
+const NO_TIME: &str = "The change of time is unknown. Record both runs with `hotseam run`.";
 
 #[derive(Serialize)]
 pub struct Rule {
-    /// `finding`, `compiled`, `inlined`, `regression` or `total`.
+    /// `finding`, `compiled`, `inlined`, `regression`, `total` or `slowdown`.
     pub rule: &'static str,
     pub status: Status,
     pub method: Option<String>,
     pub text: String,
+    /// False for one that has no part in the status of the whole.
+    pub decides: bool,
 }
 
 fn rule(rule: &'static str, status: Status, method: Option<&str>, text: impl Into<String>) -> Rule {
-    Rule { rule, status, method: method.map(String::from), text: text.into() }
+    Rule { rule, status, method: method.map(String::from), text: text.into(), decides: true }
 }
 
-pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>) -> Check {
+pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>, time: Option<Slowdown>) -> Check {
     let processes = jit::join(run);
     let mut rules = finding_rules(run, &processes, limits, from_baseline);
     let demands = [
@@ -93,8 +121,29 @@ pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>) -> Check 
         }));
     }
     rules.extend(from_baseline.into_iter().flat_map(|diff| baseline_rules(diff, limits)));
+    rules.extend(limits.max_slowdown.map(|limit| slowdown_rule(time.as_ref(), limit)));
     rules.sort_by_key(|rule| rule.status);
-    Check { status: rules.first().map_or(Status::Unknown, |rule| rule.status), rules }
+    Check {
+        status: rules.iter().find(|rule| rule.decides).map_or(Status::Unknown, |rule| rule.status),
+        hides_slowdown: limits.max_slowdown.is_none()
+            && slowdown_rule(time.as_ref(), LARGE_SLOWDOWN).status == Status::Failed,
+        has_baseline: from_baseline.is_some(),
+        rules,
+        time,
+    }
+}
+
+fn slowdown_rule(time: Option<&Slowdown>, limit: f64) -> Rule {
+    let Some(time) = time else { return rule("slowdown", Status::Unknown, None, NO_TIME) };
+    let (is_over, is_clear) =
+        (time.ratio > 1.0 + limit, time.ratio_interval.is_none_or(|[low, _]| low > 1.0));
+    let (status, remark) = match (is_over, is_clear) {
+        (true, true) => (Status::Failed, ""),
+        _ if time.has_few_samples => (Status::Unknown, " There are too few samples to tell."),
+        (true, false) => (Status::Unknown, " That may be noise; more baseline runs would tell."),
+        (false, _) => (Status::Passed, ""),
+    };
+    rule("slowdown", status, None, format!("{} The limit is {:.2}.{remark}", time.text, 1.0 + limit))
 }
 
 fn finding_rules(
@@ -190,6 +239,21 @@ fn baseline_rules(diff: &Diff, limits: &Limits) -> Vec<Rule> {
         )
     });
     let mut rules: Vec<_> = risen.collect();
+    // Scripts rely on the status 0 of such a call, and short runs have few samples every time.
+    let too_few = |name| {
+        let [before, after] = diff.samples.filter(|_| diff.has_few_samples())?;
+        let text =
+            format!("It cannot tell, from {} against the baseline's {before}.", counted(after, "sample"));
+        Some(Rule { decides: false, ..rule(name, Status::Unknown, None, text) })
+    };
+    let is_empty = |total: &Option<Amount>| total.is_none_or(|total| total.0 <= 0.0);
+    let lacking =
+        |name| rule(name, Status::Unknown, None, format!("One of the two has no {}.", diff.metric.name));
+    if is_empty(&diff.total.before) || is_empty(&diff.total.after) {
+        rules = vec![Rule { decides: limits.max_slowdown.is_none(), ..lacking("regression") }];
+    } else if rules.is_empty() {
+        rules.extend(too_few("regression"));
+    }
     if rules.is_empty() {
         rules.push(rule(
             "regression",
@@ -199,18 +263,13 @@ fn baseline_rules(diff: &Diff, limits: &Limits) -> Vec<Rule> {
         ));
     }
     rules.extend(limits.max_total_increase.map(|most| {
-        let least_ratio = diff.total.ratio_interval.map_or(diff.total.ratio, |[low, _]| low);
+        let Some(ratio) = diff.total.ratio else { return lacking("total") };
+        let least_ratio = diff.total.ratio_interval.map_or(ratio, |[low, _]| low);
         let status = if least_ratio > 1.0 + most { Status::Failed } else { Status::Passed };
-        rule(
-            "total",
-            status,
-            None,
-            format!(
-                "The total is {:.2} times the baseline's. The limit is {:.2}.",
-                diff.total.ratio,
-                1.0 + most
-            ),
-        )
+        let text = format!("The total is {ratio:.2} times the baseline's. The limit is {:.2}.", 1.0 + most);
+        too_few("total")
+            .filter(|_| status == Status::Passed)
+            .unwrap_or_else(|| rule("total", status, None, text))
     }));
     rules
 }

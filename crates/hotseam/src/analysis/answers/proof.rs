@@ -1,13 +1,19 @@
-//! Whether flags made a command faster, from runs with and without them in turn.
+//! Whether flags or another build made a command faster, from runs of each in turn.
 
 use serde::Serialize;
 
+use super::diff::Diff;
 use crate::analysis::findings::Finding;
 use crate::analysis::statistics::mean_ratio;
-use crate::model::OrderedMap;
+use crate::model::{OrderedMap, jvm_flags};
 
 /// Code layout alone moves a program's speed by about this much, so a smaller gain proves nothing.
 const LEAST_GAIN: f64 = 1.02;
+/// An interval within this factor of 1 shows that nothing changed to speak of.
+const SAME_SPEED: f64 = 1.05;
+const CONFIDENCE: f64 = 0.95;
+/// Each look at the rounds so far is another chance to be wrong, so an early end needs more (the Haybittle-Peto rule).
+const CONFIDENCE_TO_END_EARLY: f64 = 0.999;
 
 #[derive(Serialize)]
 pub struct Proof {
@@ -19,6 +25,16 @@ pub struct Proof {
     /// The command with the best flags, if any were faster.
     pub command_line: Option<String>,
     pub run_folder: String,
+    pub against: Option<Against>,
+}
+
+/// The command that the trial is measured against.
+#[derive(Serialize)]
+pub struct Against {
+    pub command: String,
+    pub run_folder: String,
+    /// From its recorded run to that of the command on trial; `None` if they recorded nothing.
+    pub diff: Option<Diff>,
 }
 
 #[derive(Serialize)]
@@ -30,10 +46,16 @@ pub struct Untried {
 /// Flags to try.
 #[derive(Clone, Serialize)]
 pub struct Idea {
-    /// A finding's kind, `user` or `combined`.
+    /// A finding's kind, a setting that `tune` tries, `user`, `combined` or `against`.
     pub kind: String,
     pub method: Option<String>,
     pub jvm_flags: Vec<String>,
+}
+
+impl Idea {
+    pub fn of(kind: &str, jvm_flags: Vec<String>) -> Self {
+        Self { kind: kind.into(), method: None, jvm_flags }
+    }
 }
 
 /// What one run cost. For each, less is better.
@@ -41,7 +63,39 @@ pub struct Idea {
 pub struct Cost {
     pub wall_seconds: f64,
     pub cpu_seconds: f64,
+    pub peak_bytes: u64,
     pub figure: Option<f64>,
+}
+
+/// Each has a run without the change and one with it, so a drift of the machine touches both. An error is why a run failed.
+pub type Rounds = Result<Vec<[Cost; 2]>, String>;
+
+fn ratios(rounds: &[[Cost; 2]], of: fn(&Cost) -> f64) -> Vec<f64> {
+    rounds.iter().map(|[without, with]| of(without) / of(with)).collect()
+}
+
+/// Of each round, by the figure or else by wall time.
+pub fn speedups(rounds: &[[Cost; 2]]) -> Vec<f64> {
+    ratios(rounds, |cost| cost.figure.unwrap_or(cost.wall_seconds))
+}
+
+fn verdict_of(rounds: &[[Cost; 2]], confidence: f64) -> Verdict {
+    match mean_ratio(&speedups(rounds), confidence) {
+        None => Verdict::Failed,
+        Some((_, [low, _])) if low > LEAST_GAIN => Verdict::Faster,
+        Some((_, [_, high])) if high < 1.0 / LEAST_GAIN => Verdict::Slower,
+        Some(_) => Verdict::NoChange,
+    }
+}
+
+fn shows_no_change(rounds: &[[Cost; 2]]) -> bool {
+    mean_ratio(&speedups(rounds), CONFIDENCE)
+        .is_some_and(|(_, [low, high])| low > 1.0 / SAME_SPEED && high < SAME_SPEED)
+}
+
+/// Whether another round may change the answer.
+pub fn is_open(rounds: &[[Cost; 2]]) -> bool {
+    verdict_of(rounds, CONFIDENCE_TO_END_EARLY) == Verdict::NoChange && !shows_no_change(rounds)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -58,6 +112,8 @@ pub struct Trial {
     #[serde(flatten)]
     pub idea: Idea,
     pub verdict: Verdict,
+    /// False if the runs vary too much to show either a change or that there is none.
+    pub conclusive: bool,
     pub speedup: Option<f64>,
     pub speedup_interval: Option<[f64; 2]>,
     pub wall_speedup: Option<f64>,
@@ -66,29 +122,29 @@ pub struct Trial {
     pub cpu_speedup_interval: Option<[f64; 2]>,
     /// Of each round: without the flags, and with them.
     pub wall_seconds: Vec<[f64; 2]>,
+    /// The medians without the flags, and with them.
+    pub peak_memory_bytes: Option<[u64; 2]>,
     pub failure: Option<String>,
 }
 
 impl Trial {
-    /// Each round has a run without the flags and one with them, so a drift of the machine touches both.
-    pub fn judge(idea: Idea, rounds: Result<Vec<[Cost; 2]>, String>) -> Self {
+    pub fn judge(idea: Idea, rounds: Rounds) -> Self {
         let (failure, rounds) = (rounds.as_ref().err().cloned(), rounds.unwrap_or_default());
-        let speedup = |of: fn(&Cost) -> f64| {
-            mean_ratio(&Vec::from_iter(rounds.iter().map(|[without, with]| of(without) / of(with)))).unzip()
-        };
-        let (wall_speedup, wall_speedup_interval) = speedup(|cost| cost.wall_seconds);
-        let (cpu_speedup, cpu_speedup_interval) = speedup(|cost| cost.cpu_seconds);
-        let (speedup, speedup_interval) = speedup(|cost| cost.figure.unwrap_or(cost.wall_seconds));
-        let verdict = match speedup_interval {
-            None => Verdict::Failed,
-            Some([low, _]) if low > LEAST_GAIN => Verdict::Faster,
-            Some([_, high]) if high < 1.0 / LEAST_GAIN => Verdict::Slower,
-            Some(_) => Verdict::NoChange,
+        let mean = |ratios: Vec<f64>| mean_ratio(&ratios, CONFIDENCE).unzip();
+        let (wall_speedup, wall_speedup_interval) = mean(ratios(&rounds, |cost| cost.wall_seconds));
+        let (cpu_speedup, cpu_speedup_interval) = mean(ratios(&rounds, |cost| cost.cpu_seconds));
+        let ((speedup, speedup_interval), verdict) =
+            (mean(speedups(&rounds)), verdict_of(&rounds, CONFIDENCE));
+        let median_peak = |side: usize| {
+            let mut peaks = Vec::from_iter(rounds.iter().map(|pair| pair[side].peak_bytes));
+            peaks.sort_unstable();
+            peaks.get(peaks.len() / 2).copied()
         };
         let wall_seconds = rounds.iter().map(|pair| pair.map(|cost| cost.wall_seconds)).collect();
         Self {
             idea,
             verdict,
+            conclusive: verdict != Verdict::NoChange || shows_no_change(&rounds),
             speedup,
             speedup_interval,
             wall_speedup,
@@ -96,6 +152,7 @@ impl Trial {
             cpu_speedup,
             cpu_speedup_interval,
             wall_seconds,
+            peak_memory_bytes: median_peak(0).zip(median_peak(1)).map(Into::into),
             failure,
         }
     }
@@ -123,15 +180,12 @@ fn winners(trials: &[Trial]) -> Vec<&Trial> {
     winners
 }
 
-/// The winners' flags together, if there are several. Where they disagree, the JVM takes the last, which is the best's.
+/// The winners' flags together, if that is a new set. Where they disagree, the best's stays.
 pub fn combined(trials: &[Trial]) -> Option<Idea> {
     let winners = winners(trials);
-    let flags: indexmap::IndexSet<_> = winners.iter().flat_map(|trial| &trial.idea.jvm_flags).collect();
-    (winners.len() > 1).then(|| Idea {
-        kind: "combined".into(),
-        method: None,
-        jvm_flags: flags.into_iter().cloned().collect(),
-    })
+    let flags =
+        winners.iter().fold(Vec::new(), |flags, trial| jvm_flags::joined(&flags, &trial.idea.jvm_flags));
+    (flags != winners.last()?.idea.jvm_flags).then(|| Idea::of("combined", flags))
 }
 
 pub fn best_flags(trials: &[Trial]) -> Option<&[String]> {
@@ -143,9 +197,22 @@ mod tests {
     use super::*;
 
     fn trial(flag: &str, rounds: &[(f64, f64)]) -> Trial {
-        let cost = |seconds| Cost { wall_seconds: seconds, cpu_seconds: 1.0, figure: None };
-        let idea = Idea { kind: "user".into(), method: None, jvm_flags: vec![flag.into()] };
-        Trial::judge(idea, Ok(rounds.iter().map(|&(without, with)| [cost(without), cost(with)]).collect()))
+        Trial::judge(Idea::of("user", vec![flag.into()]), Ok(rounds_of(rounds)))
+    }
+
+    fn rounds_of(seconds: &[(f64, f64)]) -> Vec<[Cost; 2]> {
+        let cost = |seconds| Cost { wall_seconds: seconds, cpu_seconds: 1.0, peak_bytes: 0, figure: None };
+        seconds.iter().map(|&(without, with)| [cost(without), cost(with)]).collect()
+    }
+
+    #[test]
+    fn a_wide_interval_is_open_and_inconclusive() {
+        let state = |rounds: &[(f64, f64)]| (is_open(&rounds_of(rounds)), trial("", rounds).conclusive);
+        assert_eq!(state(&[(1.0, 1.0), (2.0, 1.0), (4.0, 1.0)]), (true, false));
+        assert_eq!(state(&[(1.0, 1.0), (1.01, 1.0), (1.0, 1.01)]), (false, true));
+        // 1.22 times, give or take 6% at 95% and 53% at 99.9%.
+        assert_eq!(state(&[(1.2, 1.0), (2.5, 2.0), (4.8, 4.0)]), (true, true));
+        assert_eq!(state(&[(2.0, 1.0), (2.01, 1.0), (2.02, 1.0)]), (false, true));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::model::{
 };
 
 /// Enough for sums over processes to be right at the top.
-const MOST_KEPT: usize = 30;
+pub const MOST_KEPT: usize = 30;
 /// A hot path goes on for as long as this part of the time goes the same way.
 const SAME_WAY: f64 = 1.0 / 3.0;
 const MOST_FORKS: usize = 8;

@@ -30,6 +30,13 @@ use super::buffer::Buffer;
 use super::{Problem, Source};
 use crate::model::{Needs, Process, Run, SECOND, Time};
 
+/// Whether a recording would have held samples of the measure, had there been any.
+pub fn was_recorded(run: &Run, measure: &str) -> bool {
+    let mut sources =
+        EVENTS.iter().filter(|row| matches!(row.reading, Reading::Sampled(cost) if cost.metric == measure));
+    sources.any(|row| run.processes.iter().any(|process| process.enabled_events.contains(row.event)))
+}
+
 pub fn recognises(head: &[u8]) -> bool {
     head.starts_with(header::MAGIC)
 }

@@ -43,6 +43,9 @@ pub fn active_setting<'c>(
         .and_then(|id| metadata.index_of(id as u64))
         .map_or("", |index| &metadata.types[index].name);
     let (Some(name), Some(value)) = (event.text("name"), event.text("value")) else { return Some(()) };
+    if name == "enabled" && value == "true" {
+        resolver.process.enabled_events.insert(subject.into());
+    }
     let every_compile = &mut resolver.process.jit.every_compile_recorded;
     let mut set_period =
         |measure| samples.periods.extend(timespan_ns(&value).filter(|&ns| ns > 0).map(|ns| (measure, ns)));

@@ -1,19 +1,22 @@
 use super::page::{ALERT, DIM, GOOD, PLAIN};
 use super::table::Column::{Name, Number, Words};
 use super::table::Table;
+use super::time::place;
 use super::{Page, Text, amount, names, total};
 use crate::analysis::answers::diff::Diff;
+use crate::analysis::answers::diff::time::{Seconds, TimeChange};
 use crate::analysis::findings::Finding;
-use crate::analysis::wording::{grouped, percent};
+use crate::analysis::wording::{duration, grouped, percent};
 
 const MOST_JIT_CHANGES: usize = 20;
 
 impl Text for Diff {
     fn write(&self, page: &mut Page) {
+        write_time(page, &self.time);
         let groups = [
-            ("gained", ALERT, &self.findings_gained),
             ("lost", GOOD, &self.findings_lost),
             ("kept", DIM, &self.findings_kept),
+            ("gained", ALERT, &self.findings_gained),
         ];
         if groups.iter().any(|(_, _, findings)| !findings.is_empty()) {
             page.heading("Findings");
@@ -24,14 +27,73 @@ impl Text for Diff {
                 .for_each(|finding| page.paragraph(style, &format!("{label:<8}"), &describe(finding)));
         }
         write_costs(page, self);
-        if !self.jit_changes.is_empty() {
+        let jit_changes = Vec::from_iter(self.jit_changes.iter().filter(|change| change.matters));
+        if !jit_changes.is_empty() {
             page.heading("What the JIT did differently");
         }
-        for change in self.jit_changes.iter().take(MOST_JIT_CHANGES) {
+        for change in jit_changes.iter().take(MOST_JIT_CHANGES) {
             page.paragraph(PLAIN, "- ", &format!("{}: {}", change.name, change.text));
         }
-        if let Some(more @ 1..) = self.jit_changes.len().checked_sub(MOST_JIT_CHANGES) {
+        if let Some(more @ 1..) = jit_changes.len().checked_sub(MOST_JIT_CHANGES) {
             page.paragraph(DIM, "", &format!("{} more; --json shows all.", grouped(more as f64)));
+        }
+    }
+}
+
+fn write_time(page: &mut Page, time: &TimeChange) {
+    let or = |seconds: Option<f64>, otherwise: &str| {
+        seconds.map_or(
+            otherwise.into(),
+            |seconds| if seconds == 0.0 { "0".into() } else { duration(seconds * 1e9) },
+        )
+    };
+    page.heading("Time");
+    if time.elapsed_s.before.or(time.elapsed_s.after).or(time.working_s.before).is_none() {
+        return page.paragraph(DIM, "", "Neither input says how long its run took.");
+    }
+    for (lead, Seconds { before, after }) in [("elapsed  ", time.elapsed_s), ("working  ", time.working_s)] {
+        let ratio = before
+            .zip(after)
+            .filter(|&(before, _)| before > 0.0)
+            .map(|(before, after)| format!(" ({:.2}× as long)", after / before));
+        page.paragraph(
+            PLAIN,
+            lead,
+            &format!(
+                "from {} to {}{}",
+                or(before, "unknown"),
+                or(after, "unknown"),
+                ratio.unwrap_or_default()
+            ),
+        );
+    }
+    if matches!(time.basis, [Some(before), Some(after)] if before != after) {
+        page.paragraph(
+            DIM,
+            "",
+            "The two were recorded in different ways, which alone can move their working time.",
+        );
+    }
+    let states =
+        time.states.iter().map(|one| (one.seconds, format!("{}: {}", one.state.name(), one.state.meaning())));
+    let spots = time
+        .hot_spots
+        .iter()
+        .map(|one| (one.seconds, format!("{}{}, {}", one.method, place(&one.location), one.state.name())));
+    for (title, rows) in [("state", Vec::from_iter(states)), ("hot spot", Vec::from_iter(spots))] {
+        let mut table =
+            Table::new([("change", Number), ("before", Number), ("after", Number), (title, Name)], [1, 2]);
+        for (seconds, name) in &rows {
+            table.row([
+                format!("{:+.2} s", seconds.change()),
+                or(seconds.before, "little"),
+                or(seconds.after, "little"),
+                name.clone(),
+            ]);
+        }
+        if !rows.is_empty() {
+            page.gap();
+            table.write(page);
         }
     }
 }
@@ -51,16 +113,32 @@ fn write_costs(page: &mut Page, diff: &Diff) {
         .ratio_interval
         .map(|[low, high]| format!(", 95% interval {low:.2} to {high:.2}"))
         .unwrap_or_default();
-    let (before, after) = (amount(whole.before.0, unit), total(whole.after.0, unit));
-    page.heading(&format!("{}: from {before} to {after} ({:.2}×{interval})", diff.metric.name, whole.ratio));
+    let [before, after] = [(whole.before, amount as fn(_, _) -> _), (whole.after, total)]
+        .map(|(value, worded)| value.map_or("unknown".into(), |value| worded(value.0, unit)));
+    let ratio = whole.ratio.map(|ratio| format!(" ({ratio:.2}×{interval})")).unwrap_or_default();
+    page.heading(&format!("{}: from {before} to {after}{ratio}", diff.metric.name));
+    if whole.before.and(whole.after).is_none() {
+        return page.paragraph(
+            DIM,
+            "",
+            "One of the two did not record it. --metric chooses another measure.",
+        );
+    }
     match diff.significant_changes {
+        Some(0) if diff.has_few_samples() => {
+            return page.paragraph(
+                DIM,
+                "",
+                "There are too few samples to tell whether a procedure's share changed.",
+            );
+        }
         Some(0) => page.paragraph(GOOD, "", "No procedure's share changed significantly."),
-        Some(_) => {}
-        None => page.paragraph(
+        None if whole.ratio > Some(0.0) => page.paragraph(
             DIM,
             "",
             "The input does not count this measure's samples, so the error of a change is unknown.",
         ),
+        _ => {}
     }
     let headers = [
         ("before", Number),

@@ -12,6 +12,7 @@ mod table;
 mod time;
 mod top;
 mod tree;
+mod tuning;
 mod workers;
 
 pub(super) use jit::state as jit_state;

@@ -1,15 +1,26 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text};
 use crate::analysis::answers::proof::{Proof, Trial, Verdict};
+use crate::analysis::statistics::geometric_mean;
+use crate::analysis::wording::{bytes, counted, duration};
 
 impl Text for Proof {
     fn write(&self, page: &mut Page) {
+        if let Some(against) = &self.against {
+            page.heading(&format!("Against {}", against.command));
+            self.trials.iter().for_each(|trial| write_trial(page, "", trial, self.measure != "wall"));
+            if let Some(diff) = &against.diff {
+                page.paragraph(DIM, "", "What follows is from one recorded run of each.");
+                diff.write(page);
+            }
+            return;
+        }
         page.heading("Trials");
         if self.trials.is_empty() {
             page.paragraph(PLAIN, "", "No finding has a flag to try. --flag tries one of your own.");
         }
         for (index, trial) in self.trials.iter().enumerate() {
-            write_trial(page, index + 1, trial, self.measure != "wall");
+            write_trial(page, &format!("{:<3}", index + 1), trial, self.measure != "wall");
         }
         for untried in &self.untried {
             let place = untried.method.as_ref().map(|method| format!(" in {method}")).unwrap_or_default();
@@ -26,21 +37,35 @@ impl Text for Proof {
     }
 }
 
-fn write_trial(page: &mut Page, rank: usize, trial: &Trial, has_figure: bool) {
+pub fn write_trial(page: &mut Page, lead: &str, trial: &Trial, has_figure: bool) {
     let (style, verdict) = match trial.verdict {
         Verdict::Faster => (GOOD, "faster"),
         Verdict::Slower => (ALERT, "slower"),
+        Verdict::NoChange if !trial.conclusive => (ALERT, "inconclusive"),
         Verdict::NoChange => (BOLD, "no-change"),
         Verdict::Failed => (ALERT, "failed"),
     };
-    page.paragraph(style, &format!("{rank:<3}"), &format!("{verdict}: {}", trial.idea.jvm_flags.join(" ")));
+    let flags = trial.idea.jvm_flags.join(" ");
+    page.paragraph(
+        style,
+        lead,
+        &if flags.is_empty() { verdict.into() } else { format!("{verdict}: {flags}") },
+    );
     let purpose = match (&*trial.idea.kind, &trial.idea.method) {
-        ("user", _) => "Your own idea.".into(),
-        ("combined", _) => "The winners together.".into(),
-        (kind, Some(method)) => format!("For {kind} in {method}."),
-        (kind, None) => format!("For {kind}."),
+        ("against", _) => String::new(),
+        ("user", _) => "Your own idea. ".into(),
+        ("combined", _) => "The winners together. ".into(),
+        (kind, Some(method)) => format!("For {kind} in {method}. "),
+        (kind, None) => format!("For {kind}. "),
     };
-    page.paragraph(PLAIN, "   ", &purpose);
+    let usual = |side: usize| {
+        duration(1e9 * geometric_mean(&Vec::from_iter(trial.wall_seconds.iter().map(|pair| pair[side]))))
+    };
+    let times = match trial.wall_seconds.len() {
+        0 => String::new(),
+        rounds => format!("From {} to {}, in {}.", usual(0), usual(1), counted(rounds as f64, "round")),
+    };
+    page.paragraph(PLAIN, "   ", &(purpose + &times));
     trial
         .failure
         .iter()
@@ -59,10 +84,15 @@ fn write_trial(page: &mut Page, rank: usize, trial: &Trial, has_figure: bool) {
             &format!("{speedup:.2}× as fast (95% interval {low:.2} to {high:.2})"),
         );
     }
-    if trial.verdict == Verdict::NoChange
-        && trial.speedup_interval.is_some_and(|[low, high]| high / low > 1.2)
-    {
-        page.paragraph(DIM, "   ", "The runs vary too much to rule out a gain; more --runs would tell.");
+    if let Some([without, with]) = trial.peak_memory_bytes {
+        page.paragraph(
+            PLAIN,
+            "   memory ",
+            &format!("from {} to {} at its peak", bytes(without as f64), bytes(with as f64)),
+        );
+    }
+    if !trial.conclusive {
+        page.paragraph(DIM, "   ", "The runs vary too much to tell. More rounds or a quieter machine would.");
     }
     page.gap();
 }

@@ -3,7 +3,7 @@
 use super::page::{BOLD, DIM, PLAIN, Page};
 use crate::analysis::facts::time::{HotSpot, TimeAccount};
 use crate::analysis::wording::{call_path, duration, percent};
-use crate::model::TimeBasis;
+use crate::model::{Location, TimeBasis};
 
 const BAR_WIDTH: f64 = 30.0;
 const LEAST_SHOWN: f64 = 0.005;
@@ -38,13 +38,18 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
     }
 }
 
+/// ` (Shop.java:12)`, as far as it is known.
+pub fn place(location: &Location) -> String {
+    let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
+    location.file.as_ref().map(|file| format!(" ({file}{line})")).unwrap_or_default()
+}
+
 pub fn write_hot_spots(page: &mut Page, spots: &[HotSpot]) {
     if !spots.is_empty() {
         page.heading("Hot spots");
     }
     for spot in spots.iter().take(MOST_HOT_SPOTS) {
-        let line = spot.location.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place = spot.location.file.as_ref().map(|file| format!(" ({file}{line})")).unwrap_or_default();
+        let place = place(&spot.location);
         page.paragraph(BOLD, &format!("{:>6}  ", percent(spot.share)), &format!("{}{place}", spot.method));
         let label = spot.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
         let path = call_path(&spot.through);

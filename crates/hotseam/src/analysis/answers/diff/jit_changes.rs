@@ -6,6 +6,8 @@ use super::stacks::Key;
 use super::{Side, names};
 use crate::analysis::facts::jit::Tier;
 use crate::analysis::facts::jit::methods::{MethodRow, methods};
+use crate::analysis::findings::{Finding, THRESHOLD};
+use crate::analysis::statistics::ratio_interval;
 use crate::model::jit::C2_LEVEL;
 use crate::model::{Basis, OrderedMap};
 
@@ -13,6 +15,7 @@ use crate::model::{Basis, OrderedMap};
 const LEAST_EXCLUSIVE_SHARE: f64 = 0.02;
 const LEAST_INCLUSIVE_SHARE: f64 = 0.1;
 const FEWEST_SAMPLES: f64 = 10.0;
+const LEAST_FACTOR: f64 = 1.25;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -24,6 +27,8 @@ pub struct JitChange {
     pub before: serde_json::Value,
     pub after: serde_json::Value,
     pub text: String,
+    /// Whether the method is a finding's, or its own cost is large and clearly moved.
+    pub matters: bool,
 }
 
 /// Where several methods have one stable name, the costliest stands for them.
@@ -36,16 +41,25 @@ fn rows_of(side: &Side) -> (OrderedMap<Key, MethodRow>, f64) {
     (rows, answer.total.0)
 }
 
-pub fn jit_changes(sides: &[Side; 2]) -> Vec<JitChange> {
+fn cost_moved(rows: [&MethodRow; 2]) -> bool {
+    let samples = rows.map(|row| row.exclusive.map_or(0.0, |samples| samples.0).max(1.0));
+    let [low, high] = ratio_interval(samples[1] / samples[0], samples);
+    rows.iter().any(|row| row.exclusive_share >= Some(THRESHOLD))
+        && (low > LEAST_FACTOR || high < 1.0 / LEAST_FACTOR)
+}
+
+/// `changed` are the findings gained or lost.
+pub fn jit_changes<'f>(sides: &[Side; 2], changed: impl Iterator<Item = &'f Finding>) -> Vec<JitChange> {
+    let found = Vec::from_iter(changed.filter_map(|finding| finding.method.as_deref().map(names::stable)));
     let [(before, old_total), (after, new_total)] = sides.each_ref().map(rows_of);
-    let matters = |row: &MethodRow, total: f64| {
+    let is_costly = |row: &MethodRow, total: f64| {
         row.exclusive_share >= Some(LEAST_EXCLUSIVE_SHARE)
             || row.inclusive.is_none_or(|samples| samples.0 >= LEAST_INCLUSIVE_SHARE * total)
     };
     let mut changes = Vec::new();
     for ((name, descriptor), new) in &after {
         let old = before.get(&(name.clone(), descriptor.clone()));
-        let Some(old) = old.filter(|old| matters(old, old_total) || matters(new, new_total)) else {
+        let Some(old) = old.filter(|old| is_costly(old, old_total) || is_costly(new, new_total)) else {
             continue;
         };
         for (fact, before, after, text) in
@@ -58,6 +72,7 @@ pub fn jit_changes(sides: &[Side; 2]) -> Vec<JitChange> {
                 before,
                 after,
                 text,
+                matters: found.iter().any(|method| method == name) || cost_moved([old, new]),
             });
         }
     }

@@ -1,70 +1,86 @@
-//! What changed between two runs: costs, the JIT's treatment of methods, and findings.
+//! What changed between two runs: their time, costs, the JIT's treatment of methods, and findings.
 
 mod jit_changes;
 pub mod names;
 mod stacks;
+pub mod time;
 
 use serde::Serialize;
 
 pub use self::jit_changes::JitChange;
 use self::jit_changes::jit_changes;
 use self::stacks::{Costs, Stacks};
+use self::time::{TimeChange, Timing, time_change};
+use crate::analysis::answers::digest::digests;
 use crate::analysis::answers::flame::Flame;
-use crate::analysis::answers::report::findings_of;
 use crate::analysis::facts::jit::{self, Joined};
-use crate::analysis::findings::{Finding, THRESHOLD};
-use crate::analysis::statistics::{change_interval, ratio_interval};
+use crate::analysis::findings::{Finding, THRESHOLD, findings};
+use crate::analysis::statistics::{are_few, change_interval, ratio_interval};
 use crate::analysis::views::top::MetricInfo;
 use crate::analysis::{Amount, Unanswerable};
+use crate::model::digest::ProcessDigest;
 use crate::model::{Column, Run, Scopes, Unit, measures};
 
 /// Rows under this share cannot move enough to matter, so they do not widen the others' intervals.
 const LEAST_COMPARED_SHARE: f64 = 0.01;
 
+/// What a run has of the measure that is compared.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measured {
+    /// The inclusive and the exclusive side of an additive measure.
+    Columns(usize, usize),
+    Zero,
+    Unknown,
+}
+
 pub struct Side<'r> {
     run: &'r Run,
     processes: Vec<Joined<'r>>,
+    digests: Vec<ProcessDigest>,
     scopes: &'r Scopes,
-    /// The inclusive and the exclusive side of an additive measure.
-    columns: (usize, usize),
+    measured: Measured,
 }
 
 impl<'r> Side<'r> {
-    pub fn new(run: &'r Run, scopes: &'r Scopes, columns: (usize, usize)) -> Self {
-        Self { run, processes: jit::join(run), scopes, columns }
+    pub fn new(run: &'r Run, scopes: &'r Scopes, measured: Measured) -> Self {
+        let processes = jit::join(run);
+        Self { run, digests: digests(run, &processes), processes, scopes, measured }
     }
 
-    fn column(&self) -> &Column {
-        &self.scopes.columns[self.columns.0]
+    fn column(&self) -> Option<&Column> {
+        let Measured::Columns(inclusive, _) = self.measured else { return None };
+        Some(&self.scopes.columns[inclusive])
     }
 
-    /// The total, or its time where samples have a period, since two runs' periods may differ.
-    fn total(&self) -> (f64, Option<f64>) {
-        let column = self.column();
-        let metric = self.run.metric_named(&column.measure).filter(|_| column.unit == Unit::Samples);
-        let series = metric
-            .iter()
-            .flat_map(|metric| self.run.processes.iter().filter_map(|process| process.series.get(metric)));
+    fn total(&self) -> Option<f64> {
+        (self.measured != Measured::Unknown).then(|| self.column().map_or(0.0, |column| column.values.get(0)))
+    }
+
+    /// The time that the samples stand for, since two runs' periods may differ.
+    fn sampled_ns(&self) -> Option<f64> {
+        let metric =
+            self.run.metric_named(&self.column().filter(|column| column.unit == Unit::Samples)?.measure)?;
+        let series = self.run.processes.iter().filter_map(|process| process.series.get(&metric));
         let times = series.map(|series| {
             Some(series.period_ns? as f64 * series.samples.iter().map(|sample| sample.value).sum::<f64>())
         });
-        (column.values.get(0), times.sum::<Option<f64>>().filter(|&time| time > 0.0))
+        times.sum::<Option<f64>>().filter(|&time| time > 0.0)
     }
 
     /// How many samples the measure stands on, where the input tells.
     fn samples(&self) -> Option<f64> {
+        let own = self.column()?;
         let counts = |column: &&Column| {
-            measures::counts_samples_of(&column.measure, &self.column().measure) && column.is_inclusive()
+            measures::counts_samples_of(&column.measure, &own.measure) && column.is_inclusive()
         };
-        let column = Some(self.column())
-            .filter(|column| column.unit == Unit::Samples)
-            .or_else(|| self.scopes.columns.iter().find(counts))?;
+        let column = if own.unit == Unit::Samples { own } else { self.scopes.columns.iter().find(counts)? };
         Some(column.values.get(0)).filter(|&samples| samples > 0.0)
     }
 }
 
 #[derive(Serialize)]
 pub struct Diff {
+    pub time: TimeChange,
     pub metric: MetricInfo,
     pub total: TotalChange,
     /// Those that changed significantly first.
@@ -78,14 +94,20 @@ pub struct Diff {
     pub findings_kept: Vec<Finding>,
     #[serde(skip)]
     stacks: Stacks,
+    #[serde(skip)]
+    pub timings: [Timing; 2],
+    /// How many each total stands on, where the input tells.
+    #[serde(skip)]
+    pub samples: Option<[f64; 2]>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TotalChange {
-    pub before: Amount,
-    pub after: Amount,
-    pub ratio: f64,
+    /// `None` where the measure was not recorded.
+    pub before: Option<Amount>,
+    pub after: Option<Amount>,
+    pub ratio: Option<f64>,
     pub ratio_interval: Option<[f64; 2]>,
 }
 
@@ -119,6 +141,10 @@ impl Change {
 }
 
 impl Diff {
+    pub fn has_few_samples(&self) -> bool {
+        self.samples.is_some_and(are_few)
+    }
+
     pub fn flame(&self) -> Flame {
         self.stacks.flame(&self.metric.name)
     }
@@ -131,45 +157,47 @@ impl Diff {
 }
 
 pub fn diff(sides: &[Side; 2]) -> Result<Diff, Unanswerable> {
-    let [before, after] = sides.each_ref().map(Side::column);
-    if before.unit != after.unit {
+    let columns = Vec::from_iter(sides.iter().filter_map(Side::column));
+    let column = columns.last().ok_or_else(|| Unanswerable("neither input has values to compare".into()))?;
+    if column.unit != columns[0].unit {
         let [before, after] =
-            [before, after].map(|column| format!("{} ({})", column.measure, column.unit.name()));
+            [columns[0], column].map(|column| format!("{} ({})", column.measure, column.unit.name()));
         return Err(Unanswerable(format!(
             "{before} cannot be compared with {after}; choose one of both with --metric"
         )));
     }
-    let [(old_total, old_time), (new_total, new_time)] = sides.each_ref().map(Side::total);
-    if old_total <= 0.0 || new_total <= 0.0 {
-        return Err(Unanswerable(format!(
-            "one of the two has no {}, so there is nothing to compare",
-            before.measure
-        )));
-    }
-    let samples = sides[0].samples().zip(sides[1].samples()).map(<[f64; 2]>::from);
-    let ratio = new_time.zip(old_time).map_or(new_total / old_total, |(new, old)| new / old);
+    let totals = sides.each_ref().map(Side::total);
+    let both = |of: fn(&Side) -> Option<f64>| of(&sides[0]).zip(of(&sides[1])).map(<[f64; 2]>::from);
+    let samples = both(|side| side.samples());
+    let ratio = both(|side| side.sampled_ns())
+        .or_else(|| both(|side| side.total()))
+        .map(|[old, new]| new / old)
+        .filter(|ratio| ratio.is_finite());
     let has_descriptors = |side: &Side| {
         side.run.symbols.function_ids().any(|function| side.run.symbols.is_jvm_method(function))
     };
     let stacks = Stacks::of(sides, sides.iter().all(has_descriptors));
-    let rows = rows(&stacks, samples);
+    let rows = if totals.contains(&None) { Vec::new() } else { rows(&stacks, samples) };
     let [findings_gained, findings_lost, findings_kept] = compare_findings(sides);
     Ok(Diff {
-        metric: MetricInfo { name: after.measure.clone(), unit: after.unit },
+        time: time_change(sides.each_ref().map(|side| (side.run, &side.digests[..]))),
+        metric: MetricInfo { name: column.measure.clone(), unit: column.unit },
         total: TotalChange {
-            before: Amount(old_total),
-            after: Amount(new_total),
+            before: totals[0].map(Amount),
+            after: totals[1].map(Amount),
             ratio,
-            ratio_interval: samples.map(|samples| ratio_interval(ratio, samples)),
+            ratio_interval: ratio.zip(samples).map(|(ratio, samples)| ratio_interval(ratio, samples)),
         },
         significant_changes: samples.map(|_| rows.iter().filter(|row| row.significant == Some(true)).count()),
         rows,
         rows_left_out: 0,
-        jit_changes: jit_changes(sides),
+        jit_changes: jit_changes(sides, findings_gained.iter().chain(&findings_lost)),
         findings_gained,
         findings_lost,
         findings_kept,
         stacks,
+        timings: sides.each_ref().map(|side| Timing::of(side.run, &side.digests)),
+        samples,
     })
 }
 
@@ -207,7 +235,7 @@ fn rows(stacks: &Stacks, samples: Option<[f64; 2]>) -> Vec<Row> {
 
 /// Gained, lost and kept. A finding that only drifts across the threshold is kept.
 fn compare_findings(sides: &[Side; 2]) -> [Vec<Finding>; 3] {
-    let [before, after] = sides.each_ref().map(|side| findings_of(side.run, &side.processes));
+    let [before, after] = sides.each_ref().map(|side| findings(side.run, &side.digests));
     let is_in = |finding: &Finding, others: &[Finding]| {
         let method =
             |finding: &Finding| finding.method.as_deref().map(|name| names::stable(name).into_owned());

@@ -1,6 +1,6 @@
 //! The stacks of two runs in one tree, matched by stable names.
 
-use super::{Side, names};
+use super::{Measured, Side, names};
 use crate::analysis::answers::flame::{Flame, FlameFrame, LEAST_SHARE, MOST_DEPTH, RanAs};
 use crate::analysis::outermost::outermost;
 use crate::model::{FrameId, Map, NodeId, OrderedSet, Tree, Unit};
@@ -40,10 +40,11 @@ pub struct Stacks {
 impl Stacks {
     pub fn of(sides: &[Side; 2], with_descriptors: bool) -> Self {
         let (mut tree, mut keys, mut own) = (Tree::default(), OrderedSet::default(), vec![Costs::default()]);
-        for (position, Side { run, scopes, columns, .. }) in sides.iter().enumerate() {
+        for (position, Side { run, scopes, measured, .. }) in sides.iter().enumerate() {
+            let Measured::Columns(_, exclusive) = *measured else { continue };
             let (size, mut key_of) = (scopes.all().len(), Map::default());
-            let column = &scopes.columns[columns.1];
-            let weighted = &scopes.columns[column.weighted.unwrap_or(columns.1)].values;
+            let column = &scopes.columns[exclusive];
+            let weighted = &scopes.columns[column.weighted.unwrap_or(exclusive)].values;
             let (values, weights, whole) =
                 (column.values.to_dense(size), weighted.to_dense(size), weighted.get(0));
             let mut node_of = vec![NodeId::ROOT; size];
@@ -62,7 +63,7 @@ impl Stacks {
                 own.resize(tree.size(), Costs::default());
                 let costs = &mut own[node_of[index].index()];
                 costs.values[position] += values[index];
-                costs.shares[position] += weights[index] / whole;
+                costs.shares[position] += if whole > 0.0 { weights[index] / whole } else { 0.0 };
             }
         }
         let mut inclusive = own.clone();

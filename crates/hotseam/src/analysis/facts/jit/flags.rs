@@ -76,6 +76,19 @@ impl<'r> Flags<'r> {
     }
 }
 
+/// The flag that uses an archive of classes and the one that makes it, if the JVM could have one and has none.
+pub fn class_archive(jvm: &Jvm) -> Option<(&'static str, &'static str)> {
+    let has_archive =
+        ["SharedArchiveFile", "AOTCache"].iter().any(|flag| Flags::of(jvm).value(flag).is_some());
+    // No archive is made from a class path that has a folder of classes.
+    let is_from_jars = !jvm.code_sources.is_empty() && jvm.code_sources.values().all(|source| source != "/");
+    match jvm.feature_version().filter(|_| is_from_jars && !has_archive)? {
+        25.. => Some(("-XX:AOTCache=app.aot", "-XX:AOTCacheOutput=app.aot")),
+        13.. => Some(("-XX:SharedArchiveFile=app.jsa", "-XX:ArchiveClassesAtExit=app.jsa")),
+        _ => None,
+    }
+}
+
 /// Patterns are `pkg.Class::method`, `pkg/Class.method` or `pkg/Class,method`, with `*` at either end of a part.
 fn names_method(pattern: &str, method: &str) -> bool {
     let pattern = pattern.split('(').next().unwrap_or(pattern).trim_end_matches(",true");

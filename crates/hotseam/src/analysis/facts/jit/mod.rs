@@ -3,7 +3,7 @@
 mod contexts;
 mod decisions;
 mod facts;
-mod flags;
+pub mod flags;
 mod keys;
 mod method_digests;
 pub mod methods;

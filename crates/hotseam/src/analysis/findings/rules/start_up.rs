@@ -6,6 +6,7 @@ use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::functions;
+use crate::analysis::facts::jit::flags::class_archive;
 use crate::analysis::facts::jit::{Joined, Tier};
 use crate::analysis::wording::duration;
 use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Run, State, jvm_names};
@@ -154,15 +155,7 @@ fn cure(joined: &Joined, loads_much: bool) -> (Vec<String>, String) {
     let mut advice = String::from(
         "Start it less often, as with a daemon or one run for many inputs, or load fewer classes.",
     );
-    let has_archive = ["SharedArchiveFile", "AOTCache"].iter().any(|flag| joined.flags.value(flag).is_some());
-    // No archive is made from a class path that has a folder of classes.
-    let is_from_jars = !jvm.code_sources.is_empty() && jvm.code_sources.values().all(|source| source != "/");
-    let archive = match jvm.feature_version().filter(|_| loads_much && is_from_jars && !has_archive) {
-        Some(25..) => Some(("-XX:AOTCache=app.aot", "-XX:AOTCacheOutput=app.aot")),
-        Some(13..) => Some(("-XX:SharedArchiveFile=app.jsa", "-XX:ArchiveClassesAtExit=app.jsa")),
-        _ => None,
-    };
-    if let Some((uses, makes)) = archive {
+    if let Some((uses, makes)) = class_archive(jvm).filter(|_| loads_much) {
         advice += &format!(" An archive keeps the classes ready: make it in one run with {makes}.");
         flags.push(uses.into());
     }

@@ -1,0 +1,16 @@
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::record::stopwatch;
+
+/// Started by `prove` and `tune`, to time one run
+#[derive(clap::Args)]
+pub struct Args {
+    result: PathBuf,
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<()> {
+    stopwatch::serve(&args.result, &args.command)
+}
