@@ -195,6 +195,7 @@ fn the_earliest_of_many_jvms_make_room() {
         let script = r#"for n in 1 2 3 4 5 6; do "$JAVA" -cp "$CLASSES" Sleepers 0.7; done"#;
         let run = Case::on(jdk, "many").args(&["--max-size", "4M"]).script(jdk, script).run();
         assert_unharmed(&run, 0, &"done\n".repeat(6));
+        assert_eq!(run.json("manifest.json")["exit_status"], 0);
         assert!(run.warned("earliest JVMs were dropped") && (1..6).contains(&run.processes().len()));
         assert!(files_below(&run.folder).map(|(_, bytes)| bytes).sum::<u64>() <= 4_000_000);
     });

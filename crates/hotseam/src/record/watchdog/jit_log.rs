@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -33,6 +34,14 @@ fn open(path: &Path) -> Option<File> {
 
 fn length(file: &File) -> u64 {
     file.metadata().map_or(0, |state| state.len())
+}
+
+fn end_of_line_before(file: &File, end: u64) -> u64 {
+    let from = end.saturating_sub(1 << 12);
+    let mut last = vec![0; (end - from) as usize];
+    let found =
+        file.read_exact_at(&mut last, from).ok().and_then(|()| last.iter().rposition(|&byte| byte == b'\n'));
+    found.map_or(end, |position| from + position as u64 + 1)
 }
 
 impl JitLog {
@@ -99,7 +108,7 @@ impl JitLog {
         {
             if fs::remove_file(path).is_ok() {
                 let target = self.folder.path().join(path.file_name().unwrap_or_default());
-                let mut start = file.take((length(file) as f64 * kept) as u64);
+                let mut start = file.take(end_of_line_before(file, (length(file) as f64 * kept) as u64));
                 let _ = File::create(target).and_then(|mut copy| io::copy(&mut start, &mut copy));
             }
             let _ = file.set_len(0);

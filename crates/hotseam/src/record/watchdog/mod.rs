@@ -5,7 +5,7 @@ mod jvm;
 mod limits;
 
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, parent_id};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -55,8 +55,9 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
     let (sender, from_hotseam) = channel();
     std::thread::spawn(move || io::stdin().read_exact(&mut [0]).map(|()| sender.send(())));
 
-    let folder = RunFolder::at(folder);
+    let (folder, hotseam) = (RunFolder::at(folder), parent_id());
     let (mut limits, mut due, mut told) = (Limits::new(folder.clone(), budget), Instant::now(), 0);
+    let mut has_heard = false;
     loop {
         let heard = from_hotseam.recv_timeout(POLL);
         let start = Instant::now();
@@ -67,10 +68,12 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
         match heard {
             Ok(()) => {
                 let _ = writeln!(io::stdout(), "{}", serde_json::to_string(limits.hand_over())?);
+                (told, has_heard) = (limits.notes.warnings.len(), true);
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
-                if told != limits.notes.warnings.len() {
+                // While hotseam lives, the manifest is its own to write.
+                if told != limits.notes.warnings.len() && (!has_heard || parent_id() != hotseam) {
                     told = limits.notes.warnings.len();
                     add_to_manifest(&folder, &limits.notes.warnings);
                 }
