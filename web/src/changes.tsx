@@ -42,7 +42,7 @@ function Flame({ frames }: { frames: FlameFrame[] }): JSX.Element {
         <span class="legend">{LEGEND.map((change) => <span><i style={{ background: colour(change) }} />{change ? `${points(change)} points` : "no change"}</span>)}</span>
         <button disabled={!zoomed} onClick={() => setZoomed(undefined)}>Reset zoom</button>
       </p>
-      <div class="changed-frames"><div style={{ height: `${rows * ROW}px` }}>{shown.map(box)}</div></div>
+      <div class="changed-frames" tabIndex={0} role="group" aria-label="Differential flame graph"><div style={{ height: `${rows * ROW}px` }}>{shown.map(box)}</div></div>
       <p class="dim">A frame's width is the mean of its two shares, so code that is new or gone shows too. Click to zoom.</p>
     </div>
   );
@@ -72,24 +72,26 @@ export function ChangesView({ changes, change }: { changes: Changes; change: Cha
   const { metric, total, rows, jit_changes: jit } = changes;
   const before = total.before === null ? "unknown" : amount(total.before, metric.unit);
   const after = total.after === null ? "unknown" : amountWithUnit(total.after, metric.unit);
-  const told = (label: string) => ({ kind, method, share }: Finding): JSX.Element =>
-    <p><b class={label === "Gained" ? "subject" : ""}>{label}:</b> {kind}{method && ` in ${shortName(method)}`}, {percent(share ?? 0)}</p>;
+  const interval = total.ratio_interval ? `, 95% interval ${total.ratio_interval.map((ratio) => ratio.toFixed(2)).join(" to ")}` : "";
+  const told = (label: string) => ({ kind, method, share, share_interval: interval }: Finding): JSX.Element =>
+    <p><b class={label === "Gained" ? "subject" : ""}>{label}:</b> {kind}{method && ` in ${shortName(method)}`}, {percent(share)}{interval && <span class="dim"> (95% interval {interval.map(percent).join(" to ")})</span>}</p>;
   const notes = [...changes.findings_gained.map(told("Gained")), ...changes.findings_lost.map(told("Lost")), ...changes.findings_kept.map(told("Kept"))];
   return (
-    <div class="sheet">
+    <div class="sheet" tabIndex={0} data-view role="group" aria-label="Changes">
+      <h2>From {changes.names[0]} to {changes.names[1]}</h2>
       <Time time={changes.time} />
-      <h2>{metric.name}: from {before} to {after}{total.ratio !== null && ` (${total.ratio.toFixed(2)}×)`}</h2>
       <div class="card">
         {notes.length > 0 ? notes : <p>Neither run has a finding.</p>}
         {jit.map(({ name, text }) => <p><span title={name}>{shortName(name)}</span>: {text}</p>)}
       </div>
+      <h2>{metric.name}: from {before} to {after}{total.ratio !== null && ` (${total.ratio.toFixed(2)}×${interval})`}</h2>
       <Flame frames={changes.frames} />
       <div class="card">
         <table>
           <tr><th>Exclusive share</th><th>Before</th><th>After</th><th>Points</th><th>95% interval</th></tr>
           {rows.map(({ name, descriptor, exclusive: own, significant }) => (
             <tr class={significant === false ? "dim" : ""}>
-              <td class="name">{own.after > 0 ? <MethodLink name={name} id={name + (descriptor ?? "")} change={change} /> : shortName(name)}</td>
+              <td class="name">{own.after > 0 ? <MethodLink method={{ name, descriptor }} change={change} /> : shortName(name)}</td>
               <td>{percent(own.before_share)}</td>
               <td>{percent(own.after_share)}</td>
               <td>{significant ? <b>{points(own.share_change)} *</b> : points(own.share_change)}</td>
@@ -97,7 +99,7 @@ export function ChangesView({ changes, change }: { changes: Changes; change: Cha
             </tr>
           ))}
         </table>
-        <p class="dim">* marks a significant change. The other tabs show the second run.</p>
+        <p class="dim">Shares that moved by half a point or more; * marks a significant change. The other tabs show the second run.</p>
       </div>
     </div>
   );

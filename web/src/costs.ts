@@ -1,40 +1,52 @@
-// One measure's values for a thread and a time window. Mirrors Scopes::propagate.
+// One measure's values for some threads, a state and a time window. Mirrors Scopes::propagate.
 
-import type { PageMetric } from "./data";
+import type { PageMetric, Samples } from "./data";
 import { isFrame, type Scopes } from "./scopes";
+import type { Range } from "./state";
 
 export interface Costs {
   scopes: Scopes;
+  measure: PageMetric | undefined;
+  selection: Selection;
   unit: string;
   total: number;
   inclusive: Float64Array;
   exclusive: Float64Array;
 }
 
+/** Null stands for all. */
 export interface Selection {
-  thread: number | null;
-  /** In ms; the end is not part of it. */
-  window: [number, number] | null;
+  threads: Set<number> | null;
+  /** A position in the data's states. */
+  state: number | null;
+  window: Range | null;
 }
 
-export function costsOf(scopes: Scopes, measure: PageMetric | undefined, { thread, window }: Selection): Costs {
+export const isAccount = (measure?: PageMetric): boolean => Boolean(measure?.samples?.state.length);
+
+export function eachSelected(samples: Samples, { threads, state, window }: Selection, use: (index: number) => void): void {
+  const [from, to] = window ?? [-Infinity, Infinity];
+  samples.time.forEach((time, index) => {
+    if (from <= time && time < to && (state === null || samples.state[index] === state) && (!threads || threads.has(samples.thread[index]))) use(index);
+  });
+}
+
+export function costsOf(scopes: Scopes, measure: PageMetric | undefined, selection: Selection): Costs {
   const inclusive = new Float64Array(scopes.count);
   const exclusive = new Float64Array(scopes.count);
-  if (measure?.samples) {
-    const { scope, thread: threads, time, value } = measure.samples;
-    const [from, to] = window ?? [-Infinity, Infinity];
-    scope.forEach((leaf, index) => {
-      if ((thread === null || threads[index] === thread) && from <= time[index] && time[index] < to) {
-        inclusive[leaf] += value[index];
-      }
-    });
+  const samples = measure?.samples;
+  if (samples) {
+    eachSelected(samples, selection, (index) => (inclusive[samples.scope[index]] += samples.value[index]));
     propagate(scopes, inclusive, exclusive);
   } else {
-    const sides = thread === null ? measure?.stored : measure?.stored_by_thread.find(([own]) => own === thread)?.[1];
-    for (const [scope, value] of sides?.[0] ?? []) inclusive[scope] = value;
-    for (const [scope, value] of sides?.[1] ?? []) exclusive[scope] = value;
+    const { threads } = selection;
+    const parts = threads ? measure?.stored_by_thread.filter(([thread]) => threads.has(thread)).map(([, sides]) => sides) : [measure?.stored];
+    for (const sides of parts ?? []) {
+      for (const [scope, value] of sides?.[0] ?? []) inclusive[scope] += value;
+      for (const [scope, value] of sides?.[1] ?? []) exclusive[scope] += value;
+    }
   }
-  return { scopes, unit: measure?.unit ?? "samples", total: inclusive[0], inclusive, exclusive };
+  return { scopes, measure, selection, unit: measure?.unit ?? "samples", total: inclusive[0], inclusive, exclusive };
 }
 
 function propagate(scopes: Scopes, inclusive: Float64Array, exclusive: Float64Array): void {

@@ -1,5 +1,19 @@
 // Generated from the Rust types: `HOTSEAM_WRITE_TYPES=1 cargo test --lib pages_types`.
 
+export type Activity = {
+/**
+ * Start and length.
+ */
+gc_pauses: Array<[number, number]>,
+/**
+ * When each ended.
+ */
+compiles: Array<number>,
+/**
+ * For each process: times, with the bytes in use and with its share of all cores.
+ */
+heap: Array<Array<[number, number]>>, cpu: Array<Array<[number, number]>>, };
+
 export type AllocatedClass = { name: string, bytes: Amount, share: number, };
 
 export type Amount = number;
@@ -8,7 +22,7 @@ export type BackgroundCpu = { gc: number | null, jit: number | null, };
 
 export type Basis = "measured" | "imported" | "lower-bound" | "estimated" | "unavailable";
 
-export type CallSite = { caller: string, callee: string,
+export type CallSite = { caller: string, callee: string, caller_descriptor: string | null, callee_descriptor: string | null,
 /**
  * The compiled method, which is the caller or has the caller inlined.
  */
@@ -22,7 +36,11 @@ export type Change = { before: Amount, after: Amount, before_share: number, afte
 
 export type ChangedRow = { name: string, descriptor: string | null, exclusive: Change, inclusive: Change, significant: boolean | null, };
 
-export type Changes = { time: TimeChange, metric: MetricInfo, total: TotalChange, rows: Array<ChangedRow>, jit_changes: Array<JitChange>, findings_gained: Array<Finding>, findings_lost: Array<Finding>, findings_kept: Array<Finding>, frames: Array<FlameFrame>, };
+export type Changes = {
+/**
+ * Of the two runs.
+ */
+names: [string, string], time: TimeChange, metric: MetricInfo, total: TotalChange, rows: Array<ChangedRow>, jit_changes: Array<JitChange>, findings_gained: Array<Finding>, findings_lost: Array<Finding>, findings_kept: Array<Finding>, frames: Array<FlameFrame>, };
 
 export type Code = {
 /**
@@ -36,7 +54,11 @@ identity: number, call: number, procedure: number, file: number, file_name: stri
 /**
  * The end of the path of its source file.
  */
-source: string | null, };
+source: string | null, origin: Origin,
+/**
+ * Its line in the page's block of methods.
+ */
+method?: number, };
 
 export type Codegen = { statistics: { [key in string]: number | null }, basis: { [key in string]: Basis },
 /**
@@ -60,11 +82,15 @@ export type ColumnInfo = { id: number, name: string, unit: Unit, type: MetricTyp
 
 export type Combine = "sum" | "min" | "max";
 
-export type Data = { graph_svg: string | null, report: Report, changes: Changes | null, warnings: Array<string>, codes: Array<Code>, ran_as_names: [RanAs, RanAs, RanAs, RanAs, RanAs, RanAs, RanAs], flat_by_statements: boolean, threads: Array<string>, measures: Array<PageMetric>, finished: FinishedTables | null, duration_ms: number | null,
+export type Data = { report: Report, changes: Changes | null, warnings: Array<string>, codes: Array<Code>, ran_as_names: [RanAs, RanAs, RanAs, RanAs, RanAs, RanAs, RanAs], flat_by_statements: boolean, threads: Array<string>, measures: Array<PageMetric>, finished: FinishedTables | null, duration_ms: number | null,
 /**
- * Start and length, in ms.
+ * With what each means.
  */
-gc_pauses: Array<[number, number]>, methods: Array<MethodRow>, workers: Workers, loops_left_out: number, codegen: Codegen | null,
+states: Array<[State, string]>, activity: Activity, workers: Workers,
+/**
+ * Of each loop, where it is on the timeline's clock.
+ */
+loop_starts_ms: Array<number | null>, loops_left_out: number, codegen: Codegen | null,
 /**
  * By [`Code::source`].
  */
@@ -266,6 +292,8 @@ export type MetricInfo = { name: string, unit: Unit, };
 
 export type MetricType = "EXCLUSIVE" | "INCLUSIVE";
 
+export type Origin = "user" | "library" | "runtime" | "native" | "kernel" | "recorder" | "unknown";
+
 export type PageMetric = { name: string, unit: Unit, samples: Samples | null, stored: [Array<[number, number]>, Array<[number, number]>] | null, stored_by_thread: Array<[number, [Array<[number, number]>, Array<[number, number]>]]>, };
 
 export type Prediction = { partitioner: string, workers: number, task_size: number, predicted_ms: number, };
@@ -304,7 +332,11 @@ time: Array<number>, value: Array<Amount>,
 /**
  * For the measure of running code: each sample's position in [`RanAs::ALL`].
  */
-ran_as: Array<number>, };
+ran_as: Array<number>,
+/**
+ * For the time account: each piece's position in [`crate::model::State::WORKING`], and its length in µs.
+ */
+state: Array<number>, length: Array<number>, };
 
 export type Seconds = { before: number | null, after: number | null, };
 
@@ -338,7 +370,7 @@ export type Straggler = { worker: string,
 /**
  * Its longest task, and the method that it was sampled in most.
  */
-task: string | null, method: string | null, };
+task: string | null, method: string | null, descriptor: string | null, };
 
 export type Summary = { processes: Array<ProcessSummary>, samples: Amount, samples_by_tier: TierCounts, samples_by_tier_basis: Basis,
 /**

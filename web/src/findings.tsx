@@ -1,78 +1,79 @@
-// The first view: what made the program slow, and where its time went.
+// What made the program slow, each cause with its evidence and its fix.
 
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Finding } from "./data";
-import { percent, shortName } from "./format";
-import { childrenOf, rowOf, valuesOf } from "./rows";
-import { methodKey } from "./scopes";
-import type { Change } from "./state";
-import { CostBar, MethodLink, TierBar, type ViewProps } from "./widgets";
+import { forShell, percent, placeOf, shortName } from "./format";
+import type { State } from "./state";
+import type { ViewProps } from "./widgets";
 
-const HOTTEST = 12;
 const LINKS = { flame: "Flame graph", "top-down": "Top-down", "bottom-up": "Bottom-up", flat: "Flat" };
 
-function Setting({ text }: { text: string }): JSX.Element {
-  const [label, setLabel] = useState("Copy");
-  const copy = (): void => void navigator.clipboard.writeText(text).then(() => setLabel("Copied"), () => setLabel("Select and copy"));
-  return <div class="setting"><code>{text}</code><button onClick={copy}>{label}</button></div>;
+/** Opens the flame graph, and the source at its line. */
+export function stacksOf(place: Pick<Finding, "method" | "descriptor" | "location"> | undefined, metric = ""): Partial<State> {
+  const method = place?.method && { method: place.method + (place.descriptor ?? ""), line: String(place.location.line ?? "") };
+  return { view: "flame", metric, state: "", zoom: "", ...method };
 }
 
-function Card({ finding, change }: { finding: Finding; change: Change }): JSX.Element {
+function Setting({ words }: { words: string[] }): JSX.Element {
+  const [label, setLabel] = useState("Copy");
+  const code = useRef<HTMLElement>(null);
+  const text = words.map(forShell).join(" ");
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(text);
+      setLabel("Copied");
+    } catch {
+      // A page served over plain HTTP has no clipboard API.
+      if (code.current) getSelection()?.selectAllChildren(code.current);
+      setLabel(document.execCommand("copy") ? "Copied" : "Press Ctrl+C");
+    }
+  };
+  return <div class="setting"><code ref={code}>{text}</code><button onClick={() => void copy()}>{label}</button></div>;
+}
+
+function Card({ finding, costs, change }: ViewProps & { finding: Finding }): JSX.Element {
   const { location, fix, share_interval: interval } = finding;
-  const method = finding.method && finding.method + (finding.descriptor ?? "");
+  // The JIT's findings are shares of the main metric, and the others of the time account.
+  const stacks = { ...stacksOf(finding, finding.share_of === "samples" ? "" : costs.measure?.name), thread: "", from: "", to: "" };
   return (
     <article class="card finding">
       <div class="share">
-        <b>{finding.share === null ? "unknown" : percent(finding.share)}</b>
+        <b>{percent(finding.share)}</b>
         <span class="dim">of {finding.share_of.replaceAll("-", " ")}</span>
         {interval && <span class="dim" title="95% interval">{interval.map(percent).join(" to ")}</span>}
       </div>
       <div>
         <h3>{finding.method && ["samples", "working-time"].includes(finding.share_of) && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
-        <p class="dim">{[finding.kind, location.file && [location.file, location.line].filter(Boolean).join(":")].filter(Boolean).join(" · ")}</p>
+        <p class="dim">
+          {finding.kind}{location.file && " · "}
+          {location.file && (finding.method ? <button class="link place" onClick={() => change(stacks)}>{placeOf(location)}</button> : placeOf(location))}
+        </p>
         <ul>{finding.evidence.map(({ text }) => <li key={text}>{text}</li>)}</ul>
         {fix.advice && <p><b>Fix.</b> {fix.advice}</p>}
-        {[fix.jvm_flags, fix.engine_settings].map((words) => words.length > 0 && <Setting text={words.join(" ")} />)}
+        {[fix.jvm_flags, fix.engine_settings].map((words) => words.length > 0 && <Setting words={words} />)}
         <p class="links">
           {finding.kind === "worker-skew" && <button class="link" onClick={() => change({ view: "workers" })}>Workers</button>}
-          {method && Object.entries(LINKS).map(([view, label]) => (
-            <button key={view} class="link" onClick={() => change({ view, method, zoom: "" })}>{label}</button>
-          ))}
+          {finding.method && Object.entries(LINKS).map(([view, label]) => <button key={view} class="link" onClick={() => change({ ...stacks, view })}>{label}</button>)}
         </p>
       </div>
     </article>
   );
 }
 
-export function Findings({ costs, change }: ViewProps): JSX.Element {
-  const { scopes } = costs;
-  const { report, warnings } = scopes.data;
-  const hottest = useMemo(() => {
-    const rows = childrenOf(rowOf("root", [0]), "bottom-up", scopes);
-    const costed = rows.map((row) => ({ code: scopes.code(row.scope), own: valuesOf(row, costs)[1] }));
-    return costed.filter(({ own }) => own > 0).sort((a, b) => b.own - a.own).slice(0, HOTTEST);
-  }, [costs]);
+export function Findings(props: ViewProps): JSX.Element {
+  const { report, measures } = props.costs.scopes.data;
+  const verdicts = {
+    findings: "",
+    "no-known-cause": "No cause that hotseam knows takes a notable share of this run.",
+    "too-little-seen": "Too little of this run was seen to judge it.",
+  };
+  const verdict = measures.length === 0 ? "This input has no samples, so it cannot say where the time went." : verdicts[report.verdict];
   return (
-    <div class="sheet">
-      <h2>Findings</h2>
-      {report.findings.map((finding) => <Card finding={finding} change={change} />)}
-      {report.verdict === "no-known-cause" && <p class="card">No cause that hotseam knows takes a notable share of this run.</p>}
-      {report.verdict === "too-little-seen" && <p class="card">Too little of this run was seen to judge it.</p>}
+    <>
+      {report.findings.map((finding) => <Card finding={finding} {...props} />)}
+      {verdict && <p class="card">{verdict}</p>}
       {report.summary.machine_was_slow && <p class="card">Other processes kept the machine busy, so part of this run's slowness is not the program's.</p>}
-      {hottest.length > 0 && <h2>Where the time went</h2>}
-      {hottest.length > 0 && (
-        <div class="card">
-          <TierBar tiers={report.summary.samples_by_tier} />
-          <div class="pair dim"><span>Method</span><span>Exclusive {scopes.data.measures[0].name}</span></div>
-          {hottest.map(({ code, own }) => (
-            <div class="pair"><MethodLink name={code.name} id={methodKey(code)} change={change} /><CostBar value={own} costs={costs} /></div>
-          ))}
-        </div>
-      )}
-      {report.unknowns.length + warnings.length > 0 && <h2>What this input cannot tell</h2>}
-      {report.unknowns.map(({ what, how_to_record: how }) => <p key={what}>{what} <span class="dim">{how}</span></p>)}
-      {warnings.map((warning) => <p key={warning}>Warning: {warning}</p>)}
-    </div>
+    </>
   );
 }

@@ -2,62 +2,62 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { ALL_RAN_AS, amountWithUnit, matches, percent, shortName, RAN_AS } from "./format";
+import { type Colouring, colouringsFor, remembered } from "./colouring";
+import { amountWithUnit, matches, percent, shortName } from "./format";
 import { type Box, type Frame, frameAt, framesBelow, layout, pathTo, rootFrame } from "./frames";
-import { isMethod, methodKey } from "./scopes";
+import { isMethod, isUsers, methodKey } from "./scopes";
 import type { State } from "./state";
 import { useViewport, type Viewport } from "./viewport";
 import { Legend, type ViewProps } from "./widgets";
 
 const ROW = 19;
 const LETTER = 6.7;
-/** For inputs that do not say how code ran. */
-const PLAIN = ["#9cc7ee", "#b9def6", "#a9d3e0", "#c3d3f2"];
+const INK = "#14181f";
+const ROOT_COLOUR = "#c9ced6";
 
-function draw(canvas: HTMLCanvasElement, boxes: Box[], { top, width, height }: Viewport, state: State, isPlain: boolean): void {
+function draw(canvas: HTMLCanvasElement, boxes: Box[], { top, width, height }: Viewport, state: State, colouring: Colouring): void {
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   const pen = canvas.getContext("2d");
   if (!pen) return;
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "11px ui-monospace, monospace";
-  pen.strokeStyle = getComputedStyle(canvas).color;
+  pen.strokeStyle = INK;
   pen.lineWidth = 2;
   for (const { frame, depth, left, width: own } of boxes) {
     const y = depth * ROW - top;
     if (y < -ROW || y > height) continue;
     pen.globalAlpha = matches(frame.code.name, state.search) ? 1 : 0.3;
-    pen.fillStyle = isPlain ? PLAIN[frame.code.procedure % PLAIN.length] : RAN_AS[frame.ranAs].colour;
+    pen.fillStyle = frame.parent ? colouring(frame).colour : ROOT_COLOUR;
     pen.fillRect(left, y, own > 2 ? own - 1 : own, ROW - 1);
     if (own > 3 && isMethod(frame.code, state.method)) pen.strokeRect(left + 1, y + 1, own - 3, ROW - 3);
     const room = Math.floor((own - 8) / LETTER);
     if (room < 3) continue;
     const name = frame.code.name.length <= room ? frame.code.name : shortName(frame.code.name);
-    pen.fillStyle = "#14181f";
+    pen.fillStyle = INK;
     pen.fillText(name.length <= room ? name : `${name.slice(0, room - 1)}…`, left + 4, y + 13, own - 8);
   }
 }
 
 export function Flame({ costs, state, change }: ViewProps): JSX.Element {
   const { scopes } = costs;
-  const inverted = state.inverted !== "";
+  const [inverted, hasUsers] = [state.inverted !== "", useMemo(() => scopes.data.codes.some(isUsers), [])];
+  const shape = useMemo(() => ({ costs, inverted, onlyUsers: hasUsers && state.mine !== "" }), [costs, inverted, state.mine]);
   const viewport = useViewport();
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [pointed, setPointed] = useState<Frame>();
-  const root = useMemo(() => rootFrame(costs), [costs, inverted]);
-  const zoomed = useMemo(() => frameAt(state.zoom, root, costs, inverted), [root, state.zoom]);
-  const boxes = useMemo(() => layout(zoomed, viewport.width, costs, inverted), [zoomed, viewport.width]);
-  const shownTiers = useMemo(() => ALL_RAN_AS.filter((ranAs) => boxes.some(({ frame }) => frame.parent && frame.ranAs === ranAs)), [boxes]);
-  const isPlain = shownTiers.every((ranAs) => ranAs === "unknown" || ranAs === "native");
-  const found = useMemo(() => {
-    const members = state.search ? scopes.matching(state.search) : [];
-    return scopes.sumOutermost(members, costs.inclusive);
-  }, [costs, state.search]);
+  const [pointed, setPointed] = useState<{ boxes: Box[]; frame?: Frame }>();
+  const root = useMemo(() => rootFrame(costs), [shape]);
+  const zoomed = useMemo(() => frameAt(state.zoom, root, shape), [root, state.zoom]);
+  const boxes = useMemo(() => layout(zoomed, viewport.width, shape), [zoomed, viewport.width]);
+  const choices = useMemo(() => colouringsFor(shape), [shape]);
+  const choice = choices.find(({ id }) => id === state.colour) ?? choices[0];
+  const colouring = useMemo(() => remembered(choice.make(shape)), [choice]);
+  const looks = useMemo(() => [...new Set(boxes.slice(1).map(({ frame }) => colouring(frame)))].filter(({ label }) => label), [boxes, colouring]);
 
   useLayoutEffect(() => {
     // When the panel opens, a new width is on its way, and drawing twice would double the wait.
-    if (canvas.current && viewport.box.current?.clientWidth === viewport.width) draw(canvas.current, boxes, viewport, state, isPlain);
-  }, [boxes, viewport.top, viewport.height, state]);
+    if (canvas.current && viewport.box.current?.clientWidth === viewport.width) draw(canvas.current, boxes, viewport, state, colouring);
+  }, [boxes, viewport.top, viewport.height, state, colouring]);
   useLayoutEffect(() => {
     const chosen = boxes.filter(({ frame }) => isMethod(frame.code, state.method)).sort((a, b) => b.width - a.width).at(0);
     const box = state.zoom ? boxes.find(({ frame }) => frame === zoomed) : chosen;
@@ -73,7 +73,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
     const siblings = zoomed.parent?.children ?? [];
     const moves: Partial<Record<string, Frame>> = {
       ArrowUp: zoomed.parent,
-      ArrowDown: framesBelow(zoomed, costs, inverted)[0],
+      ArrowDown: framesBelow(zoomed, shape)[0],
       ArrowLeft: siblings[siblings.indexOf(zoomed) - 1],
       ArrowRight: siblings[siblings.indexOf(zoomed) + 1],
     };
@@ -81,21 +81,26 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
     setPointed(undefined);
     zoom(moves[event.key]);
   };
-  const told = pointed ?? zoomed;
+  const told = pointed?.boxes === boxes ? pointed.frame ?? zoomed : zoomed;
   return (
     <>
       <div class="tools">
         <button aria-pressed={inverted} onClick={() => change({ inverted: inverted ? "" : "1", zoom: "" })}>Inverted</button>
+        {hasUsers && <button aria-pressed={shape.onlyUsers} title="Folds other code into the method of yours that called it" onClick={() => change({ mine: state.mine ? "" : "1", zoom: "" })}>Only my code</button>}
+        {choices.length > 1 && (
+          <select aria-label="Colour" value={choice.id} onChange={(event) => change({ colour: event.currentTarget.value })}>
+            {choices.map(({ id, label }) => <option value={id}>{label}</option>)}
+          </select>
+        )}
         <button disabled={zoomed === root} onClick={() => change({ zoom: "" })}>Reset zoom</button>
-        {state.search && <span id="found">Matches: {amountWithUnit(found, costs.unit)}, {percent(found / costs.total)}</span>}
-        {!isPlain && <Legend shownTiers={shownTiers} />}
+        <Legend looks={looks} />
       </div>
-      <div class="scroller" ref={viewport.box} tabIndex={0} onKeyDown={onKeyDown} aria-label="Flame graph; arrow keys zoom">
+      <div class="scroller" ref={viewport.box} tabIndex={0} data-view role="application" onKeyDown={onKeyDown} aria-label="Flame graph; arrow keys zoom">
         <div style={{ height: `${Math.max(viewport.height, (boxes[boxes.length - 1].depth + 1) * ROW)}px` }}>
           <canvas
             ref={canvas}
             style={{ width: `${viewport.width}px`, height: `${viewport.height}px` }}
-            onMouseMove={(event) => setPointed(under(event))}
+            onMouseMove={(event) => setPointed({ boxes, frame: under(event) })}
             onMouseLeave={() => setPointed(undefined)}
             onClick={(event) => zoom(under(event))}
           />
@@ -104,7 +109,7 @@ export function Flame({ costs, state, change }: ViewProps): JSX.Element {
       <div class="status" role="status">
         <b>{amountWithUnit(told.cost, costs.unit)}, {percent(told.cost / costs.total)}</b>
         <span class="name">{told.code.name}</span>
-        {told.ranAs !== "unknown" && <span class="dim">mostly {RAN_AS[told.ranAs].label}</span>}
+        {told.parent && <span class="dim">{colouring(told).label}</span>}
       </div>
     </>
   );

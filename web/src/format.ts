@@ -1,9 +1,14 @@
 // Numbers, names and colours as the page shows them.
 
-import type { RanAs } from "./data";
+import type { Location, Origin, RanAs, State } from "./data";
+
+export interface Look {
+  label: string;
+  colour: string;
+}
 
 /** From the Okabe-Ito set, lightened so that dark text reads on each. */
-export const RAN_AS: Record<RanAs, { label: string; colour: string }> = {
+export const RAN_AS: Record<RanAs, Look> = {
   interpreted: { label: "interpreted", colour: "#f08a4b" },
   c1: { label: "C1", colour: "#f0e442" },
   c2: { label: "C2", colour: "#56a4e0" },
@@ -14,6 +19,31 @@ export const RAN_AS: Record<RanAs, { label: string; colour: string }> = {
 };
 export const ALL_RAN_AS = Object.keys(RAN_AS) as RanAs[];
 
+export const ORIGINS: Record<Origin, Look> = {
+  user: { label: "your code", colour: "#f0a860" },
+  library: { label: "library", colour: "#5cc4a3" },
+  runtime: { label: "JDK and runtime", colour: "#9cc7ee" },
+  native: { label: "native", colour: "#dba3c2" },
+  kernel: { label: "kernel", colour: "#f0e442" },
+  recorder: { label: "recorder", colour: "#b3a4e8" },
+  unknown: { label: "unknown", colour: "#c9ced6" },
+};
+
+const STATE_COLOURS: Record<State, string> = {
+  running: "#56a4e0",
+  native: "#dba3c2",
+  file: "#f0e442",
+  socket: "#5cc4a3",
+  lock: "#f08a4b",
+  pool: "#e6b85c",
+  sleep: "#b9def6",
+  gc: "#f27d90",
+  "cpu-queue": "#b3a4e8",
+  unknown: "#c9ced6",
+  idle: "transparent",
+};
+export const lookOf = (state: State): Look => ({ label: state, colour: STATE_COLOURS[state] });
+
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const MS_IN: Partial<Record<string, number>> = { nanoseconds: 1e-6, microseconds: 1e-3, seconds: 1e3 };
@@ -23,7 +53,7 @@ function scaled(value: number, step: number, units: string[]): string {
   return `${rounded.format(value / step ** power)} ${units[power]}`;
 }
 
-export const duration = (ms: number): string => scaled(ms * 1e6, 1000, ["ns", "µs", "ms", "s"]);
+export const duration = (ms: number): string => ms === 0 ? "0" : scaled(ms * 1e6, 1000, ["ns", "µs", "ms", "s"]);
 export const percent = (share: number): string => `${(100 * (share || 0)).toFixed(1)}%`;
 
 export function amount(value: number, unit: string | null = null): string {
@@ -39,4 +69,15 @@ export const amountWithUnit = (value: number, unit: string | null): string =>
 
 /** Class and method, without the package. */
 export const shortName = (name: string): string => name.replace(/^(?:[a-z][a-z0-9_]*\.)+(?=[A-Z].*\.)/, "");
+export const placeOf = ({ file, line }: Location): string => (file ? [file, line].filter(Boolean).join(":") : "");
+export const counted = (count: number, one: string, many = `${one}s`): string => `${amount(count)} ${count === 1 ? one : many}`;
+
+const PRIMITIVES: Partial<Record<string, string>> = { Z: "boolean", B: "byte", C: "char", S: "short", I: "int", J: "long", F: "float", D: "double" };
+/** `(int, String[])` from `(I[Ljava/lang/String;)V`. */
+export function parameters(descriptor: string): string {
+  const types = descriptor.slice(1, descriptor.indexOf(")")).matchAll(/(\[*)(?:L(?:[^;]*\/)?([^;]*);|(.))/g);
+  return `(${[...types].map(([, depth, name, letter]) => (PRIMITIVES[letter] ?? name) + "[]".repeat(depth.length)).join(", ")})`;
+}
+
+export const forShell = (word: string): string => (/^[\w+:=,./@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 export const matches = (name: string, search: string): boolean => search === "" || name.toLowerCase().includes(search.toLowerCase());

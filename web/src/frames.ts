@@ -1,15 +1,14 @@
 // The frames of the flame graph, made on demand. Calls of one method from one frame are merged.
 
 import type { Costs } from "./costs";
-import type { Code, RanAs } from "./data";
-import { canCall, grouped } from "./scopes";
+import type { Code } from "./data";
+import { canCall, grouped, isUsers } from "./scopes";
 
-/** A scope and the cost that it brings to a frame. */
-type Part = [number, number];
+/** A scope, the cost that it brings to a frame, and the scope whose cost that is. */
+export type Part = [number, number, number];
 
 export interface Frame {
   code: Code;
-  ranAs: RanAs;
   cost: number;
   parts: Part[];
   parent?: Frame;
@@ -23,32 +22,36 @@ export interface Box {
   width: number;
 }
 
+export interface Shape {
+  costs: Costs;
+  inverted: boolean;
+  /** Others' code is folded into the user's frame that called it. */
+  onlyUsers: boolean;
+}
+
 const LEAST_WIDTH = 0.6;
 
 export function rootFrame({ scopes, total }: Costs): Frame {
-  return { code: scopes.code(0), ranAs: "unknown", cost: total, parts: [[0, total]] };
+  return { code: scopes.code(0), cost: total, parts: [[0, total, 0]] };
 }
 
-function partsBelow(frame: Frame, { scopes, inclusive }: Costs, inverted: boolean): Part[] {
-  if (!inverted) return frame.parts.flatMap(([scope]) => scopes.callees(scope).map((callee): Part => [callee, inclusive[callee]]));
-  if (frame.parent) return frame.parts.map(([scope, cost]): Part => [scopes.callers[scope], cost]);
+function partsBelow(frame: Frame, { costs: { scopes, inclusive }, inverted, onlyUsers }: Shape): Part[] {
+  const counts = onlyUsers ? isUsers : (code: Code): boolean => canCall(code.kind);
+  const caller = (scope: number): number => (onlyUsers ? scopes.usersFrames[scopes.parents[scope]] : scopes.callers[scope]);
+  if (!inverted) return frame.parts.flatMap(([scope]) => scopes.callees(scope, counts).map((callee): Part => [callee, inclusive[callee], callee]));
+  if (frame.parent) return frame.parts.map(([scope, cost, leaf]): Part => [caller(scope), cost, leaf]);
   const own = inclusive.slice();
-  const calls = scopes.where((code) => canCall(code.kind)).slice(1);
-  for (const scope of calls) own[scopes.callers[scope]] -= inclusive[scope];
-  return calls.map((scope) => [scope, own[scope]]);
+  const calls = scopes.where(counts).filter(Boolean);
+  for (const scope of calls) own[caller(scope)] -= inclusive[scope];
+  return calls.map((scope) => [scope, own[scope], scope]);
 }
 
-export function framesBelow(frame: Frame, costs: Costs, inverted: boolean): Frame[] {
+export function framesBelow(frame: Frame, shape: Shape): Frame[] {
   if (frame.children) return frame.children;
-  const parts = partsBelow(frame, costs, inverted).filter(([scope, cost]) => scope !== 0 && cost > 0);
-  const merge = (group: Part[]): Frame => {
-    const byRanAs = new Map<RanAs, number>();
-    for (const [scope, cost] of group) byRanAs.set(costs.scopes.ranAs(scope), (byRanAs.get(costs.scopes.ranAs(scope)) ?? 0) + cost);
-    const [ranAs] = [...byRanAs].reduce((most, next) => (next[1] > most[1] ? next : most));
-    const cost = group.reduce((sum, part) => sum + part[1], 0);
-    return { code: costs.scopes.code(group[0][0]), ranAs, cost, parts: group, parent: frame };
-  };
-  frame.children = grouped(parts, ([scope]) => costs.scopes.code(scope).procedure).map(merge);
+  const { scopes } = shape.costs;
+  const parts = partsBelow(frame, shape).filter(([scope, cost]) => scope !== 0 && cost > 0);
+  const merge = (group: Part[]): Frame => ({ code: scopes.code(group[0][0]), cost: group.reduce((sum, part) => sum + part[1], 0), parts: group, parent: frame });
+  frame.children = grouped(parts, ([scope]) => scopes.code(scope).procedure).map(merge);
   return frame.children.sort((a, b) => b.cost - a.cost);
 }
 
@@ -59,10 +62,10 @@ export function pathTo(frame: Frame): string {
 }
 
 /** Follows a path as far as it has cost. */
-export function frameAt(path: string, root: Frame, costs: Costs, inverted: boolean): Frame {
+export function frameAt(path: string, root: Frame, shape: Shape): Frame {
   let frame = root;
   for (const key of path.split(".")) {
-    const next = framesBelow(frame, costs, inverted).find((child) => String(child.code.procedure) === key);
+    const next = framesBelow(frame, shape).find((child) => String(child.code.procedure) === key);
     if (!next) break;
     frame = next;
   }
@@ -70,13 +73,13 @@ export function frameAt(path: string, root: Frame, costs: Costs, inverted: boole
 }
 
 /** The zoomed frame and its ancestors take the whole width. */
-export function layout(zoomed: Frame, width: number, costs: Costs, inverted: boolean): Box[] {
+export function layout(zoomed: Frame, width: number, shape: Shape): Box[] {
   const above = [];
   for (let frame: Frame | undefined = zoomed; frame; frame = frame.parent) above.push(frame);
   const boxes = above.reverse().map((frame, depth) => ({ frame, depth, left: 0, width }));
   for (let index = boxes.length - 1; index < boxes.length; index++) {
     let { left } = boxes[index];
-    for (const frame of framesBelow(boxes[index].frame, costs, inverted)) {
+    for (const frame of framesBelow(boxes[index].frame, shape)) {
       const own = (frame.cost / zoomed.cost) * width;
       if (own < LEAST_WIDTH) break;
       boxes.push({ frame, depth: boxes[index].depth + 1, left, width: own });

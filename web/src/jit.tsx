@@ -1,13 +1,19 @@
 // What the JIT did with one method, over the whole run.
 
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { block } from "./block";
 import type { CallSite, JitEvent, MethodRow, Story } from "./data";
+import { amount, counted, RAN_AS, shortName } from "./format";
+import { grouped } from "./scopes";
+import type { Change } from "./state";
+import { MethodLink, TierBar } from "./widgets";
 
 /** Only the costliest methods come with their story. */
 type Method = MethodRow & Partial<Story>;
-import { amount, RAN_AS } from "./format";
-import type { Change } from "./state";
-import { MethodLink, TierBar } from "./widgets";
+
+/** The largest part of a page, so it is unpacked when it is first needed. */
+let methods: Promise<string[]> | undefined;
 
 const FIELDS = {
   total_invocations: "Invocations",
@@ -34,43 +40,74 @@ function colour({ kind, tier }: JitEvent): string {
   return RAN_AS[kind === "replaced" ? "unknown" : "interpreted"].colour;
 }
 
-function Sites({ title, sites, side, change }: { title: string; sites?: CallSite[]; side: "caller" | "callee"; change: Change }): JSX.Element | null {
-  if (!sites?.length) return null;
+function describe({ kind, tier, osr }: JitEvent): string {
+  const compiler = tier === 4 ? "the optimising compiler (C2)" : tier === null ? "the JIT" : "the quick compiler (C1)";
+  const what = osr ? "a running loop of it" : "it";
+  return {
+    compiled: `${compiler} compiled ${what}`,
+    "compile-failed": `${compiler} failed to compile ${what}`,
+    "compile-unfinished": `${compiler} was still compiling ${what} at the end`,
+    trap: "it fell back to the interpreter",
+    replaced: "its code was replaced by faster code",
+    discarded: "its compiled code was thrown away",
+  }[kind];
+}
+
+/** Plain words where there are any. HotSpot's own are the tooltip. */
+function Why({ of: { reason, explanation } }: { of: JitEvent | CallSite }): JSX.Element {
+  return <span title={reason ?? undefined}>{reason && `: ${explanation ?? `HotSpot says "${reason}"`}`}</span>;
+}
+
+function Sites({ title, sites = [], side, change }: { title: string; sites?: CallSite[]; side: "caller" | "callee"; change: Change }): JSX.Element | null {
+  if (sites.length === 0) return null;
+  // One site is compiled anew within each method that its caller is inlined into. The costliest stands for them.
+  const copies = grouped(sites, (site) => [site[side], site[`${side}_descriptor`], site.line ?? site.bci].join(" "));
   return (
     <>
       <h3>{title}</h3>
-      {sites.map((site) => (
-        <p class="site" title={site.explanation ?? ""}>
-          <MethodLink name={site[side]} change={change} />
-          <span class="dim">
-            {site.line !== null && `line ${site.line} · `}{amount(site.samples)} samples · {site.inlined ? "inlined" : <b>not inlined</b>}
-            {site.reason && `: ${site.reason}`}
-          </span>
-        </p>
-      ))}
+      {copies.map(([site, ...others]) => {
+        const samples = others.reduce((sum, other) => sum + other.samples, site.samples);
+        const differing = others.find((other) => other.inlined !== site.inlined);
+        return (
+          <p class="site">
+            <MethodLink method={{ name: site[side], descriptor: site[`${side}_descriptor`] }} change={change} also={side === "caller" ? { line: String(site.line ?? "") } : {}} />
+            <span class="dim">
+              {site.line !== null && `line ${site.line} · `}{counted(samples, "sample")} · {site.inlined ? "inlined" : <b>not inlined</b>}<Why of={site} />
+              {differing && `; ${differing.inlined ? "" : "not "}inlined within ${shortName(differing.compiled_in)}`}
+            </span>
+          </p>
+        );
+      })}
     </>
   );
 }
 
-export function Jit({ method, change }: { method: Method; change: Change }): JSX.Element {
+export function Jit({ position, change }: { position: number; change: Change }): JSX.Element {
+  const [method, setMethod] = useState<Method>();
+  useEffect(() => {
+    methods ??= block("methods").text().then((text) => text.split("\n"));
+    void methods.then((lines) => setMethod(JSON.parse(lines[position]) as Method));
+  }, []);
+  if (!method) return <p aria-busy="true" />;
   const history = method.history ?? [];
+  const hasSeveralProcesses = history.some(({ pid }) => pid !== history[0].pid);
   return (
     <>
       <h3>JIT, over the whole run</h3>
       <TierBar tiers={method.samples_by_tier} />
       <dl>{(Object.keys(FIELDS) as (keyof typeof FIELDS)[]).map((key) => <><dt>{FIELDS[key]}</dt><dd>{field(method, key)}</dd></>)}</dl>
-      {history.length > 0 && <h3>Compiles and deoptimisations</h3>}
+      {history.length > 0 && <h3>History <span class="dim">in seconds on the timeline</span></h3>}
       {history.map((event) => (
-        <div class="event" title={event.explanation ?? ""}>
-          <span class="dim">{event.seconds?.toFixed(3) ?? "?"} s</span>
+        <div class="event">
+          <span class="dim">{event.seconds === null ? "unknown" : event.seconds < 0 ? "before" : `${event.seconds.toFixed(3)} s`}</span>
           <span class="key">
-            <i style={{ background: colour(event) }} />
-            {[event.kind.replace("-", " "), event.tier !== null && `tier ${event.tier}`, event.osr && "OSR", event.reason].filter(Boolean).join(", ")}
+            <i style={{ background: colour(event) }} />{hasSeveralProcesses && `In process ${event.pid ?? "?"}, `}{describe(event)}
+            {event.line !== null && <> at <button class="link" onClick={() => change({ line: String(event.line) })}>line {event.line}</button></>}<Why of={event} />
           </span>
         </div>
       ))}
-      <Sites title="Call sites in it" sites={method.calls} side="callee" change={change} />
-      <Sites title="Call sites of it" sites={method.called_from} side="caller" change={change} />
+      <Sites title="Inlining of its calls" sites={method.calls} side="callee" change={change} />
+      <Sites title="Inlining into its callers" sites={method.called_from} side="caller" change={change} />
       {method.items_left_out !== 0 && <p class="dim">For its whole history and all call sites, run <code>hotseam jit</code> on this method.</p>}
     </>
   );

@@ -17,14 +17,18 @@ export interface Row {
   /** The scopes of the inclusive and the exclusive value, where they are not the members. */
   sides?: [number[], number[]];
   children?: Row[];
+  /** Kept, since a sort asks for them again. */
+  valued?: [Costs, [number, number]];
 }
 
 export const rowOf = (kind: RowKind, members: number[]): Row => ({ kind, scope: members[0], callLine: 0, members });
 const ascending = (a: number, b: number): number => a - b;
 
-export function valuesOf(row: Row, { scopes, inclusive, exclusive }: Costs): [number, number] {
+export function valuesOf(row: Row, costs: Costs): [number, number] {
+  if (row.valued?.[0] === costs) return row.valued[1];
   const [all, own] = row.sides ?? [row.members, row.members];
-  return [scopes.sumOutermost(all, inclusive), own.reduce((sum, scope) => sum + exclusive[scope], 0)];
+  row.valued = [costs, [costs.scopes.sumOutermost(all, costs.inclusive), own.reduce((sum, scope) => sum + costs.exclusive[scope], 0)]];
+  return row.valued[1];
 }
 
 export function nameOf(row: Row, scopes: Scopes): string {
@@ -35,6 +39,10 @@ export function nameOf(row: Row, scopes: Scopes): string {
 export function childrenOf(row: Row, view: View, scopes: Scopes): Row[] {
   return (row.children ??= { "top-down": topDown, "bottom-up": bottomUp, flat }[view](row, scopes));
 }
+
+/** Without making them, which for a procedure's callers takes long. */
+export const hasChildren = (row: Row, view: View, scopes: Scopes): boolean =>
+  view === "bottom-up" && row.kind !== "root" ? (row.cursors ?? row.members).some((scope) => scopes.callers[scope] !== 0) : childrenOf(row, view, scopes).length > 0;
 
 function inContext(members: number[], scopes: Scopes): Row {
   const code = scopes.code(members[0]);

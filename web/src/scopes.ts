@@ -1,16 +1,18 @@
 // The top-down tree. A scope is its position in pre-order, so its descendants follow it directly.
 
 import type { Code, Data, RowKind, RanAs } from "./data";
-import { matches } from "./format";
 
 export const isProcedure = (kind: RowKind): boolean => kind === "procedure" || kind === "call" || kind === "instruction";
 export const isFrame = (kind: RowKind): boolean => isProcedure(kind) || kind === "root" || kind === "entry";
 export const canCall = (kind: RowKind): boolean => isFrame(kind) || kind === "inlined";
 
+export const isUsers = (code: Code): boolean => canCall(code.kind) && code.origin === "user";
+
 /** Tells overloads apart. */
 export const methodKey = (code: Code): string => code.name + (code.descriptor ?? "");
+export const hasPanel = (kind: RowKind): boolean => canCall(kind) || kind === "loop";
 export const isMethod = (code: Code, key: string): boolean =>
-  canCall(code.kind) && key.startsWith(code.name) && (key === code.name || key === methodKey(code));
+  hasPanel(code.kind) && key.startsWith(code.name) && (key === code.name || key === methodKey(code));
 
 export function grouped<T>(items: Iterable<T>, key: (item: T) => unknown): T[][] {
   const groups = new Map<unknown, T[]>();
@@ -28,6 +30,7 @@ export class Scopes {
   readonly parents: Uint32Array;
   /** The nearest frame or inlined block above each scope. */
   readonly callers: Uint32Array;
+  private nearestOfUser?: Uint32Array;
 
   constructor(readonly data: Data, private readonly numbers: Uint32Array) {
     this.count = numbers.length / 3;
@@ -59,11 +62,19 @@ export class Scopes {
     return children;
   }
 
-  /** The frames and inlined blocks that this one calls, from any of its loops. */
-  callees(scope: number): number[] {
+  /** For each scope, the nearest frame of the user's own code that is it or above it; 0 if there is none. */
+  get usersFrames(): Uint32Array {
+    if (this.nearestOfUser) return this.nearestOfUser;
+    const frames = new Uint32Array(this.count);
+    for (let scope = 1; scope < this.count; scope++) frames[scope] = isUsers(this.code(scope)) ? scope : frames[this.parents[scope]];
+    return (this.nearestOfUser = frames);
+  }
+
+  /** The frames and inlined blocks that this one calls, from any of its loops. With `counts`, others are looked through. */
+  callees(scope: number, counts = (code: Code): boolean => canCall(code.kind)): number[] {
     const callees = [];
     for (let below = scope + 1; this.contains(scope, below); below++) {
-      if (!canCall(this.code(below).kind)) continue;
+      if (!counts(this.code(below))) continue;
       callees.push(below);
       below += this.numbers[below];
     }
@@ -77,23 +88,19 @@ export class Scopes {
     return found;
   }
 
-  matching(search: string): number[] {
-    return this.where((code) => canCall(code.kind) && matches(code.name, search));
-  }
-
   ofMethod(key: string): number[] {
     return this.where((code) => isMethod(code, key));
   }
 
-  /** Adds ascending scopes, leaving out those inside another, so that recursion counts once. */
+  /** Of ascending scopes, those inside no other, so that recursion counts once. */
+  outermost(members: number[]): number[] {
+    let end = -1;
+    return members.filter((scope) => scope > end && (end = scope + this.numbers[scope]) >= 0);
+  }
+
   sumOutermost(members: number[], values: Float64Array): number {
     let sum = 0;
-    let end = -1;
-    for (const scope of members) {
-      if (scope <= end) continue;
-      sum += values[scope];
-      end = scope + this.numbers[scope];
-    }
+    for (const scope of this.outermost(members)) sum += values[scope];
     return sum;
   }
 }

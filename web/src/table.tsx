@@ -4,8 +4,10 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { costliest, type Costs } from "./costs";
 import { matches, shortName } from "./format";
-import { childrenOf, nameOf, type Row, rowOf, valuesOf, type View } from "./rows";
-import { canCall, isMethod, methodKey } from "./scopes";
+import { childrenOf, hasChildren, nameOf, type Row, rowOf, valuesOf, type View } from "./rows";
+import { hasPanel, isMethod, methodKey } from "./scopes";
+import { Spread } from "./spread";
+import { useOpened } from "./state";
 import { useViewport } from "./viewport";
 import { CostBar, type ViewProps } from "./widgets";
 
@@ -18,6 +20,8 @@ const COLUMNS = { name: "Name", inclusive: "Inclusive", exclusive: "Exclusive" }
 
 interface Line {
   row: Row;
+  /** Names the row over a reload. */
+  key: string;
   depth: number;
   values: [number, number];
   parent?: Line;
@@ -27,7 +31,7 @@ function linesBelow(parent: Line, view: View, costs: Costs, sort: string): Line[
   const side = sort === "exclusive" ? 1 : 0;
   const name = (line: Line): string => nameOf(line.row, costs.scopes);
   return childrenOf(parent.row, view, costs.scopes)
-    .map((row) => ({ row, depth: parent.depth + 1, values: valuesOf(row, costs), parent }))
+    .map((row, index) => ({ row, key: view === "top-down" ? String(row.scope) : `${parent.key}.${index}`, depth: parent.depth + 1, values: valuesOf(row, costs), parent }))
     .filter(({ values }) => values[0] !== 0 || values[1] !== 0)
     .sort((a, b) => (sort === "name" ? name(a).localeCompare(name(b)) : b.values[side] - a.values[side] || b.values[0] - a.values[0]));
 }
@@ -38,12 +42,12 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
   const levels = Number(state.depth) || 1;
   const viewport = useViewport();
   const root = useMemo(() => rowOf("root", [0]), []);
-  const [opened, setOpened] = useState(new Map<Row, boolean>());
+  const [opened, setOpened] = useOpened(view);
   const [chosen, setChosen] = useState(root);
-  const isOpen = (line: Line): boolean => opened.get(line.row) ?? line.depth < levels;
+  const isOpen = (line: Line): boolean => opened.get(line.key) ?? line.depth < levels;
   const lines = useMemo(() => {
     const all: Line[] = [];
-    const waiting: Line[] = [{ row: root, depth: 0, values: valuesOf(root, costs) }];
+    const waiting: Line[] = [{ row: root, key: "0", depth: 0, values: valuesOf(root, costs) }];
     for (let line = waiting.pop(); line; line = waiting.pop()) {
       all.push(line);
       if (isOpen(line) && all.length < MOST_LINES) for (const child of linesBelow(line, view, costs, sort).reverse()) waiting.push(child);
@@ -53,20 +57,21 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
   const position = Math.max(0, lines.findIndex(({ row }) => row === chosen));
   const current = lines[position];
 
-  const toggle = (line: Line): void => setOpened(new Map(opened).set(line.row, !isOpen(line)));
+  const toggle = (line: Line): void => setOpened(new Map(opened).set(line.key, !isOpen(line)));
   const descend = (from: Line, next: (line: Line, children: Line[]) => Line | undefined): void => {
     const open = new Map(opened);
     let line = from;
-    for (let child; (child = next(line, linesBelow(line, view, costs, sort === "name" ? "inclusive" : sort))); line = child) open.set(line.row, true);
+    for (let child; (child = next(line, linesBelow(line, view, costs, sort === "name" ? "inclusive" : sort))); line = child) open.set(line.key, true);
     setOpened(open);
     setChosen(line.row);
   };
   const hotPath = (): void => descend(current, (line, children) => {
-    const side = view === "bottom-up" && sort === "exclusive" ? 1 : 0;
+    // The callers of a procedure with no cost of its own differ only in their inclusive cost.
+    const side = view === "bottom-up" && sort === "exclusive" && line.values[1] !== 0 ? 1 : 0;
     const first = children.sort((a, b) => b.values[side] - a.values[side]).at(0);
     return first && (line.depth === 0 || first.values[side] >= HOT * line.values[side]) ? first : undefined;
   });
-  const namesMethod = ({ kind, scope }: Row): boolean => kind !== "module" && kind !== "file" && isMethod(scopes.code(scope), state.method);
+  const namesMethod = ({ kind, scope }: Row): boolean => kind !== "module" && kind !== "file" && isMethod(scopes.code(kind === "line" ? scopes.callers[scope] : scope), state.method);
   useLayoutEffect(() => {
     if (state.method === "" || namesMethod(chosen)) return;
     const target = costliest(scopes.ofMethod(state.method), costs.inclusive);
@@ -78,7 +83,8 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
 
   const choose = ({ row }: Line): void => {
     setChosen(row);
-    if (row.kind === "caller" || (row.kind !== "root" && canCall(row.kind))) change({ method: methodKey(scopes.code(row.scope)) });
+    if (row.kind === "line") change({ method: methodKey(scopes.code(scopes.callers[row.scope])), line: String(scopes.code(row.scope).line) });
+    else if (row.kind === "caller" || (row.kind !== "root" && hasPanel(row.kind))) change({ method: methodKey(scopes.code(row.scope)) });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const move = (step: number): void => setChosen(lines[Math.max(0, Math.min(lines.length - 1, position + step))].row);
@@ -95,8 +101,8 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
     actions[event.key]?.();
   };
   const setLevels = (depth: string): void => {
-    setOpened(new Map());
     change({ depth });
+    setOpened(new Map());
   };
 
   const label = ({ kind, scope }: Row, name: string): string => {
@@ -122,15 +128,15 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
           <button key={key} class="link" aria-pressed={sort === key} onClick={() => change({ sort: key })}>{label}{sort === key && " ▾"}</button>
         ))}
       </div>
-      <div class="scroller" ref={viewport.box} role="tree" tabIndex={0} onKeyDown={onKeyDown}>
+      <div class="scroller" ref={viewport.box} role="tree" aria-label={view} aria-activedescendant={visible.includes(current) ? "current-row" : undefined} tabIndex={0} data-view onKeyDown={onKeyDown}>
         <div style={{ height: `${lines.length * ROW}px`, paddingTop: `${first * ROW}px` }}>
           {visible.map((line, index) => {
             const { row, values, depth } = line;
             const name = nameOf(row, scopes);
-            const isParent = childrenOf(row, view, scopes).length > 0;
+            const isParent = hasChildren(row, view, scopes);
             return (
               <div class="row" role="treeitem" aria-level={depth + 1} aria-expanded={isParent ? isOpen(line) : undefined}
-                aria-selected={line === current} data-line={first + index} onClick={() => choose(line)}>
+                id={line === current ? "current-row" : undefined} aria-selected={line === current} data-line={first + index} onClick={() => choose(line)}>
                 <span class={`name ${row.kind}`} title={name} style={{ paddingLeft: `${(depth - least) * indent}px` }}>
                   <span class="twist" onClick={(event) => { event.stopPropagation(); toggle(line); }}>{isParent && (isOpen(line) ? "▾" : "▸")}</span>
                   <span class={state.search && matches(name, state.search) ? "match" : ""}>{label(row, name)}</span>
@@ -143,6 +149,7 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
           })}
         </div>
       </div>
+      <Spread name={nameOf(current.row, scopes)} members={current.row.sides?.[0] ?? current.row.members} costs={costs} change={change} />
     </>
   );
 }

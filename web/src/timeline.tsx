@@ -1,83 +1,96 @@
-// The warm-up chart: how code ran over time, with GC pauses. Dragging chooses a time window.
+// Each thread over time, coloured by state. The threads of a pool share one row until it is opened.
 
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Data, Samples } from "./data";
-import { ALL_RAN_AS, duration, RAN_AS } from "./format";
-import { type Change, type State, windowOf } from "./state";
-import { Legend } from "./widgets";
+import { ActivityTracks } from "./activity";
+import { Bars, binned, looksOf, totals } from "./bins";
+import { Axis, Clock } from "./clock";
+import { eachSelected } from "./costs";
+import type { Samples } from "./data";
+import { duration, type Look, shortName } from "./format";
+import { type Range, useOpened } from "./state";
+import { type Group, groupsOf } from "./threads";
+import { useViewport } from "./viewport";
+import { Legend, type ViewProps } from "./widgets";
 
-const MOST_BINS = 160;
-/** Fewer samples in a bin would show noise. */
-const SAMPLES_PER_BIN = 8;
+const ROW = 24;
+const BINS = 400;
 
-interface Props {
-  data: Data;
-  samples: Samples;
-  length: number;
-  thread: number | null;
-  state: State;
-  change: Change;
+interface Lane extends Group {
+  /** Its samples. */
+  indices: number[];
+  members: Lane[];
 }
 
-export function Timeline({ data, samples, length, thread, state, change }: Props): JSX.Element {
-  const [dragged, setDragged] = useState<[number, number] | null>(null);
-  const hasTiers = samples.ran_as.length > 0;
-  const { bars, shownTiers } = useMemo(() => {
-    const count = Math.max(10, Math.min(MOST_BINS, Math.floor(samples.time.length / SAMPLES_PER_BIN)));
-    const bins = Array.from({ length: count }, () => ALL_RAN_AS.map(() => 0));
-    samples.time.forEach((time, index) => {
-      const bin = bins[Math.max(0, Math.min(count - 1, Math.floor((time / length) * count)))];
-      if (thread === null || samples.thread[index] === thread) bin[ALL_RAN_AS.indexOf(data.ran_as_names[samples.ran_as[index] ?? 0])] += samples.value[index];
-    });
-    const totals = bins.map((bin) => bin.reduce((sum, value) => sum + value));
-    const bars = bins.flatMap((bin, index) => {
-      let y = 1;
-      return bin.map((value, ranAs) => {
-        const height = value / (hasTiers ? totals[index] : Math.max(...totals));
-        return value > 0 && <rect x={index / count} width={1 / count} y={(y -= height)} height={height} fill={RAN_AS[ALL_RAN_AS[ranAs]].colour} />;
-      });
-    });
-    return { bars, shownTiers: ALL_RAN_AS.filter((_, ranAs) => bins.some((bin) => bin[ranAs] > 0)) };
-  }, [samples, thread]);
-  const pauses = useMemo(() => data.gc_pauses.map(([start, took]) => `M${start / length} 0h${Math.max(took / length, 0.0006)}v1H${start / length}z`).join(""), []);
+function LaneBars({ lane, samples, range, looks }: { lane: Lane; samples: Samples; range: Range; looks: Look[] }): JSX.Element {
+  return useMemo(() => {
+    const bins = binned(samples, lane.indices, range, BINS);
+    const sums = totals(bins);
+    // In the time account, a full row is each of its threads at work.
+    const full = samples.state.length > 0 ? (1e6 * lane.threads.length * (range[1] - range[0])) / BINS : Math.max(0, ...sums);
+    return <div class="track"><Bars bins={bins} looks={looks} full={(bin) => Math.max(full, sums[bin])} /></div>;
+  }, [lane, ...range]);
+}
 
-  const timeAt = (event: PointerEvent): number => {
-    const { left, width } = (event.currentTarget as Element).getBoundingClientRect();
-    return Math.round(length * Math.max(0, Math.min(1, (event.clientX - left) / width)));
+export function Timeline({ costs, samples, length, state, change }: ViewProps & { samples: Samples; length: number }): JSX.Element {
+  const { scopes, selection } = costs;
+  const { data } = scopes;
+  const viewport = useViewport();
+  const [opened, setOpened] = useOpened("timeline");
+  const [pointed, setPointed] = useState("");
+  const looks = looksOf(samples, data);
+  const groups = useMemo(() => {
+    const ofThread = data.threads.map((): number[] => []);
+    eachSelected(samples, { ...selection, window: null }, (index) => ofThread[samples.thread[index]].push(index));
+    const single = (thread: number): Lane => ({ name: data.threads[thread], threads: [thread], indices: ofThread[thread], members: [] });
+    const lane = ({ name, threads }: Group): Lane =>
+      ({ name, threads, indices: threads.flatMap((thread) => ofThread[thread]), members: threads.length > 1 ? threads.map(single) : [] });
+    const cost = ({ indices }: Lane): number => indices.reduce((sum, index) => sum + samples.value[index], 0);
+    const all = groupsOf([...data.threads.keys()].filter((thread) => ofThread[thread].length > 0), data.threads).map(lane);
+    return all.map((one) => ({ one, cost: cost(one) })).sort((a, b) => b.cost - a.cost).map(({ one }) => one);
+  }, [samples, state.thread, state.state]);
+  const lanes = useMemo(() => groups.flatMap((lane) => [lane, ...(opened.get(lane.name) ? lane.members : [])]), [groups, opened]);
+  const { window } = selection;
+  const range: Range = state.fit && window && window[0] < length ? [Math.max(0, window[0]), Math.min(length, window[1])] : [0, length];
+  const tracks = useMemo(() => <ActivityTracks activity={data.activity} range={range} />, range);
+  const kinds = useMemo(() => new Set(samples.state.length > 0 ? samples.state : samples.ran_as), [samples]);
+
+  const point = (time: number, { target }: PointerEvent): void => {
+    const lane = lanes.at(Number((target as Element).closest<HTMLElement>("[data-lane]")?.dataset.lane ?? lanes.length));
+    const index = lane?.indices.find((one) => samples.time[one] <= time && time <= samples.time[one] + (samples.length[one] ?? 0) / 1000);
+    const leaf = index === undefined ? 0 : samples.scope[index];
+    const doing = index !== undefined && `${data.threads[samples.thread[index]]}, ${data.states[samples.state[index]]?.[1] ?? "running"}`;
+    const frame = scopes.usersFrames[leaf] || scopes.callers[leaf];
+    setPointed(`${duration(time)}${doing ? `: ${doing}` : ""}${frame ? ` in ${shortName(scopes.code(frame).name)}` : ""}`);
   };
-  const window = dragged ? [Math.min(...dragged), Math.max(...dragged)] : windowOf(state);
-  const finish = (): void => {
-    const isDrag = window && window[1] - window[0] > length / 500;
-    if (dragged) change(isDrag ? { from: String(window[0]), to: String(window[1]) } : { from: "", to: "" });
-    setDragged(null);
-  };
-  const field = (label: string, end: number): JSX.Element => {
-    const ends = [...(window ?? [0, length])];
-    const set = (seconds: number): void => {
-      ends[end] = Math.round(seconds * 1000);
-      change({ from: String(ends[0]), to: String(ends[1]) });
-    };
-    return <label>{label} <input type="number" min="0" step="any" value={ends[end] / 1000} onChange={(event) => set(Number(event.currentTarget.value))} /> s</label>;
-  };
+  const first = Math.floor(viewport.top / ROW);
   return (
-    <section class="timeline">
+    <div class="timeline">
       <div class="tools">
-        <b>{hasTiers ? "Warm-up" : "Over time"}</b>
-        {field("from", 0)} {field("to", 1)}
-        {window ? <button onClick={() => change({ from: "", to: "" })}>Whole run</button> : <span class="dim">Drag to choose a window</span>}
-        {hasTiers && <Legend shownTiers={shownTiers} />}
-        {pauses && <span class="key"><i class="pause" />GC pause</span>}
+        <button aria-pressed={state.fit !== ""} disabled={!window} onClick={() => change({ fit: state.fit ? "" : "1" })}>Zoom to the window</button>
+        <Legend looks={looks.filter((_, kind) => kinds.has(kind))} />
       </div>
-      <svg id="timeline" viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label="Share of samples by tier over time"
-        onPointerDown={(event) => { event.currentTarget.setPointerCapture(event.pointerId); setDragged([timeAt(event), timeAt(event)]); }}
-        onPointerMove={(event) => { const time = timeAt(event); setDragged((old) => old && [old[0], time]); }}
-        onPointerUp={finish}>
-        {bars}
-        {window && <path class="veil" d={`M0 0H${window[0] / length}V1H0zM1 0H${window[1] / length}V1H1z`} />}
-      </svg>
-      {pauses && <svg class="pauses" viewBox="0 0 1 1" preserveAspectRatio="none"><path d={pauses} /></svg>}
-      <div class="axis dim">{[0, 0.25, 0.5, 0.75, 1].map((part) => <span key={part}>{part && duration(part * length)}</span>)}</div>
-    </section>
+      <div class="ruled"><Clock range={range} state={state} change={change} onPoint={point}>{tracks}<Axis range={range} /></Clock></div>
+      <div class="scroller" ref={viewport.box} tabIndex={0} data-view role="group" aria-label="Threads">
+        <Clock range={range} state={state} change={change} onPoint={point}>
+          <div style={{ height: `${lanes.length * ROW}px`, paddingTop: `${first * ROW}px` }}>
+            {lanes.slice(first, first + Math.ceil(viewport.height / ROW) + 1).map((lane, index) => {
+              const [isPool, isOpen] = [lane.members.length > 0, opened.get(lane.name) ?? false];
+              return (
+                <div class="lane" key={lane.name} data-lane={first + index}>
+                  <span class="label">
+                    {isPool ? <button class="link twist" aria-label={`Threads of ${lane.name}`} aria-expanded={isOpen} onClick={() => setOpened(new Map(opened).set(lane.name, !isOpen))}>{isOpen ? "▾" : "▸"}</button> : <span class="twist" />}
+                    <button class="link name" title={`The stacks of ${lane.name}`} onClick={() => change({ view: "flame", metric: costs.measure?.name, thread: lane.name, zoom: "" })}>{lane.name}</button>
+                    {isPool && <span class="dim">×{lane.threads.length}</span>}
+                  </span>
+                  <LaneBars lane={lane} samples={samples} range={range} looks={looks} />
+                </div>
+              );
+            })}
+          </div>
+        </Clock>
+      </div>
+      <div class="status dim"><span class="name">{pointed || "Drag to choose a window for every view. Where a row is empty, its threads were idle."}</span></div>
+    </div>
   );
 }

@@ -1,9 +1,10 @@
 // Small parts that several views use.
 
-import type { JSX } from "preact";
+import { createContext, type JSX } from "preact";
+import { useContext } from "preact/hooks";
 import type { Costs } from "./costs";
 import type { TierCounts, RanAs } from "./data";
-import { ALL_RAN_AS, amount, percent, shortName, RAN_AS } from "./format";
+import { ALL_RAN_AS, amount, type Look, parameters, percent, shortName, RAN_AS } from "./format";
 import type { Change, State } from "./state";
 
 export interface ViewProps {
@@ -21,29 +22,36 @@ export function CostBar({ value, costs }: { value: number; costs: Costs }): JSX.
   );
 }
 
-export function Legend({ shownTiers, note }: { shownTiers: RanAs[]; note?: (ranAs: RanAs) => string }): JSX.Element {
-  return (
-    <span class="legend" title="C1 and C2 are estimated, from when each method was compiled">
-      {shownTiers.map((ranAs) => (
-        <span key={ranAs}><i style={{ background: RAN_AS[ranAs].colour }} />{RAN_AS[ranAs].label} {note?.(ranAs)}</span>
-      ))}
-    </span>
-  );
+export function Legend({ looks }: { looks: Look[] }): JSX.Element {
+  return <span class="legend">{looks.map(({ label, colour }) => <span key={label}><i style={{ background: colour }} />{label}</span>)}</span>;
 }
 
-export function TierBar({ tiers }: { tiers: TierCounts | null }): JSX.Element | null {
+export function TierBar({ tiers, caption }: { tiers: TierCounts | null; caption?: string }): JSX.Element | null {
   const count = (ranAs: RanAs): number => (ranAs === "inlined" ? 0 : tiers?.[ranAs] ?? 0);
   const shownTiers = ALL_RAN_AS.filter(count);
   const total = shownTiers.reduce((sum, ranAs) => sum + count(ranAs), 0);
   if (shownTiers.every((ranAs) => ranAs === "unknown")) return null;
   return (
-    <div class="tiers">
+    <div class="tiers" title="C1 is the JIT's quick compiler and C2 its best; which one ran is estimated from when each method was compiled">
+      {caption && <p>{caption}</p>}
       <div>{shownTiers.map((ranAs) => <i key={ranAs} style={{ flexGrow: count(ranAs), background: RAN_AS[ranAs].colour }} />)}</div>
-      <Legend shownTiers={shownTiers} note={(ranAs) => percent(count(ranAs) / total)} />
+      <Legend looks={shownTiers.map((ranAs) => ({ ...RAN_AS[ranAs], label: `${RAN_AS[ranAs].label} ${percent(count(ranAs) / total)}` }))} />
     </div>
   );
 }
 
-export function MethodLink({ name, id, change }: { name: string; id?: string; change: Change }): JSX.Element {
-  return <button class="link name" title={name} onClick={() => change({ method: id ?? name })}>{shortName(name)}</button>;
+/** The names that several methods share. */
+export const Overloaded = createContext(new Set<string>());
+
+interface MethodLinkProps {
+  method: { name: string; descriptor?: string | null };
+  change: Change;
+  /** What else a click changes. */
+  also?: Partial<State>;
+}
+
+export function MethodLink({ method: { name, descriptor }, change, also }: MethodLinkProps): JSX.Element {
+  const isOverloaded = useContext(Overloaded).has(name);
+  const open = (): void => change({ method: name + (descriptor ?? ""), ...also });
+  return <button class="link name" title={name} onClick={open}>{shortName(name)}{isOverloaded && descriptor && parameters(descriptor)}</button>;
 }

@@ -2,68 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { address, CORPUS, hotseam, LAPTOP, launch, ROOT, settled, TARGET } from "../tools/browser.js";
-
-const scratch = join(TARGET, "tmp/page");
-rmSync(scratch, { recursive: true, force: true });
-mkdirSync(scratch, { recursive: true });
-const browser = await launch();
-after(() => browser.close());
-
-const fixture = (path) => join(ROOT, "crates/hotseam/tests/data", path);
-const JVM = [fixture("jvm/jdk8-mega.jfr.xz"), fixture("jvm/jdk8-mega.log.xz")];
-const PLANTED = "Megamorphic.sumPlanted";
-const needsCorpus = { skip: !existsSync(CORPUS) && !process.env.CI && "no corpus" };
-const json = (...words) => JSON.parse(hotseam(...words, "--json"));
-let pages = 0;
-
-/** Fails afterwards if the page logged an error or asked for anything. */
-async function withPage(words, use, command = "report") {
-  const file = join(scratch, `${pages++}.html`);
-  hotseam(command, ...words, "--html", file);
-  const page = await browser.newPage({ viewport: LAPTOP });
-  const faults = [];
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (request) => request.isNavigationRequest() || request.url().startsWith("data:") || faults.push(request.url()));
-  const show = async (state) => {
-    await page.goto("about:blank");
-    await page.goto(address(file, state));
-    await page.waitForSelector("nav");
-    await settled(page);
-  };
-  await show({});
-  await use(page, show, file);
-  await page.close();
-  assert.deepEqual(faults, []);
-}
-
-async function everyTab(page, look = () => {}) {
-  for (const tab of await page.locator("nav button").all()) {
-    await tab.click();
-    await settled(page);
-    await look();
-  }
-  return page.locator("nav button").allTextContents();
-}
-
-const tableRows = (page) => page.evaluate(async () => {
-  const box = document.querySelector("[role=tree]");
-  const rows = [];
-  for (let top = 0; top < box.scrollHeight; top += box.clientHeight) {
-    box.scrollTop = top;
-    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-    for (const row of box.querySelectorAll(".row")) {
-      const values = [...row.querySelectorAll(".cost")].map((cell) => Number(cell.dataset.value));
-      rows[row.dataset.line] = { depth: row.ariaLevel - 1, name: row.querySelector(".name").title, values };
-    }
-  }
-  return rows;
-});
+import { CORPUS, hotseam, ROOT, settled, TARGET } from "../tools/browser.js";
+import { drag, everyTab, fixture, json, JVM, needsCorpus, PLANTED, renamed, scratch, tableRows, textOf, withPage } from "./pages.js";
 
 /** Each row with the names above it, so that the order of ties does not matter. */
 function comparable(rows) {
@@ -114,10 +58,11 @@ test("a finding leads to its method in every view", () => withPage(JVM, async (p
   for (const label of ["Top-down", "Bottom-up", "Flat"]) {
     await show({});
     await page.locator(".finding").first().getByText(label).click();
+    await settled(page);
     assert.equal(await page.locator("[aria-selected=true] .name").getAttribute("title"), PLANTED);
     assert.equal(await page.locator("aside h2").textContent(), PLANTED);
   }
-  assert.match(await page.locator("aside").textContent(), /Highest tier4.*Shape.area.*not inlined/s);
+  assert.match(await textOf(page, "aside"), /Highest tier4.*Shape.area.*not inlined/s);
 }));
 
 test("search, zoom, inverting and keys in the flame graph", () => withPage(JVM, async (page, show) => {
@@ -143,12 +88,7 @@ test("search, zoom, inverting and keys in the flame graph", () => withPage(JVM, 
 
 test("dragging chooses a window, and a heading sorts", () => withPage(JVM, async (page, show) => {
   await show({ view: "bottom-up" });
-  const { x, y, width } = await page.locator("#timeline").boundingBox();
-  await page.mouse.move(x + 0.3 * width, y + 9);
-  await page.mouse.down();
-  await page.mouse.move(x + 0.6 * width, y + 9, { steps: 3 });
-  await settled(page);
-  await page.mouse.up();
+  await drag(page, "#timeline", 0.3, 0.6);
   await page.locator(".head").getByText("Inclusive").click();
   const state = new URLSearchParams(new URL(page.url()).hash.slice(1));
   assert.ok(Math.abs(state.get("to") / state.get("from") - 2) < 0.02);
@@ -159,23 +99,11 @@ test("dragging chooses a window, and a heading sorts", () => withPage(JVM, async
   assert.deepEqual(costs(await tableRows(page)), costs(expected));
 }));
 
-/** Replaces a text in a recording by one of the same length. */
-function renamed(path, pairs) {
-  let bytes = execFileSync("xz", ["--decompress", "--stdout", path], { maxBuffer: 2 ** 30 }).toString("latin1");
-  for (const [old, name] of pairs) {
-    assert.ok(bytes.includes(old) && name.length <= old.length, old);
-    bytes = bytes.replaceAll(old, name.padEnd(old.length, "_"));
-  }
-  writeFileSync(join(scratch, "renamed.jfr"), bytes, "latin1");
-  return join(scratch, "renamed.jfr");
-}
-
 test("method and thread names stay text", () => {
   const input = renamed(JVM[0], [["sumPlanted", "<img src=>"], ["Megamorphic", "<b>\"'\x1b\n&lt;"], ["main", "<hr>"]]);
   return withPage([input], async (page) => {
     await page.locator(".pair .link", { hasText: "<img src=>" }).click();
-    await everyTab(page, async () => assert.equal(await page.locator("img:not([alt]), hr").count(), 0));
-    assert.ok(await page.locator(".graph img").evaluate((image) => image.naturalWidth > 0));
+    await everyTab(page, async () => assert.equal(await page.locator("img, hr").count(), 0));
     assert.equal(await page.locator("aside h2").textContent(), "<b>\"'\x1b\n&lt;.<img src=>");
     await page.keyboard.press("3");
     assert.deepEqual(await page.getByLabel("Thread").selectOption("<hr>"), ["<hr>"]);
@@ -206,7 +134,9 @@ test("no variable, property or argument of the program is in the page", () => {
 });
 
 test("a comparison opens on its changes, with a flame graph that zooms", () => withPage([fixture("jvm/jdk25-toobig-fixed.jfr.xz"), fixture("jvm/jdk25-toobig.jfr.xz")], async (page) => {
-  assert.match(await page.textContent(".sheet"), /Gained: inline-refused in TooBigToInline\.big/);
+  const text = await page.textContent(".sheet");
+  assert.match(text, /toobig-fixed\.jfr\.xz to .*toobig\.jfr\.xz.*Elapsed2\.25 s3\.25 s.*Gained: inline-refused in TooBigToInline\.big.*×, 95% interval/s);
+  assert.doesNotMatch(text, /%\+0\.0/);
   const frame = (name) => page.locator(`.changed-frames i[title^="TooBigToInline.${name}:"]`).first();
   const redness = (name) => frame(name).evaluate((box) => box.ownerDocument.defaultView.getComputedStyle(box).backgroundColor.match(/[\d.]+/g)).then(([red, , blue]) => red - blue);
   assert.ok((await redness("batchPlanted")) > 0 && (await redness("batchFixed")) < 0);

@@ -3,11 +3,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
 
-const licence = readFileSync("node_modules/preact/LICENSE", "utf8");
+const licences = ["preact", "@dagrejs/dagre"].map((name) => `Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}`);
 const { outputFiles } = buildSync({
   entryPoints: { page: "src/app.tsx", style: "src/page.css" },
   outdir: "../crates/hotseam/assets",
-  banner: { js: `/* Includes Preact.\n${licence}*/` },
+  banner: { js: `/* ${licences.join("\n")}*/` },
+  legalComments: "none",
   bundle: true,
   minify: true,
   write: false,

@@ -8,6 +8,7 @@ use super::page;
 use super::views::{Metrics, Table};
 use crate::analysis::answers::diff::{Diff, Measured, Side, diff};
 use crate::analysis::answers::digest::Keep;
+use crate::analysis::answers::page::Changes;
 use crate::analysis::answers::report::report;
 use crate::analysis::views::columns;
 use crate::formats::{Groups, was_recorded};
@@ -62,7 +63,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let warnings = [before.warnings(), after.warnings()].concat();
     if let Some(path) = &args.html {
         let report = report(&after, false, &inputs[1].hidden());
-        page::write_with_changes(&mut after, &report, &diff, path)?;
+        let names = inputs.each_ref().map(|side| side.paths[0].display().to_string());
+        page::write_with_changes(&mut after, &report, Changes::new(&diff, names), path)?;
     }
     diff.keep_rows(args.limit);
     args.output.print(&diff, &warnings)

@@ -15,7 +15,7 @@ use crate::analysis::answers::digest::{Keep, reduce};
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::outline;
-use crate::analysis::views::{allocations, kept_part};
+use crate::analysis::views::{allocations, kept_part, same_run};
 use crate::formats::{Groups, Opener, hpctoolkit, is_profile, start_of_recordings};
 use crate::model::{Metric, Needs, PatternRule, Run, Sampler, Time, measures};
 use crate::render::text::printable;
@@ -189,6 +189,9 @@ pub fn open(
         Opener::with(needs, class_path, progress).open(paths)
     })??;
     run.symbols.set_users_code(users_code);
+    if needs.runtime {
+        same_run::warn_of_another(&mut run);
+    }
     kept_part::narrow(&mut run);
     allocations::drop_earlier_bytes(&mut run);
     if needs.runtime

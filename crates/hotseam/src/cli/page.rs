@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::output;
-use crate::analysis::answers::diff::Diff;
-use crate::analysis::answers::page::{Page, page};
+
+use crate::analysis::answers::page::{Changes, Page, page};
 use crate::analysis::answers::report::Report;
 use crate::formats::source_files;
 use crate::model::Run;
@@ -28,8 +28,13 @@ pub fn write(
     save(&page, path)
 }
 
-pub fn write_with_changes(run: &mut Run, report: &Report, diff: &Diff, path: &Path) -> anyhow::Result<()> {
-    save(&Page { changes: Some(diff.into()), ..page(run, report) }, path)
+pub fn write_with_changes(
+    run: &mut Run,
+    report: &Report,
+    changes: Changes,
+    path: &Path,
+) -> anyhow::Result<()> {
+    save(&Page { changes: Some(changes), ..page(run, report) }, path)
 }
 
 fn save(page: &Page, path: &Path) -> anyhow::Result<()> {

@@ -73,7 +73,7 @@ impl Log {
                 (&event["Stage Info"], event["Properties"]["spark.job.description"].as_str());
             let name =
                 description.or(stage["Stage Name"].as_str())?.trim().lines().next().unwrap_or_default();
-            self.stage_names.insert(stage["Stage ID"].as_u64()?, name.chars().take(100).collect());
+            self.stage_names.insert(stage["Stage ID"].as_u64()?, name.chars().take(1000).collect());
         } else if is("ApplicationStart") {
             let event = event()?;
             *self = Self {

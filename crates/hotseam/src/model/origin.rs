@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use super::{Set, jvm_names};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
 pub enum Origin {
     User,
     /// Others' code that the program uses.

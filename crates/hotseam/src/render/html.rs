@@ -6,9 +6,7 @@ use std::io::{self, Write};
 
 use base64::engine::general_purpose::STANDARD;
 use flate2::write::GzEncoder;
-use serde::Serialize;
 
-use super::graph;
 use crate::analysis::answers::page::Page;
 
 /// Built from `web/` by `npm run build`.
@@ -16,15 +14,6 @@ const SCRIPT: &str = include_str!("../../assets/page.js");
 const STYLE: &str = include_str!("../../assets/page.css");
 const POLICY: &str =
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[cfg_attr(test, ts(rename = "Data"))]
-struct WithPicture<'a> {
-    #[serde(flatten)]
-    page: &'a Page<'a>,
-    graph_svg: Option<String>,
-}
 
 pub fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     writeln!(
@@ -39,16 +28,14 @@ pub fn write(page: &Page, out: &mut dyn Write) -> io::Result<()> {
         out,
         "<style>{STYLE}</style>\n<div id=\"app\"><noscript>This report needs JavaScript.</noscript></div>"
     )?;
-    write_block(
-        out,
-        "data",
-        &serde_json::to_vec(&WithPicture { page, graph_svg: page.graph.as_ref().map(graph::svg) })?,
-    )?;
+    write_block(out, "data", &serde_json::to_vec(page)?)?;
     write_block(
         out,
         "scopes",
         &Vec::from_iter(page.scopes.iter().flatten().flat_map(|number| number.to_le_bytes())),
     )?;
+    let methods: Vec<_> = page.methods.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
+    write_block(out, "methods", methods.join("\n").as_bytes())?;
     writeln!(out, "<script>{SCRIPT}</script>\n</html>")
 }
 
@@ -66,6 +53,7 @@ mod tests {
 
     use ts_rs::{Config, TS, TypeVisitor};
 
+    use crate::analysis::facts::jit::methods::MethodRow;
     use crate::analysis::facts::jit::story::Story;
 
     struct Declarations(Config, BTreeMap<String, String>);
@@ -81,8 +69,9 @@ mod tests {
     #[test]
     fn the_pages_types_are_those_of_its_data() {
         let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        types.visit::<super::WithPicture>();
+        types.visit::<super::Page>();
         types.visit::<Story>();
+        types.visit::<MethodRow>();
         let declarations =
             String::from_iter(types.1.values().map(|one| format!("\nexport {}\n", one.replace(" \n", "\n"))));
         let text = format!(

@@ -303,3 +303,38 @@ fn a_lost_executor_is_neither_idle_nor_doubled() {
     let tasks = Vec::from_iter(list(&stage["workers"]).iter().map(|worker| list(&worker["tasks"]).len()));
     assert_eq!((tasks, &stage["idle_ms"]), (vec![4, 2, 2], &json!(0.0)));
 }
+
+#[test]
+fn statistics_of_another_run_get_a_warning() {
+    let Some(folder) = corpus("engines") else { return };
+    // The corpus's README says which are of one run.
+    for (recording, statistics, is_another) in [
+        ("sds340-codegen-jdk17", "codegen", false),
+        ("sds340-parfor-skewed-jdk17", "parfor-skewed", false),
+        ("sds340-codegen-jdk17", "huge-operator", true),
+        ("sds340-parfor-skewed-jdk17", "codegen", true),
+        ("sds340-parfor-balanced-jdk17", "parfor-skewed", true),
+        ("spark430-huge-compiled-jdk17", "codegen", true),
+    ] {
+        let inputs = [format!("jfr/{recording}.jfr"), format!("stats/3.4.0-{statistics}.txt")]
+            .map(|name| folder.join(name));
+        let warnings = json("workers", &inputs)["warnings"].to_string();
+        assert_eq!(warnings.contains("different runs"), is_another, "{recording}, {statistics}: {warnings}");
+    }
+}
+
+#[test]
+fn the_fix_names_the_partitioner_of_the_evidence() {
+    let Some(folder) = corpus("engines") else { return };
+    let finding = skew(
+        &["jfr/sds340-parfor-skewed-jdk17.jfr", "logs/3.4.0-parfor-skewed-trace.log"]
+            .map(|name| folder.join(name)),
+    )
+    .unwrap();
+    let replayed = find(&finding["evidence"], "fact", "predicted_ms")["text"].as_str().unwrap();
+    let partitioner = replayed.split([' ', ',']).nth(2).unwrap();
+    assert!(
+        finding["fix"]["advice"].to_string().contains(&format!("taskpartitioner={partitioner}")),
+        "{finding:#}"
+    );
+}

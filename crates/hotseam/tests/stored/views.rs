@@ -183,6 +183,17 @@ fn accumulators_merge_before_they_are_finished() {
 }
 
 #[test]
+fn the_hot_path_of_a_procedure_with_no_cost_of_its_own_goes_through_its_costliest_callers() {
+    let scratch = Scratch::new();
+    let stacks = [scratch.write("a.folded", "main;a;m;leaf 10\nmain;z;m;leaf 90\n")];
+    let path = json("tree --view bottom-up --zoom m --hot-path", &stacks);
+    assert_eq!(
+        json!(Vec::from_iter(list(&path["rows"]).iter().map(|row| &row["name"]))),
+        json!(["m", "z", "main"])
+    );
+}
+
+#[test]
 fn databases_merge() {
     // A mere copy would be counted once.
     let scratch = Scratch::new();

@@ -15,7 +15,7 @@ const MAX_ROWS: usize = 20_000_000;
 /// A hot path goes on while a child has this much of its parent, as in hpcviewer.
 const HOT: f64 = 0.5;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Request {
     pub columns: Vec<usize>,
     /// `None` if the input has no values.
@@ -123,6 +123,15 @@ pub fn tree(views: &Views, request: &Request) -> Result<Tree, Unanswerable> {
     let builder =
         Builder { views, request, evaluator: Evaluator::new(views.scopes, wanted, &views.root()), weight };
     let top = request.zoom.as_ref().map_or_else(|| Ok(views.root()), |text| builder.find(text))?;
+    // Every caller of a procedure with no cost of its own has 0, which would leave their order to their names.
+    if views.view == View::BottomUp
+        && request.zoom.is_some()
+        && request.sort != inclusive
+        && inclusive.is_some()
+        && value_in(&builder.evaluator.values(&top, None), request.sort) == 0.0
+    {
+        return tree(views, &Request { sort: inclusive, ..request.clone() });
+    }
     Ok(Tree {
         view: views.view,
         columns: request

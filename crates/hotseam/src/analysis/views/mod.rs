@@ -9,6 +9,7 @@ pub mod filter;
 pub mod kept_part;
 pub mod procedures;
 mod rows;
+pub mod same_run;
 mod spread;
 pub mod top;
 

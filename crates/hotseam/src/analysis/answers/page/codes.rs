@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::views::{RowKind, View, Views};
-use crate::model::{OrderedMap, OrderedSet, Run, Scope, Scopes, jvm_names};
+use crate::model::{FunctionId, OrderedMap, OrderedSet, Origin, Run, Scope, Scopes, jvm_names};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -25,6 +25,13 @@ pub struct Code {
     /// The end of the path of its source file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    pub origin: Origin,
+    /// Its line in the page's block of methods.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub method: Option<usize>,
+    #[serde(skip)]
+    pub function: Option<FunctionId>,
 }
 
 /// Also returns each scope's position among them.
@@ -57,6 +64,9 @@ pub fn codes(scopes: &Scopes, run: &Run) -> (Vec<Code>, Vec<u32>) {
             file_name: scope.file_name(symbols).into(),
             module: scope.module.map_or("<unknown module>", |module| symbols.text(module)).into(),
             source: source_of(scope, run),
+            origin: scope.function.map_or(Origin::Unknown, |function| symbols.origin(function)),
+            method: None,
+            function: scope.function,
         });
         position
     };

@@ -7,7 +7,7 @@ use crate::analysis::answers::flame::RanAs;
 use crate::analysis::answers::tree::{Request, Tree, tree};
 use crate::analysis::facts::jit::{Joined, execution_metric};
 use crate::analysis::views::{Placement, View, Views};
-use crate::model::{Column, MILLISECOND, MetricId, OrderedSet, Run, Scopes, Symbols, Unit, Values};
+use crate::model::{Column, MILLISECOND, MetricId, OrderedSet, Run, Sampler, Scopes, Symbols, Unit, Values};
 
 /// Past this many values by thread, a measure gets only its summary, to keep the page small.
 const MOST_THREAD_VALUES: usize = 1_000_000;
@@ -23,6 +23,9 @@ pub struct Samples {
     pub value: Vec<Amount>,
     /// For the measure of running code: each sample's position in [`RanAs::ALL`].
     pub ran_as: Vec<u8>,
+    /// For the time account: each piece's position in [`crate::model::State::WORKING`], and its length in µs.
+    pub state: Vec<u8>,
+    pub length: Vec<i64>,
 }
 
 /// Inclusive and exclusive values, as pairs of scope and value.
@@ -67,6 +70,10 @@ pub fn sampled(
                 }));
                 samples.time.push((sample.time - origin).div_euclid(MILLISECOND));
                 samples.value.push(Amount(sample.value));
+                if series.source == Sampler::Account {
+                    samples.state.push(sample.state as u8);
+                    samples.length.push(sample.duration_ns / 1000);
+                }
             }
             if execution_metric(run) == Some(metric) {
                 samples

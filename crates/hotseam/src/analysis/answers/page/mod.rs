@@ -1,23 +1,25 @@
 //! What the page is given. Rust decides what a row is; the page only adds up samples for a thread or a window.
 
+mod activity;
 mod changes;
 mod codes;
 mod measures;
 
 use serde::Serialize;
 
-use self::changes::Changes;
+use self::activity::{Activity, activity};
+pub use self::changes::Changes;
 use self::codes::Code;
 use self::measures::{FinishedTables, PageMetric};
 use crate::analysis::answers::flame::{self, RanAs};
-use crate::analysis::answers::graph::{Graph, Pruning, graph};
+
 use crate::analysis::answers::report::Report;
 use crate::analysis::facts::codegen::{Codegen, codegen};
 use crate::analysis::facts::jit::methods::{self, MethodRow};
 use crate::analysis::facts::jit::{self, story};
 use crate::analysis::facts::workers::{Workers, workers};
 use crate::analysis::views::{self, columns};
-use crate::model::{EventKind, FunctionId, MILLISECOND, MetricType, OrderedMap, OrderedSet, Run};
+use crate::model::{FunctionId, MILLISECOND, Map, OrderedMap, OrderedSet, Run, SECOND, State};
 
 /// Methods that get their history and call sites, beside those of the findings.
 const STORIES: usize = 300;
@@ -26,6 +28,7 @@ const MOST_LOOPS: usize = 60;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, ts(rename = "Data"))]
 pub struct Page<'a> {
     pub report: &'a Report,
     pub changes: Option<Changes<'a>>,
@@ -41,14 +44,18 @@ pub struct Page<'a> {
     pub measures: Vec<PageMetric>,
     pub finished: Option<FinishedTables>,
     pub duration_ms: Option<i64>,
-    /// Start and length, in ms.
-    pub gc_pauses: Vec<[f64; 2]>,
+    /// With what each means.
+    pub states: Vec<(State, &'static str)>,
+    pub activity: Activity,
+    /// A block of their own, which is read only when a method is chosen. Their events are on the timeline's clock.
+    #[serde(skip)]
     pub methods: Vec<MethodRow>,
     pub workers: Workers,
+    /// Of each loop, where it is on the timeline's clock.
+    pub loop_starts_ms: Vec<Option<f64>>,
     pub loops_left_out: usize,
     pub codegen: Option<Codegen>,
-    #[serde(skip)]
-    pub graph: Option<Graph>,
+
     /// By [`Code::source`].
     #[cfg_attr(test, ts(type = "Record<string, string>"))]
     pub sources: OrderedMap<String, String>,
@@ -64,13 +71,14 @@ pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
     let (run, mut threads) = (&*run, OrderedSet::default());
     let processes = jit::join(run);
     let main = columns::main(&scopes, None).ok().flatten();
-    let (codes, code_of) = codes::codes(&scopes, run);
+    let (mut codes, code_of) = codes::codes(&scopes, run);
     let ran_as = flame::ran_as(&scopes, placement.as_ref(), &processes);
     let measures = match &placement {
         Some(placement) => measures::sampled(run, &processes, placement, &mut threads),
         None => measures::stored(&scopes, main, &mut threads),
     };
 
+    let span = run.span().filter(|_| placement.is_some());
     let shown: OrderedSet<FunctionId> = scopes.all().iter().filter_map(|scope| scope.function).collect();
     let mut methods = methods::methods(run, &processes, |function| shown.contains(&function), 0).methods;
     let of_findings = report.findings.iter().filter_map(|finding| finding.function);
@@ -78,27 +86,25 @@ pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
         story::stories(&processes, methods.iter().take(STORIES).map(|row| row.function).chain(of_findings));
     for row in &mut methods {
         row.story = stories.swap_remove(&row.function).map(|story| story.cut_to(MOST_STORY_ITEMS));
+        for event in row.story.iter_mut().flat_map(|story| &mut story.history) {
+            event.seconds =
+                event.time.zip(span).map(|(time, (start, _))| (time - start) as f64 / 1e9).or(event.seconds);
+        }
     }
+    let line_of: Map<_, _> = methods.iter().map(|row| row.function).zip(0..).collect();
+    codes
+        .iter_mut()
+        .for_each(|code| code.method = code.function.and_then(|function| line_of.get(&function).copied()));
 
     let mut workers = workers(run, &report.processes);
     let loops_left_out = workers.loops.len().saturating_sub(MOST_LOOPS);
     workers.loops.sort_by(|a, b| b.idle_ms.unwrap_or(0.0).total_cmp(&a.idle_ms.unwrap_or(0.0)));
     workers.loops.truncate(MOST_LOOPS);
-    let side = |side| {
-        main.and_then(|main| columns::side_of(&scopes, main, side))
-            .filter(|&index| scopes.columns[index].is_additive())
+    // An engine's log may have a clock of its own.
+    let on_the_clock = |time| {
+        span.filter(|&(start, end)| (start - SECOND..end).contains(&time))
+            .map(|(start, _)| (time - start) as f64 / 1e6)
     };
-    let draw = |sides| {
-        graph(
-            &scopes,
-            &run.symbols,
-            sides,
-            &methods::states(run, &processes),
-            &Pruning { most_nodes: 24, least_share: 0.005 },
-        )
-    };
-    let span = run.span().filter(|_| placement.is_some());
-    let pauses = run.processes.iter().flat_map(|process| process.events(EventKind::GcPause));
     Page {
         report,
         changes: None,
@@ -115,25 +121,31 @@ pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
         measures,
         finished: measures::finished(&scopes, &run.symbols, main),
         duration_ms: span.map(|(start, end)| (end - start) / MILLISECOND + 1),
-        gc_pauses: pauses
-            .filter_map(|pause| Some([pause.time - span?.0, pause.duration_ns].map(|time| time as f64 / 1e6)))
-            .collect(),
+        states: State::WORKING.map(|state| (state, state.meaning())).into(),
+        activity: span.map(|(start, _)| activity(&processes, start)).unwrap_or_default(),
         methods,
+        loop_starts_ms: workers.loops.iter().map(|one| on_the_clock(one.start)).collect(),
         workers,
         loops_left_out,
         codegen: Some(codegen(run, &report.processes)).filter(|codegen| !codegen.is_empty()),
-        graph: side(MetricType::Inclusive).zip(side(MetricType::Exclusive)).map(draw),
+
         sources: OrderedMap::default(),
     }
 }
 
 impl Page<'_> {
-    /// The paths of the source files to look for, those of the costliest methods first.
+    /// The paths of the source files to look for, those of findings, hot spots and the costliest methods first.
     pub fn wanted_sources(&self) -> OrderedSet<String> {
-        let rank_of: OrderedMap<&str, usize> =
-            self.methods.iter().map(|row| &*row.report.target_method).zip(0..).collect();
+        let named = self
+            .report
+            .findings
+            .iter()
+            .filter_map(|finding| finding.method.as_deref())
+            .chain(self.report.hot_spots.iter().map(|spot| &*spot.method));
+        let ranked =
+            OrderedSet::from_iter(named.chain(self.methods.iter().map(|row| &*row.report.target_method)));
         let mut codes: Vec<&Code> = self.codes.iter().filter(|code| code.source.is_some()).collect();
-        codes.sort_by_key(|code| rank_of.get(&*code.name).copied().unwrap_or(usize::MAX));
+        codes.sort_by_key(|code| ranked.get_index_of(&*code.name).unwrap_or(usize::MAX));
         codes.into_iter().filter_map(|code| code.source.clone()).collect()
     }
 }

@@ -52,6 +52,8 @@ pub struct Event {
     pub pid: Option<u32>,
     /// Since the JVM started.
     pub seconds: Option<f64>,
+    #[serde(skip)]
+    pub time: Option<Time>,
     pub kind: EventKind,
     pub compile_id: u32,
     pub tier: Option<u8>,
@@ -67,6 +69,8 @@ pub struct Event {
 pub struct CallSite {
     pub caller: String,
     pub callee: String,
+    pub caller_descriptor: Option<String>,
+    pub callee_descriptor: Option<String>,
     /// The compiled method, which is the caller or has the caller inlined.
     pub compiled_in: String,
     pub bci: u16,
@@ -151,6 +155,7 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
         Event {
             pid: joined.process.identity.pid,
             seconds: time.map(|time| ((time - joined.origin()) / 1000) as f64 / 1e6),
+            time,
             kind,
             compile_id: compile_id & !OSR_ID_MARK,
             tier: code.and_then(|code| code.level),
@@ -223,6 +228,8 @@ fn add_call_sites(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) 
         let describe = || CallSite {
             caller: joined.name(site.caller).into(),
             callee: joined.name(callee).into(),
+            caller_descriptor: joined.run.symbols.descriptor(site.caller).map(String::from),
+            callee_descriptor: joined.run.symbols.descriptor(callee).map(String::from),
             compiled_in: joined.name(site.host.function).into(),
             bci: site.bci,
             line: joined.line_at(site.caller, site.bci),

@@ -36,6 +36,10 @@ impl Figures {
         }
     }
 
+    fn milliseconds(&self, stat: Stat) -> Option<f64> {
+        if let Value::Milliseconds(time) = self.get(stat)? { Some(*time) } else { None }
+    }
+
     pub fn get(&self, stat: Stat) -> Option<&Value> {
         self.stats.get(stat.name())?.as_ref()
     }
@@ -60,6 +64,9 @@ pub struct LoopReport {
     /// A position among the processes, if a recording shows it.
     #[serde(skip)]
     pub process: Option<usize>,
+    /// What the times of its workers and tasks count from.
+    #[serde(skip)]
+    pub start: Time,
     pub straggler: Option<Straggler>,
     #[serde(flatten)]
     pub figures: Figures,
@@ -74,6 +81,7 @@ pub struct Straggler {
     /// Its longest task, and the method that it was sampled in most.
     pub task: Option<String>,
     pub method: Option<String>,
+    pub descriptor: Option<String>,
     #[serde(skip)]
     pub function: Option<FunctionId>,
 }
@@ -121,17 +129,22 @@ pub fn workers(run: &Run, processes: &[ProcessDigest]) -> Workers {
 }
 
 fn describe(id: usize, one: &ParallelLoop, run: &Run, processes: &[ProcessDigest]) -> LoopReport {
-    let span = one.span();
-    let workers: Vec<_> = one.workers.iter().map(|worker| describe_worker(one, worker, span)).collect();
+    let (span, start) = (one.span(), start_of(one));
+    let workers: Vec<_> =
+        one.workers.iter().map(|worker| describe_worker(one, worker, span, start)).collect();
     let idle_ms = workers.iter().map(|worker| worker.idle_ms).sum::<Option<f64>>().filter(|_| span.is_some());
     let in_play = length(one.windows().into_iter());
-    let least_idle = |(a, _): &(&WorkerReport, _), (b, _): &(&WorkerReport, _)| {
-        a.idle_ms.unwrap_or(0.0).total_cmp(&b.idle_ms.unwrap_or(0.0))
+    // A slot that is busy with another stage's task is not idle, and does not hold up this one.
+    let lateness = |worker: &WorkerReport| match (one.kind, worker.tasks.last()) {
+        (LoopKind::Stage, Some(task)) => {
+            task.start_ms.unwrap_or(0.0) + task.figures.milliseconds(Stat::PARWRK_TASK_T).unwrap_or(0.0)
+        }
+        _ => -worker.idle_ms.unwrap_or(0.0),
     };
     let slowest = workers
         .iter()
         .zip(&one.workers)
-        .min_by(least_idle)
+        .min_by(|a, b| lateness(b.0).total_cmp(&lateness(a.0)))
         .filter(|_| idle_ms.is_some_and(|idle| idle > 0.0));
     let mut figures =
         Figures::of(&one.stats, Stat::ALL.into_iter().filter(|stat| !stat.name().starts_with("PARWRK")));
@@ -146,6 +159,7 @@ fn describe(id: usize, one: &ParallelLoop, run: &Run, processes: &[ProcessDigest
         sources: one.sources.clone(),
         pid: one.process.and_then(|index| processes[index].pid),
         process: one.process,
+        start,
         elapsed_ms: span.map(|(from, to)| ms(to - from)),
         idle_ms,
         idle_share: idle_ms
@@ -159,7 +173,17 @@ fn describe(id: usize, one: &ParallelLoop, run: &Run, processes: &[ProcessDigest
     }
 }
 
-fn describe_worker(one: &ParallelLoop, worker: &Worker, span: Option<(Time, Time)>) -> WorkerReport {
+fn start_of(one: &ParallelLoop) -> Time {
+    let first_task = || one.workers.iter().filter_map(|worker| worker.tasks.first()?.start).min();
+    one.span().map(|(from, _)| from).or_else(first_task).unwrap_or(0)
+}
+
+fn describe_worker(
+    one: &ParallelLoop,
+    worker: &Worker,
+    span: Option<(Time, Time)>,
+    origin: Time,
+) -> WorkerReport {
     let span = span.filter(|_| worker.span().is_some());
     let idle_in = |window: (Time, Time)| ms(window.1 - window.0) - length(worker.busy_within(window));
     // Before a worker starts it is not waiting for another one: that is warm-up.
@@ -170,8 +194,7 @@ fn describe_worker(one: &ParallelLoop, worker: &Worker, span: Option<(Time, Time
             ms(to - worker.busy().next_back().map_or(to, |(_, end)| end.min(to)))
         }
     };
-    let first_task = || one.workers.iter().filter_map(|worker| worker.tasks.first()?.start).min();
-    let origin = span.map(|(from, _)| from).or_else(first_task).unwrap_or(0);
+
     let mut figures = Figures::of(
         &worker.stats,
         [Stat::PARWRK_NUMTASKS, Stat::PARWRK_NUMITERS, Stat::PARWRK_EXEC_T].into_iter(),
@@ -224,6 +247,7 @@ fn straggler(worker: &Worker, run: &Run) -> Straggler {
         worker: worker.name.clone(),
         task: longest.and_then(|task| task.label.clone()),
         method,
+        descriptor: function.and_then(|function| run.symbols.descriptor(function)).map(String::from),
         function,
     }
 }

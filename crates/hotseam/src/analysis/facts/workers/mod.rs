@@ -9,6 +9,7 @@ mod stages;
 
 pub use describe::{LoopReport, Workers, workers};
 use hotseam_trace::parfor::{Stat, Value};
+pub use replay::Prediction;
 
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::jit::Joined;

@@ -1,7 +1,9 @@
 //! Workers that stand idle within a loop or a stage while another still works.
 
+use hotseam_trace::parfor::Partitioner;
+
 use super::{Candidate, RunInput};
-use crate::analysis::facts::workers::LoopReport;
+use crate::analysis::facts::workers::{LoopReport, Prediction};
 use crate::analysis::findings::ShareOf;
 use crate::analysis::findings::input::elapsed_in_all;
 use crate::analysis::wording::{counted, duration, percent};
@@ -75,13 +77,7 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
             );
             finding = finding.fact("predicted_ms", best.predicted_ms, text);
         }
-        finding.fix.advice = match worst.kind {
-            LoopKind::Stage => "One partition has far more work than the rest. Repartition by a more even key, salt the heavy key, or for a join turn on spark.sql.adaptive.skewJoin.enabled.",
-            LoopKind::Pool => "Split the largest task, or submit more and smaller tasks, so that idle workers can take some.",
-            LoopKind::Parfor if worst.sources == [LoopSource::HotseamTrace] => "Use smaller tasks: leave the partitioner to the optimiser, or choose Factoring or Naive.",
-            LoopKind::Parfor => "Use smaller tasks: set taskpartitioner=FACTORING or NAIVE in the parfor, with opt=CONSTRAINED.",
-        }
-        .into();
+        finding.fix.advice = advice(worst, best);
         let processes: Set<_> =
             loops.iter().filter(|one| one.name == worst.name).filter_map(|one| one.process).collect();
         let adds_up = owner(worst).is_some();
@@ -99,4 +95,20 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
         })
     };
     by_name.into_values().filter_map(describe).collect()
+}
+
+/// `best` is what the replay predicts to be the fastest.
+fn advice(one: &LoopReport, best: Option<Prediction>) -> String {
+    let (partitioner, size) =
+        best.map_or((Partitioner::Factoring, 1), |best| (best.partitioner, best.task_size));
+    let has_size =
+        matches!(partitioner, Partitioner::Fixed | Partitioner::FactoringCmin | Partitioner::FactoringCmax);
+    let sized = |lead: &str| if has_size { format!("{lead}{size}") } else { String::new() };
+    match one.kind {
+        LoopKind::Stage => "One partition has far more work than the rest. Repartition by a more even key, salt the heavy key, or for a join turn on spark.sql.adaptive.skewJoin.enabled.".into(),
+        LoopKind::Pool => "Split the largest task, or submit more and smaller tasks, so that idle workers can take some.".into(),
+        LoopKind::Parfor if partitioner == Partitioner::Static => "No partitioner evens it out: split the longest iterations.".into(),
+        LoopKind::Parfor if one.sources == [LoopSource::HotseamTrace] => format!("Use smaller tasks: choose Partitioner::{partitioner:?}{}, or leave that to the optimiser.", sized(" with a task size of ")),
+        LoopKind::Parfor => format!("Use smaller tasks: set taskpartitioner={partitioner}{} in the parfor, with opt=CONSTRAINED.", sized(", tasksize=")),
+    }
 }

@@ -1,0 +1,34 @@
+// Every view in both themes and in narrow windows.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import axe from "axe-core";
+import { CORPUS, ROOT } from "../tools/browser.js";
+import { everyTab, fixture, JVM, needsCorpus, PLANTED, withPage } from "./pages.js";
+
+async function assertAccessible(page, show, state = {}) {
+  for (const theme of ["light", "dark"]) {
+    await show({ ...state, theme });
+    await page.evaluate(axe.source);
+    await everyTab(page, async () => {
+      const { violations } = await page.evaluate(() => document.defaultView.axe.run({ resultTypes: ["violations"] }));
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), [], page.url());
+    });
+  }
+  for (const width of [390, 600, 768]) {
+    await page.setViewportSize({ width, height: 800 });
+    await everyTab(page, async () => {
+      const tooWide = await page.locator("html, header, main, aside, .sheet").evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.outerHTML.slice(0, 40)));
+      assert.deepEqual(tooWide, [], `${width} px, ${page.url()}`);
+      assert.equal((await page.locator("main").boundingBox()).width, width);
+    });
+  }
+}
+
+test("a JVM's page, with a method's panel", () => withPage([...JVM, "--source", join(ROOT, "examples/java")], (page, show) => assertAccessible(page, show, { method: PLANTED })));
+
+test("a comparison", () => withPage([fixture("causes/Permits-near.txt.xz"), fixture("causes/Permits-slow.txt.xz")], assertAccessible, "diff"));
+
+test("an HPCToolkit database", needsCorpus, () => withPage([join(CORPUS, "hpctoolkit/xml-mbdevpl-1")], assertAccessible));
