@@ -40,7 +40,7 @@ export function totals(bins: Bins): number[] {
 export function Bars({ bins, looks, full }: { bins: Bins; looks: Look[]; full: (bin: number) => number }): JSX.Element {
   const tops = totals(bins).map(() => 100);
   const outline = (sums: Float64Array): string => {
-    const floor = tops.map((y, bin) => `V${y}H${bin}`).reverse().join("");
+    const floor = tops.map((y, bin) => (y === tops[bin - 1] ? "" : `V${y}H${bin}`)).reverse().join("");
     sums.forEach((value, bin) => (tops[bin] = Math.max(0, Math.round(tops[bin] - (100 * value) / (full(bin) || 1)))));
     return `M0 100${tops.map((y, bin) => (y === tops[bin + 1] ? "" : `V${y}H${bin + 1}`)).join("")}${floor}z`;
   };

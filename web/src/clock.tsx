@@ -7,7 +7,7 @@ import { type Change, type Range, type State, windowOf } from "./state";
 const LEAST_DRAG = 1 / 500;
 
 export function Axis({ range: [start, end] }: { range: Range }): JSX.Element {
-  const rough = (end - start) / 5;
+  const rough = (end - start) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const ticks = Array.from({ length: 7 }, (_, index) => (Math.ceil(start / step) + index) * step).filter((time) => time < end - 0.08 * (end - start));

@@ -8,6 +8,7 @@ import { childrenOf, hasChildren, nameOf, type Row, rowOf, valuesOf, type View }
 import { hasPanel, isMethod, methodKey } from "./scopes";
 import { Spread } from "./spread";
 import { useOpened } from "./state";
+import { byNumber } from "./threads";
 import { useViewport } from "./viewport";
 import { CostBar, type ViewProps } from "./widgets";
 
@@ -25,15 +26,20 @@ interface Line {
   depth: number;
   values: [number, number];
   parent?: Line;
+  /** In each order that was asked for. */
+  below?: Partial<Record<string, Line[]>>;
 }
 
 function linesBelow(parent: Line, view: View, costs: Costs, sort: string): Line[] {
-  const side = sort === "exclusive" ? 1 : 0;
-  const name = (line: Line): string => nameOf(line.row, costs.scopes);
-  return childrenOf(parent.row, view, costs.scopes)
+  const below = (parent.below ??= {});
+  const lines = (below.unsorted ??= childrenOf(parent.row, view, costs.scopes)
     .map((row, index) => ({ row, key: view === "top-down" ? String(row.scope) : `${parent.key}.${index}`, depth: parent.depth + 1, values: valuesOf(row, costs), parent }))
-    .filter(({ values }) => values[0] !== 0 || values[1] !== 0)
-    .sort((a, b) => (sort === "name" ? name(a).localeCompare(name(b)) : b.values[side] - a.values[side] || b.values[0] - a.values[0]));
+    .filter(({ values }) => values[0] !== 0 || values[1] !== 0));
+  const byCost = (side: number): Line[] => [...(below.inclusive ?? lines)].sort((a, b) => b.values[side] - a.values[side]);
+  // Ties of the exclusive cost keep the order of the inclusive.
+  below.inclusive ??= byCost(0);
+  if (sort === "exclusive") return (below.exclusive ??= byCost(1));
+  return sort === "name" ? (below.name ??= [...lines].sort((a, b) => byNumber(nameOf(a.row, costs.scopes), nameOf(b.row, costs.scopes)))) : below.inclusive;
 }
 
 export function Table({ view, costs, state, change }: ViewProps & { view: View }): JSX.Element {
@@ -45,12 +51,14 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
   const [opened, setOpened] = useOpened(view);
   const [chosen, setChosen] = useState(root);
   const isOpen = (line: Line): boolean => opened.get(line.key) ?? line.depth < levels;
+  const top = useMemo((): Line => ({ row: root, key: "0", depth: 0, values: valuesOf(root, costs) }), [costs]);
   const lines = useMemo(() => {
     const all: Line[] = [];
-    const waiting: Line[] = [{ row: root, key: "0", depth: 0, values: valuesOf(root, costs) }];
+    const waiting = [top];
     for (let line = waiting.pop(); line; line = waiting.pop()) {
       all.push(line);
-      if (isOpen(line) && all.length < MOST_LINES) for (const child of linesBelow(line, view, costs, sort).reverse()) waiting.push(child);
+      const children = isOpen(line) && all.length < MOST_LINES ? linesBelow(line, view, costs, sort) : [];
+      for (let index = children.length - 1; index >= 0; index--) waiting.push(children[index]);
     }
     return all;
   }, [costs, sort, opened, levels]);
@@ -68,7 +76,7 @@ export function Table({ view, costs, state, change }: ViewProps & { view: View }
   const hotPath = (): void => descend(current, (line, children) => {
     // The callers of a procedure with no cost of its own differ only in their inclusive cost.
     const side = view === "bottom-up" && sort === "exclusive" && line.values[1] !== 0 ? 1 : 0;
-    const first = children.sort((a, b) => b.values[side] - a.values[side]).at(0);
+    const first = [...children].sort((a, b) => b.values[side] - a.values[side]).at(0);
     return first && (line.depth === 0 || first.values[side] >= HOT * line.values[side]) ? first : undefined;
   });
   const namesMethod = ({ kind, scope }: Row): boolean => kind !== "module" && kind !== "file" && isMethod(scopes.code(kind === "line" ? scopes.callers[scope] : scope), state.method);

@@ -14,7 +14,7 @@ import { useViewport } from "./viewport";
 import { Legend, type ViewProps } from "./widgets";
 
 const ROW = 24;
-const BINS = 400;
+const BINS = 300;
 
 interface Lane extends Group {
   /** Its samples. */

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::page;
+use crate::analysis::account;
 use crate::analysis::answers::report::report;
 use crate::formats::Opener;
 use crate::model::Needs;
@@ -23,7 +24,8 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let mut run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
-    let report = report(&run, false, &[]);
+    account::add(&mut run);
+let report = report(&run, false, &[]);
     args.output.print(&report, &run.warnings())?;
     page::write(&mut run, &report, None, &args.html.map_or_else(page::temporary_path, Ok)?)
 }
