@@ -6,7 +6,7 @@ import { block } from "./block";
 import { ChangesView } from "./changes";
 import { Generated } from "./codegen";
 import { costsOf, isAccount } from "./costs";
-import type { Data } from "./data";
+import type { Data, PageMetric } from "./data";
 import { Filters } from "./filters";
 import { Flame } from "./flame";
 import { duration } from "./format";
@@ -32,9 +32,12 @@ interface Tab {
   show: (props: ViewProps) => JSX.Element;
 }
 
+/** The measure that the timeline shows. */
+const timedOf = (measures: PageMetric[]): PageMetric | undefined => measures.find(isAccount) ?? measures.find(({ samples }) => samples);
+
 function tabsOf({ changes, measures, finished, workers, codegen, duration_ms: length }: Data): Tab[] {
   const table = (view: View, label: string): Tab => ({ id: view, label, follows: "metric", show: (props) => <Table key={view} view={view} {...props} /> });
-  const samples = (measures.find(isAccount) ?? measures.at(0))?.samples;
+  const samples = timedOf(measures)?.samples;
   const tabs: Tab[] = [{ id: "findings", label: "Overview", follows: "time", show: (props) => <Overview {...props} /> }];
   if (changes) tabs.unshift({ id: "changes", label: "Changes", show: ({ change }) => <ChangesView changes={changes} change={change} /> });
   if (measures.length > 0) {
@@ -55,9 +58,11 @@ function App({ scopes, tabs, title }: { scopes: Scopes; tabs: Tab[]; title: stri
   const { data } = scopes;
   const [state, change] = useFragment();
   const tab = tabs.find(({ id }) => id === state.view) ?? tabs[0];
-  const measure = data.measures.find((one) => (tab.follows === "time" ? isAccount(one) : tab.follows && one.name === state.metric)) ?? data.measures.at(0);
   const thread = tab.follows ? state.thread : "";
   const window = tab.follows && data.duration_ms ? windowOf(state) : null;
+  const chosen = data.measures.find((one) => (tab.follows === "time" ? isAccount(one) : tab.follows && one.name === state.metric)) ?? data.measures.at(0);
+  // Of a database, only the trace has times.
+  const measure = tab.id === "timeline" || (window && !chosen?.samples) ? timedOf(data.measures) : chosen;
   const kind = data.states.findIndex(([name]) => tab.follows === "metric" && isAccount(measure) && name === state.state);
   const costs = useMemo(
     () => costsOf(scopes, measure, { threads: threadsNamed(thread, data.threads), state: kind < 0 ? null : kind, window }),

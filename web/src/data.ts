@@ -334,9 +334,13 @@ time: Array<number>, value: Array<Amount>,
  */
 ran_as: Array<number>,
 /**
- * For the time account: each piece's position in [`crate::model::State::WORKING`], and its length in µs.
+ * For the time account: each piece's position in [`crate::model::State::WORKING`].
  */
-state: Array<number>, length: Array<number>, };
+state: Array<number>,
+/**
+ * For that and for a trace, in µs.
+ */
+length: Array<number>, };
 
 export type Seconds = { before: number | null, after: number | null, };
 
@@ -404,7 +408,7 @@ basis: TimeBasis,
  */
 states: Array<StateShare>, background_cpu_s: BackgroundCpu, };
 
-export type TimeBasis = "thread-samples" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
+export type TimeBasis = "thread-samples" | "perf-events" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
 
 export type TimeChange = { elapsed_s: Seconds, working_s: Seconds,
 /**

@@ -95,6 +95,18 @@ test("ranks: the spread of a row, a picker, loops in the search, and statistics 
   });
 });
 
+test("a database's trace fills the timeline, and a window there shows the traced time", needsCorpus, () => {
+  const database = join(CORPUS, "hpctoolkit/v4-ping-pong");
+  return withPage([database], async (page, show) => {
+    await show({ view: "timeline" });
+    assert.deepEqual((await page.locator("[data-lane] .name").allTextContents()).sort(), ["rank 0", "rank 1"]);
+    await drag(page, "[data-lane] .track", 0, 0.999);
+    await page.click("nav >> text=Top-down");
+    assert.equal(await page.getByLabel("Metric").inputValue(), "traced time");
+    assert.equal((await tableRows(page))[0].values[0], json("top", database, "--from", "0").total);
+  });
+});
+
 test("a method's history is on the timeline's clock, in plain words, and each call site is given once", () => withPage(JVM, async (page, show) => {
   await show({ method: PLANTED });
   const events = await page.locator(".event").allTextContents();

@@ -11,6 +11,7 @@ const VIRTUAL_THREADS: u64 = 1 << 44;
 const FIRST_EVENT: usize = 50;
 pub const THREAD_START: usize = 52;
 pub const THREAD_END: usize = 53;
+const CODE_GENERATED: usize = 77;
 pub const VIRTUAL_THREAD_START: usize = 87;
 
 macro_rules! handles {
@@ -225,6 +226,17 @@ impl Jvmti {
         ask!(self, 122, table.as_ptr() => *const Option<Callback>, size_of_val(&table) as i32 => i32)?;
         callbacks.iter().for_each(|&(event, _)| self.switch(event, true));
         Some(())
+    }
+
+    /// Calls back with the name, address and length of each routine that the JVM has generated so far.
+    pub fn list_routines(self, callback: extern "C" fn(Self, *const c_char, usize, i32)) -> Option<()> {
+        let mut table = [0; CODE_GENERATED + 1 - FIRST_EVENT];
+        table[CODE_GENERATED - FIRST_EVENT] = callback as usize;
+        ask!(self, 122, table.as_ptr() => *const usize, size_of_val(&table) as i32 => i32)?;
+        self.switch(CODE_GENERATED, true);
+        let listed = ask!(self, 123, CODE_GENERATED as i32 => i32);
+        self.switch(CODE_GENERATED, false);
+        listed
     }
 
     pub fn switch(self, event: usize, on: bool) {

@@ -8,6 +8,7 @@ mod jvmti;
 mod launcher;
 mod output;
 mod pace;
+mod routines;
 mod stacks;
 mod tasks;
 mod threads;
@@ -53,6 +54,7 @@ pub unsafe extern "C" fn Agent_OnAttach(vm: *mut c_void, options: *const c_char,
         let group = jvmti.system_thread_group(vm.jni()?)?;
         let sample_until_done = move || {
             if let Some(jni) = vm.attach_daemon(c"hotseam sampler", group) {
+                routines::write_if_wanted(|| vm.jvmti());
                 // Before the delay, since a virtual thread can be found only as it starts.
                 threads::follow(jvmti, jni).and_then(|()| sample(jvmti, jni, options));
                 threads::forget_all(jvmti, jni);

@@ -41,7 +41,8 @@ pub fn counted(value: f64, noun: &str) -> String {
 /// `List.contains > String.equals`.
 pub fn call_path(names: &[String]) -> String {
     let without_package = |name: &String| {
-        let package = jvm_names::split(jvm_names::split(name).0).0;
+        // A native name has no package, whatever dots it holds.
+        let package = if name.contains("::") { "" } else { jvm_names::split(jvm_names::split(name).0).0 };
         name[package.len()..].trim_start_matches('.').to_owned()
     };
     Vec::from_iter(names.iter().map(without_package)).join(" > ")

@@ -25,7 +25,7 @@ pub struct Args {
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let mut run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
     account::add(&mut run);
-let report = report(&run, false, &[]);
+    let report = report(&run, false, &[]);
     args.output.print(&report, &run.warnings())?;
     page::write(&mut run, &report, None, &args.html.map_or_else(page::temporary_path, Ok)?)
 }

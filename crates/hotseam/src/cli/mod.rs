@@ -14,6 +14,7 @@ mod graph;
 mod inputs;
 mod jit;
 mod manual;
+mod native;
 mod open;
 mod output;
 mod page;

@@ -4,18 +4,22 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::sampling::{self, SamplingArgs};
-use super::{output, recorded};
+use super::{native, output, recorded};
 use crate::record::{self, Budget, CannotStart, Engine, Options};
 
-/// Record every JVM that a command starts, then report
+/// Record every JVM that a command starts, or with --native any program, then report
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hotseam run -- java -jar app.jar\n  hotseam run -o my-run --no-jit-log -- ./start.sh"
+    after_help = "Examples:\n  hotseam run -- java -jar app.jar\n  hotseam run -o my-run --no-jit-log -- ./start.sh\n  hotseam run --native -- mpirun -n 4 ./solver"
 )]
 pub struct Args {
     /// A new or empty folder for the run [default: hotseam-runs/<date-time>]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// Sample every process with Linux's perf: for C, C++, Fortran, Rust and MPI, and for what is below a JVM's Java code
+    #[arg(long)]
+    native: bool,
 
     /// The most that the recording may write, such as 50M. A long run keeps its latest part
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
@@ -44,10 +48,12 @@ pub struct Args {
     #[arg(long, value_enum)]
     engine: Option<EngineName>,
 
-    /// The command: java, or any script or tool that starts JVMs
+    /// The command: java, or any script or tool that starts the program
     #[arg(value_name = "CMD", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
+
+const SHARED_BY_RANKS: &str = "hotseam-ranks";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum EngineName {
@@ -61,11 +67,17 @@ fn size(text: &str) -> Result<Budget, String> {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { out, max_size, no_jit_log, delay, sampling, count_calls, trace, engine, command } = args;
+    let Args { out, native, max_size, no_jit_log, delay, sampling, count_calls, trace, engine, command } =
+        args;
     let engine = engine.map(|name| if name == EngineName::Spark { Engine::Spark } else { Engine::SystemDs });
-    let mut recorded = match record::record(&Options {
+    // A launcher starts one hotseam for each rank, and all share the folder.
+    let (rank, shared) =
+        (record::own_rank().filter(|_| native), out.clone().unwrap_or(SHARED_BY_RANKS.into()));
+    let out = rank.map(|rank| shared.join(format!("rank-{rank}"))).or(out);
+    let options = Options {
         command,
         out,
+        native,
         no_jit_log,
         max_size,
         sampling: sampling.after(delay),
@@ -73,7 +85,9 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         trace,
         engine,
         ..Options::default()
-    }) {
+    };
+    let perf = native.then(|| native::Sampling::start(&options)).transpose()?;
+    let mut recorded = match record::record(&options) {
         Ok(recorded) => recorded,
         Err(error) => {
             let failure: CannotStart = error.downcast()?;
@@ -81,6 +95,20 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::from(failure.exit_status()));
         }
     };
+    perf.into_iter().for_each(|perf| perf.add_to(&mut recorded));
+    if let Some(rank) = rank {
+        if rank == 0 {
+            output::warn_of(&recorded.manifest.warnings);
+            output::tell(
+                "run folder",
+                &format!(
+                    "{0}; when every rank has ended, read it with `hotseam report {0}`",
+                    shared.display()
+                ),
+            );
+        }
+        return Ok(ExitCode::from(recorded.exit_status));
+    }
     // The status stays the program's, whatever becomes of the report.
     if recorded.manifest.processes.is_empty() {
         output::warn_of(&recorded.manifest.warnings);

@@ -23,6 +23,7 @@ mod json_text;
 mod lines;
 mod lz4_blocks;
 pub mod method_sizes;
+pub mod native;
 mod numbers;
 mod open;
 mod perf;
@@ -89,6 +90,7 @@ const TEXT_FORMATS: &[Format] = &[
         recognises: thread_samples::recognises,
         read: thread_samples::read,
     },
+    Format { name: "hotseam's native samples", recognises: native::recognises, read: native::read },
     Format { name: "thread dumps", recognises: thread_dumps::recognises, read: thread_dumps::read },
     Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
     Format {

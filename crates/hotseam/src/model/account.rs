@@ -11,6 +11,8 @@ use super::{Location, State, Time};
 pub enum TimeBasis {
     /// hotseam's own samples of every thread.
     ThreadSamples,
+    /// perf's samples, with each time that a thread left its core.
+    PerfEvents,
     /// async-profiler's.
     WallSamples,
     ThreadDumps,

@@ -125,6 +125,31 @@ pub struct ProcessDigest {
     pub loops: Vec<ParallelLoop>,
     #[serde(skip)]
     pub generated: GeneratedCode,
+    #[serde(skip)]
+    pub members: Vec<Member>,
+}
+
+/// An MPI rank or an OpenMP thread, with what it worked on.
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub name: String,
+    pub is_rank: bool,
+    /// Of a rank: in calls of MPI.
+    pub waited_ns: f64,
+    pub worked_ns: f64,
+    /// A procedure has the time of those inlined into it too.
+    pub work_ns: OrderedMap<Place, f64>,
+}
+
+/// The nearest procedure of the user's, with its loop or line.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub procedure: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub is_loop: bool,
+    /// How deep it is inlined.
+    pub depth: usize,
 }
 
 /// How busy a process and its machine were.

@@ -8,6 +8,11 @@ pub const MANIFEST_FILE: &str = "manifest.json";
 pub const METHOD_SIZES_FILE: &str = "method-sizes.json";
 pub const MANIFEST_VERSION: u32 = 1;
 
+/// The addresses of a JVM's own routines, which the sampler writes for `run --native`.
+pub fn routines_file(pid: u32) -> String {
+    format!("routines-pid{pid}.txt")
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Manifest {
     pub format_version: u32,
@@ -55,6 +60,8 @@ pub enum Role {
     MethodSizes,
     /// An engine's console output, log or event log.
     EngineOutput,
+    /// What perf saw of the process.
+    NativeSamples,
     /// From `hotseam-trace`.
     Trace,
     /// A role from a later release: passed over.

@@ -88,6 +88,7 @@ impl Run {
             name: text(function.name),
             descriptor: function.descriptor.map(text),
             module: function.module.map(text),
+            file: function.file.map(text),
             ..*function
         };
         let functions: Vec<_> =
@@ -108,20 +109,27 @@ impl Run {
 
 impl Process {
     /// Adds the threads that are new. A sampler inside the JVM knows a thread by its Java id alone.
-    fn positions_of(&mut self, threads: &OrderedMap<(u64, u64), Thread>) -> Vec<u32> {
+    fn positions_of(&mut self, threads: &OrderedMap<(u64, u64), Thread>, is_perfs: bool) -> Vec<u32> {
         let mut by_java_id: Option<Map<u64, usize>> = None;
         let position = |(&key, thread): (&(u64, u64), &Thread)| {
-            let known = self.threads.get_index_of(&key).or_else(|| {
-                let by_java_id =
-                    by_java_id.get_or_insert_with(|| self.threads.keys().map(|key| key.1).zip(0..).collect());
-                let index = *by_java_id.get(&key.1).filter(|_| key.1 != 0)?;
-                let lacked_os_id = self.threads.get_index(index)?.0.0 == 0;
-                (key.0 == 0 || lacked_os_id && self.threads.replace_index(index, key).is_ok())
-                    .then_some(index)
-            });
+            let known = is_perfs.then(|| self.perfs_thread(key.0)).flatten().or_else(|| self.threads.get_index_of(&key))
+                .or_else(|| {
+                    let by_java_id = by_java_id
+                        .get_or_insert_with(|| self.threads.keys().map(|key| key.1).zip(0..).collect());
+                    let index = *by_java_id.get(&key.1).filter(|_| key.1 != 0)?;
+                    let lacked_os_id = self.threads.get_index(index)?.0.0 == 0;
+                    (key.0 == 0 || lacked_os_id && self.threads.replace_index(index, key).is_ok())
+                        .then_some(index)
+                });
             known.unwrap_or_else(|| self.threads.insert_full(key, Thread::named(&*thread.name)).0) as u32
         };
         threads.iter().map(position).collect()
+    }
+
+    /// perf knows a thread by Linux's id alone. The JVM's main thread has that under several Java ids in turn, of which the first works.
+    fn perfs_thread(&self, id: u64) -> Option<usize> {
+        let same = self.threads.keys().enumerate().filter(|(_, key)| key.0 == id);
+        same.min_by_key(|(_, key)| (key.1 == 0, key.1)).map(|(position, _)| position)
     }
 
     fn absorb(&mut self, other: Process, translation: &Translation, metrics: &[MetricId]) {
@@ -135,7 +143,9 @@ impl Process {
             self.source = other.source;
         }
         self.digested |= other.digested;
+        self.is_from_perf |= other.is_from_perf;
         self.cores = self.cores.or(other.cores);
+        self.rank = self.rank.or(other.rank);
         self.account = self.account.or(other.account);
         for (id, incoming) in other.tasks {
             let task = self.tasks.entry(id).or_default();
@@ -158,7 +168,7 @@ impl Process {
         let function = |id: FunctionId| translation.functions[id.index()];
         let text = |id: TextId| translation.texts[id.index()];
         let node = |id: NodeId| translation.nodes[id.index()];
-        let threads = self.positions_of(&other.threads);
+        let threads = self.positions_of(&other.threads, other.is_from_perf);
         for (incoming, &position) in other.threads.values().zip(&threads) {
             let thread = &mut self.threads[position as usize];
             (thread.started, thread.ended) =

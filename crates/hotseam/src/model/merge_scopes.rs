@@ -17,7 +17,7 @@ impl Scopes {
     /// `other`'s functions and texts are translated on the way.
     pub fn merged(
         self,
-        other: Self,
+        mut other: Self,
         function: impl Fn(FunctionId) -> FunctionId,
         text: impl Fn(TextId) -> TextId,
     ) -> Self {
@@ -68,6 +68,8 @@ impl Scopes {
         }
 
         let mut merged = self;
+        other.traces.iter_mut().for_each(|trace| trace.move_scopes(|scope| Some(positions[scope as usize])));
+        merged.traces.append(&mut other.traces);
         merged.add_columns(other, &positions);
         merged.rebuilt(all, Some)
     }

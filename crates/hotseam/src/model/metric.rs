@@ -96,6 +96,11 @@ pub mod measures {
     pub const FILE_WRITE: &str = "file-write";
     pub const FILE_SYNC: &str = "file-sync";
     pub const PINNED: &str = "pinned";
+    /// perf's, of `run --native`. It comes after a JVM's own metrics.
+    pub const CPU_CLOCK: &str = "cpu-clock";
+    pub const CPU_CLOCK_RANK: u32 = 500;
+    /// From an HPCToolkit database's trace.
+    pub const TRACED: &str = "traced time";
     pub const SAMPLES: &str = "samples";
 
     /// Whether the first is the number of samples behind the second: `cycles samples` of `cycles`, or pprof's `samples`.

@@ -38,7 +38,7 @@ pub use origin::Origin;
 pub use pattern_rule::PatternRule;
 pub use process::{Identity, Jvm, Process, Thread};
 pub use run::{Needs, Run};
-pub use scopes::{CallSite, Scope, ScopeKind, Scopes, base_name};
+pub use scopes::{CallSite, Scope, ScopeKind, Scopes, Trace, base_name};
 pub use series::{EventKind, Sample, Sampler, Series};
 pub use state::State;
 pub use symbols::{Execution, Frame, FrameId, Function, FunctionId, Symbols};

@@ -111,6 +111,10 @@ pub struct Process {
     pub jvm: Jvm,
     /// The name of a program that is not a JVM.
     pub program: Option<String>,
+    /// Whether `run --native` recorded it.
+    pub is_from_perf: bool,
+    /// In an MPI job.
+    pub rank: Option<u32>,
     /// Start and end of each recorded part (a JFR chunk).
     pub spans: Vec<(Time, Time)>,
     /// When hotseam's own recording began, and its sampler. A long run no longer has that part.

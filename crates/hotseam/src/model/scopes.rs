@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Column, FunctionId, Map, MetricType, Symbols, TextId};
+use super::{Column, FunctionId, Map, MetricType, Symbols, TextId, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ScopeKind {
@@ -103,6 +103,27 @@ pub struct Scopes {
     pub threads: Vec<String>,
     /// As hpcviewer treats `experiment.xml`: a file's cost is added up from its statements, and a call has none of its own.
     pub flat_by_statements: bool,
+    /// Where it was read.
+    pub traces: Vec<Trace>,
+}
+
+/// What one thread did over time.
+#[derive(Debug, Clone)]
+pub struct Trace {
+    pub thread: String,
+    /// In order. Each lasts until the next; `None` is a thread that does not run.
+    pub samples: Vec<(Time, Option<u32>)>,
+}
+
+impl Trace {
+    /// The scope, start and end of each stretch in which it ran.
+    pub fn stretches(&self) -> impl Iterator<Item = (u32, Time, Time)> {
+        self.samples.windows(2).filter_map(|pair| Some((pair[0].1?, pair[0].0, pair[1].0)))
+    }
+
+    pub fn move_scopes(&mut self, new: impl Fn(u32) -> Option<u32>) {
+        self.samples.iter_mut().for_each(|(_, scope)| *scope = scope.and_then(&new));
+    }
 }
 
 impl Scopes {
@@ -133,7 +154,17 @@ impl Scopes {
                 *values = values.moved(|scope| Some(positions[new(scope)? as usize]), combine)
             });
         }
+        self.traces
+            .iter_mut()
+            .for_each(|trace| trace.move_scopes(|scope| Some(positions[new(scope)? as usize])));
         Self { all, ends, ..self }
+    }
+
+    /// From the first traced moment to the last.
+    pub fn traced_span(&self) -> Option<(Time, Time)> {
+        let spans =
+            self.traces.iter().filter_map(|trace| Some((trace.samples.first()?.0, trace.samples.last()?.0)));
+        spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     /// Drops scopes with their values. Their children move up.

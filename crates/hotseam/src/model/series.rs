@@ -124,6 +124,8 @@ pub enum EventKind {
     ThreadSeen,
     /// A call of `Object.wait` or `Thread.sleep`.
     Wait,
+    /// A thread's time off its core, as Linux's scheduler reports it. The state is `CpuQueue` if it could have run.
+    OffCore,
 }
 
 impl EventKind {

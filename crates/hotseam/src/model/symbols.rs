@@ -17,6 +17,15 @@ pub struct Function {
     pub module: Option<TextId>,
     /// Stands for missing frames; it is not code.
     pub placeholder: bool,
+    /// Of native code, where its debug information was read: its source file, and whose it is.
+    pub file: Option<TextId>,
+    pub origin: Option<Origin>,
+}
+
+impl Function {
+    pub fn named(name: TextId) -> Self {
+        Self { name, descriptor: None, module: None, placeholder: false, file: None, origin: None }
+    }
 }
 
 /// How a frame ran, as far as its file says.
@@ -95,17 +104,17 @@ impl Symbols {
 
     pub fn jvm_method(&mut self, name: &str, descriptor: &str) -> FunctionId {
         let (name, descriptor) = (self.intern(name), Some(self.intern(descriptor)));
-        self.intern_function(Function { name, descriptor, module: None, placeholder: false })
+        self.intern_function(Function { descriptor, ..Function::named(name) })
     }
 
     pub fn jvm_method_of_bytes(&mut self, name: &[u8], descriptor: &[u8]) -> FunctionId {
         let (name, descriptor) = (self.texts.intern_bytes(name), Some(self.texts.intern_bytes(descriptor)));
-        self.intern_function(Function { name, descriptor, module: None, placeholder: false })
+        self.intern_function(Function { descriptor, ..Function::named(name) })
     }
 
     pub fn native_function(&mut self, name: &str, module: Option<&str>) -> FunctionId {
         let (name, module) = (self.intern(name), module.map(|module| self.intern(module)));
-        self.intern_function(Function { name, descriptor: None, module, placeholder: false })
+        self.intern_function(Function { module, ..Function::named(name) })
     }
 
     /// For the formats that have names alone, and so cannot mark a placeholder that hotseam wrote.
@@ -116,7 +125,7 @@ impl Symbols {
 
     pub fn placeholder(&mut self, name: &str) -> FunctionId {
         let name = self.intern(name);
-        self.intern_function(Function { name, descriptor: None, module: None, placeholder: true })
+        self.intern_function(Function { placeholder: true, ..Function::named(name) })
     }
 
     /// Returns the function of each frame that there was.
@@ -140,6 +149,11 @@ impl Symbols {
         self.text(self.function(id).name)
     }
 
+    /// The path of its executable or library; empty if it is not known.
+    pub fn module(&self, id: FunctionId) -> &str {
+        self.function(id).module.map_or("", |module| self.text(module))
+    }
+
     pub fn descriptor(&self, id: FunctionId) -> Option<&str> {
         self.function(id).descriptor.map(|descriptor| self.text(descriptor)).filter(|text| !text.is_empty())
     }
@@ -159,8 +173,12 @@ impl Symbols {
     }
 
     fn origin_of_method(&self, name: &str) -> Origin {
+        self.as_the_user_says(name, Origin::of_jvm_method(name))
+    }
+
+    fn as_the_user_says(&self, name: &str, origin: Origin) -> Origin {
         let is_named = self.users_code.iter().any(|prefix| name.starts_with(prefix.trim_end_matches('*')));
-        match Origin::of_jvm_method(name) {
+        match origin {
             _ if is_named && !jvm_names::is_linkage(name) => Origin::User,
             Origin::User if !self.users_code.is_empty() => Origin::Library,
             origin => origin,
@@ -171,6 +189,7 @@ impl Symbols {
         let by_descriptor = |id| match self.function(id) {
             Function { placeholder: true, .. } => Origin::Unknown,
             Function { descriptor: Some(_), .. } => self.origin_of_method(self.name(id)),
+            Function { origin: Some(origin), .. } => self.as_the_user_says(self.name(id), *origin),
             _ => Origin::Native,
         };
         let mut origins: Vec<_> = self.function_ids().map(by_descriptor).collect();

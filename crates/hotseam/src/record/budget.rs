@@ -51,6 +51,11 @@ impl Budget {
         self.0 / 12
     }
 
+    /// They are held in memory until the command ends.
+    pub fn native_samples(self) -> u64 {
+        self.0 / 3
+    }
+
     /// Of each of an engine's two streams.
     pub fn output_copy(self) -> u64 {
         self.0 / 20

@@ -14,8 +14,10 @@ mod launch;
 mod leftovers;
 mod option_text;
 mod paste;
+pub mod perf;
 mod preload;
 mod program;
+mod ranks;
 mod sampler;
 mod settings;
 mod setup;
@@ -39,14 +41,17 @@ pub use child::CannotStart;
 pub use engine::Engine;
 pub use folder::write_manifest;
 pub use paste::line_to_paste;
+pub use ranks::own_rank;
 pub use sampler::Sampling;
 
+use crate::model::Map;
 use crate::model::manifest::{MANIFEST_VERSION, Manifest};
 use child::Child;
 use flags::Jfr;
 use folder::RunFolder;
 use jdk::Jdk;
 use program::Program;
+use ranks::Ranks;
 use setup::Setup;
 use tee::Tee;
 use watch::Watch;
@@ -54,6 +59,9 @@ use watchdog::Watchdog;
 
 /// In a heap no larger, the few megabytes that JFR keeps there can be too many.
 const SMALL_HEAP: u64 = 64 << 20;
+
+/// `sampler/routines.rs` reads it.
+const ROUTINES_VARIABLE: &str = "HOTSEAM_ROUTINES_INTO";
 
 /// What to record, and how.
 #[derive(Debug, Clone, Default)]
@@ -64,6 +72,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     pub max_size: Budget,
     pub no_jit_log: bool,
+    /// Whether perf samples every process too, for which their ranks and the JVMs' routines are noted.
+    pub native: bool,
     pub sampling: Sampling,
     /// A JFR method filter: these methods' calls are counted exactly.
     pub count_calls: Option<String>,
@@ -80,13 +90,17 @@ pub struct Options {
 }
 
 /// A finished run.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Recorded {
     /// Absolute.
     pub folder: PathBuf,
     pub manifest: Manifest,
     /// As a shell reports it: 128 + the signal for a killed program.
     pub exit_status: u8,
+    /// The command's, where it was recorded.
+    pub pid: u32,
+    /// With `native`, by process id.
+    pub ranks: Map<u32, u32>,
 }
 
 /// Runs the command with this process's standard streams, and records every JVM that it starts.
@@ -112,12 +126,14 @@ pub fn record(options: &Options) -> Result<Recorded> {
             }
         };
 
+    let ranks = options.native.then(|| Ranks::watch(folder.path()));
     let watchdog = Watchdog::start(&folder, budget, child.id());
     let mut watch = Watch::new(setup);
     if program.jdk.is_some_and(|jdk| jdk.has_jfr) {
         watch.set_up(child.id(), program.launch.clone());
     }
     let exit_status = child.wait(Some(&mut watch)).context("cannot wait for the command")?;
+    let ranks = ranks.map(Ranks::finish).unwrap_or_default();
     tee.into_iter().for_each(Tee::finish);
     let notes = watchdog.ok().and_then(Watchdog::notes).unwrap_or_else(|| watchdog::Notes {
         warnings: vec![
@@ -131,7 +147,7 @@ pub fn record(options: &Options) -> Result<Recorded> {
         if watch.running().next().is_none() {
             folder.discard();
         }
-        return Ok(Recorded { folder: path, manifest, exit_status });
+        return Ok(Recorded { folder: path, manifest, exit_status, ..Recorded::default() });
     }
     let mut jvms = watch.finish(&mut manifest.warnings);
     jvms.retain(|pid, _| !notes.dropped.contains(pid));
@@ -163,11 +179,11 @@ pub fn record(options: &Options) -> Result<Recorded> {
         }
     }
     manifest.processes.extend(folder.traces());
-    if manifest.processes.is_empty() && jvms.is_empty() {
+    if manifest.processes.is_empty() && jvms.is_empty() && !options.native {
         manifest.warnings.push(
             "no JVM was recorded: the command started none, replaced JAVA_TOOL_OPTIONS, \
              ran it in a container or on another host, or used a JVM that has no JFR; \
-             and no program saved a trace with hotseam-trace"
+             and no program saved a trace with hotseam-trace. For C, C++, Fortran or Rust, add --native"
                 .to_owned(),
         );
     }
@@ -177,7 +193,7 @@ pub fn record(options: &Options) -> Result<Recorded> {
     if let Err(error) = write_manifest(folder.path(), &manifest) {
         manifest.warnings.push(format!("{error:#}"));
     }
-    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status })
+    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status, pid: child.id(), ranks })
 }
 
 fn run_unrecorded(options: &Options, folder: RunFolder, mut manifest: Manifest) -> Result<Recorded> {
@@ -190,7 +206,7 @@ fn run_unrecorded(options: &Options, folder: RunFolder, mut manifest: Manifest) 
         Budget(2 * Budget::LEAST.0),
         path.display()
     ));
-    Ok(Recorded { folder: path, manifest, exit_status })
+    Ok(Recorded { folder: path, manifest, exit_status, ..Recorded::default() })
 }
 
 fn command_of(program: &Program, options: &Options, arguments: Vec<OsString>) -> Command {
@@ -239,6 +255,8 @@ fn start(
     let copy_output = |_| Tee::start(&mut command, &engine::folder_in(folder.path()), budget.output_copy());
     let tee = options.engine.map(copy_output).transpose()?;
     let setup = Setup { folder: folder.clone(), sampling: options.sampling, jfr };
+
+    command.envs(options.native.then_some((ROUTINES_VARIABLE, folder.path())));
     Ok(Started { program, setup, child: Child::spawn(command)?, tee })
 }
 

@@ -13,6 +13,7 @@ mod flags;
 mod harm;
 mod jdks;
 mod libraries;
+mod native;
 mod peers;
 mod pressure;
 mod programs;

@@ -304,3 +304,54 @@ fn a_missing_cut_or_mismatched_file_is_named() {
             && top["warnings"][0].as_str().unwrap().contains("experiment-1.mdb")
     );
 }
+
+/// The count, first time and last time of each thread's samples, as far as `bytes` holds them whole.
+fn decoded_traces(bytes: &[u8]) -> serde_json::Value {
+    let word = |at: usize| u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap()) as usize;
+    let section = word(0x18);
+    let trace = |index: usize| {
+        let record = word(section) + index * usize::from(bytes[section + 12]);
+        let times = Vec::from_iter(
+            (word(record + 8)..word(record + 16)).step_by(12).filter(|at| at + 12 <= bytes.len()).map(word),
+        );
+        serde_json::json!([times.len(), times.iter().min(), times.iter().max()])
+    };
+    (0..word(section + 8) & 0xffff_ffff).map(trace).collect()
+}
+
+#[test]
+fn every_trace_is_read_to_the_sample_and_a_cut_one_as_far_as_it_is_whole() {
+    let Some(folder) = corpus("hpctoolkit") else { return };
+    let read = |database: &std::path::Path| {
+        let report = json("report", &[database]);
+        let traces = report["traces"].as_array().into_iter().flatten();
+        (
+            traces
+                .map(|one| serde_json::json!([one["samples"], one["first_ns"], one["last_ns"]]))
+                .collect::<serde_json::Value>(),
+            report["warnings"].to_string(),
+        )
+    };
+    let files = Vec::from_iter(glob::glob(&format!("{}/*/trace.db*", folder.display())).unwrap().flatten());
+    assert_eq!(files.len(), 17);
+    for file in &files {
+        assert_eq!(read(file.parent().unwrap()).0, decoded_traces(&unpacked(file)), "{}", file.display());
+    }
+
+    let (scratch, whole) = (Scratch::new(), folder.join("v4-loops-cputime-t"));
+    let cut = &unpacked(&whole.join("trace.db"))[..5001];
+    scratch.write("trace.db", cut);
+    ["meta.db", "profile.db"].iter().for_each(|name| _ = scratch.write(name, unpacked(&whole.join(name))));
+    let (traces, warnings) = read(&scratch.path(""));
+    assert!(traces == decoded_traces(cut) && warnings.contains("cut short at byte 5001"), "{warnings}");
+}
+
+#[test]
+fn the_windows_of_a_trace_add_up() {
+    let Some(database) = corpus("hpctoolkit/v4-small") else { return };
+    let total = |window: &str| json(&format!("top {window}"), &[&database])["total"].as_f64().unwrap();
+    // Its one thread runs from its first sample to its last.
+    let trace = &decoded_traces(&unpacked(&database.join("trace.db")))[0];
+    assert_eq!(total("--to 500ms"), 5e8);
+    assert_eq!(5e8 + total("--from 500ms"), (trace[2].as_i64().unwrap() - trace[1].as_i64().unwrap()) as f64);
+}

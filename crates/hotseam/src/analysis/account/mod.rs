@@ -1,12 +1,14 @@
-//! The time account: every moment of a JVM's threads in one state, and all that is not idle as the metric `wall`.
+//! The time account: every moment of a process's threads in one state, and all that is not idle as the metric `wall`.
 //!
 //! The steps pass on pieces: samples whose duration is a stretch of one thread's time, and whose value is its weight.
 
+mod below_java;
 mod cores;
 mod from_events;
 mod from_samples;
 mod idle;
 mod labels;
+mod native;
 mod running;
 #[cfg(test)]
 mod tests;
@@ -27,10 +29,17 @@ const MOST_PARTS: i64 = 1000;
 
 /// Must come before any filter, since one thread's state is told from what the others do.
 pub fn add(run: &mut Run) {
+    let mut native = native::pieces(run).into_iter();
     for index in 0..run.processes.len() {
         let mut process = std::mem::take(&mut run.processes[index]);
-        if process.series_from(Sampler::Account).is_none() && process.program.is_none() {
-            add_to(run, &mut process);
+        match native.next().flatten() {
+            _ if process.series_from(Sampler::Account).is_some() => {}
+            Some((account, pieces)) => {
+                note_when_threads_worked(&mut process, &pieces);
+                keep(run, &mut process, account, pieces.into_iter().flat_map(in_short_parts).collect());
+            }
+            None if process.program.is_none() => _ = add_to(run, &mut process),
+            None => {}
         }
         run.processes[index] = process;
     }
@@ -57,6 +66,14 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     cores::split_off_pacing(run, process, &mut pieces);
     pieces = cores::split_off_queueing(process, pieces.into_iter());
     labels::add(run, process, &mut pieces);
+    if process.is_from_perf {
+        pieces = below_java::continued(run, process, pieces);
+    }
+    keep(run, process, account, pieces);
+    Some(())
+}
+
+fn keep(run: &mut Run, process: &mut Process, account: Account, mut pieces: Vec<Sample>) {
     pieces.iter_mut().for_each(|piece| piece.value = weighted_ns(piece).round());
     pieces.retain(|piece| piece.value > 0.0);
 
@@ -64,7 +81,6 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     let series = process.series_mut(run.intern_metric(wall), Sampler::Account);
     (series.samples, series.timed) = (pieces, true);
     process.account = Some(account);
-    Some(())
 }
 
 fn ns_per_sample(run: &Run, process: &Process, account: Account, pieces: &[Sample]) -> Option<f64> {

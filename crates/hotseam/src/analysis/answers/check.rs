@@ -33,11 +33,11 @@ pub struct Limits<'a> {
 }
 
 impl Limits<'_> {
-    fn fail_on(&self, kind: &str) -> bool {
+    fn fail_on(&self, finding: &Finding) -> bool {
         if self.kinds.is_empty() {
-            is_released(kind)
+            is_released(finding)
         } else {
-            self.kinds.iter().any(|one| one == kind || one == "all")
+            self.kinds.iter().any(|one| *one == finding.kind || one == "all")
         }
     }
 
@@ -166,7 +166,7 @@ fn finding_rules(
             |text: &String| *text == finding.kind || pattern::select(text, method.as_slice()).contains(&true);
         let (status, why) = if limits.allowed.iter().any(allows) {
             (Status::Passed, "It is allowed.".into())
-        } else if !limits.fail_on(&finding.kind) {
+        } else if !limits.fail_on(finding) {
             (Status::Passed, format!("It fails only with `--kinds {}` or `--kinds all`.", finding.kind))
         } else if known.iter().any(|old| old.kind == finding.kind && old.method == finding.method) {
             (Status::Passed, "The baseline has it too.".into())

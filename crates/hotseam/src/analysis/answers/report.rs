@@ -11,7 +11,7 @@ use crate::analysis::findings::{Finding, findings};
 use crate::analysis::views::columns;
 use crate::analysis::views::top::{Top, top, top_of_scopes};
 use crate::model::digest::ProcessDigest;
-use crate::model::{Run, Set, Unit};
+use crate::model::{Run, Set, Time, Trace, Unit};
 
 const HOT_METHODS: usize = 10;
 /// For an input with no time account.
@@ -31,8 +31,28 @@ pub struct Report {
     /// The default metric's costliest procedures, where the hot methods do not show them.
     pub top: Option<Top>,
     pub unknowns: Vec<Unknown>,
+    /// Of an HPCToolkit database that has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(skip))]
+    pub traces: Vec<TraceSummary>,
     #[serde(skip)]
     pub processes: Vec<ProcessDigest>,
+}
+
+#[derive(Serialize)]
+pub struct TraceSummary {
+    pub thread: String,
+    pub samples: usize,
+    /// Since the Unix epoch.
+    pub first_ns: Option<Time>,
+    pub last_ns: Option<Time>,
+}
+
+impl TraceSummary {
+    fn of(Trace { thread, samples }: &Trace) -> Self {
+        let [first_ns, last_ns] = [samples.first(), samples.last()].map(|sample| Some(sample?.0));
+        Self { thread: thread.clone(), samples: samples.len(), first_ns, last_ns }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -126,6 +146,7 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
         hot_methods,
         top,
         unknowns,
+        traces: run.stored.iter().flat_map(|stored| &stored.traces).map(TraceSummary::of).collect(),
         processes: digests,
     }
 }

@@ -90,7 +90,9 @@ fn fork(run: &Run, costs: &[Cost]) -> Option<FunctionId> {
     let mut with_code = 0.0;
     for (index, &((stack, ..), ns)) in costs.iter().enumerate() {
         let has = |origin| functions(run, stack).any(|function| run.symbols.origin(function) == origin);
-        let Some(wanted) = [Origin::Library, Origin::Runtime].into_iter().find(|&origin| has(origin)) else {
+        let Some(wanted) =
+            [Origin::Library, Origin::Runtime, Origin::Native].into_iter().find(|&origin| has(origin))
+        else {
             continue;
         };
         with_code += ns;
@@ -140,8 +142,9 @@ fn path_below(run: &Run, function: FunctionId, costs: &[Cost]) -> Vec<String> {
     let below = |&((stack, ..), ns): &Cost| {
         let names = functions(run, stack)
             .take_while(|&callee| callee != function)
+            .filter(|&callee| run.symbols.origin(callee) != Origin::Kernel)
             .map(|callee| run.symbols.name(callee));
-        (Vec::from_iter(names.filter(|name| !is_plumbing(name))), ns)
+        (Vec::from_iter(names.filter(|name| !is_plumbing(name) && !name.starts_with('['))), ns)
     };
     let (mut stacks, mut path) = (Vec::from_iter(costs.iter().map(below)), Vec::new());
     let least = SAME_WAY * total(costs);

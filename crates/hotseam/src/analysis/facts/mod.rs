@@ -8,6 +8,7 @@ pub mod hot_spots;
 pub mod jit;
 pub mod location;
 pub mod lock_waits;
+pub mod members;
 pub mod summary;
 pub mod time;
 pub mod workers;

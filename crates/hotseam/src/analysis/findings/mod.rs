@@ -18,6 +18,7 @@ use self::input::{Input, RunInput, elapsed_in_all};
 pub use self::rules::{is_released, kinds};
 use super::facts::codegen::{codegen, generated_code};
 use super::facts::jit::Joined;
+use super::facts::members;
 use super::facts::summary::describe;
 use super::facts::workers::{recorded_loops, workers};
 use crate::analysis::facts::time::time_digest;
@@ -40,6 +41,7 @@ pub fn judge(joined: &Joined) -> ProcessDigest {
         time,
         loops,
         generated: generated_code(joined),
+        members: members::of_process(joined.run, joined.process),
         elapsed_ns: input.recorded.length(),
         thread_ns: input.lock_waits.thread_ns,
         ..describe(joined)

@@ -44,7 +44,7 @@ impl Builder {
     fn place(&mut self, run: &mut Run, function: FunctionId) -> (Option<TextId>, Option<TextId>) {
         *self.places.entry(function).or_insert_with(|| {
             if run.symbols.descriptor(function).is_none() {
-                return (run.symbols.function(function).module, None);
+                return (run.symbols.function(function).module, run.symbols.function(function).file);
             }
             let name = jvm_names::without_hidden_suffix(run.symbols.name(function)).into_owned();
             let class = jvm_names::split(&name).0;

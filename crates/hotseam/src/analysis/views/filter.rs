@@ -2,9 +2,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::analysis::views::{keep_only_paths_through, matching_scopes};
+use crate::analysis::views::{keep_only_paths_through, matching_scopes, traced};
 use crate::analysis::{Unanswerable, pattern};
-use crate::model::{Combine, Frame, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Values};
+use crate::model::{
+    Combine, Frame, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Values, measures,
+};
 
 #[derive(Default)]
 pub struct Filter {
@@ -79,7 +81,7 @@ impl Filter {
     fn window_in(&self, run: &Run) -> Result<Range<Time>, Unanswerable> {
         let untimed =
             run.processes.iter().flat_map(|process| process.series.values()).any(|series| !series.timed);
-        let span = run.span().filter(|_| !untimed && run.stored.is_none());
+        let span = run.stored.as_ref().map_or_else(|| run.span(), Scopes::traced_span).filter(|_| !untimed);
         let (start, end) = span.ok_or(Unanswerable(
             "this input's costs have no times, so --from and --to cannot apply".into(),
         ))?;
@@ -133,6 +135,13 @@ impl Selection {
         self.window
             .iter()
             .for_each(|window| run.processes.iter_mut().for_each(|one| keep_window(one, window)));
+        if let Some((window, stored)) = self.window.as_ref().zip(run.stored.as_mut()) {
+            traced::keep_window(stored, window);
+            run.warn(format!(
+                "only the trace has times, so the window shows `{}` in place of the stored metrics",
+                measures::TRACED
+            ));
+        }
         self.focus.iter().for_each(|(text, names)| focus(run, text, names));
         if !self.states.is_empty() {
             keep_states(run, &self.states);
@@ -163,6 +172,7 @@ fn keep_threads(run: &mut Run, names: &Set<String>) {
     }
     let Some(stored) = &mut run.stored else { return };
     let chosen = Vec::from_iter(stored.threads.iter().map(|name| names.contains(name)));
+    stored.traces.retain(|trace| names.contains(&trace.thread));
     if let Some(first) = sum_threads(stored, &chosen).first() {
         run.warn(format!(
             "metrics that are not stored by thread, such as {first}, are unknown for a choice of threads"

@@ -70,6 +70,18 @@ impl DbFile {
 
     /// Checks the header and the last eight bytes.
     pub fn checked(self, tag: &[u8], footer: &[u8]) -> Result<Self, Problem> {
+        let file = self.with_tag(tag)?;
+        if !file.ends_with(footer) {
+            return Err(Problem::at_byte(file.size(), "the file is cut short: its end mark is missing"));
+        }
+        Ok(file)
+    }
+
+    pub fn ends_with(&self, footer: &[u8]) -> bool {
+        self.peek(self.size().saturating_sub(8), 8).is_ok_and(|end| *end == *footer)
+    }
+
+    pub fn with_tag(self, tag: &[u8]) -> Result<Self, Problem> {
         let header = self.bytes(0, 16).map_err(|_| Problem::at_byte(self.size(), "the file is cut short"))?;
         if header[..14] != [MAGIC, tag].concat() {
             return Err(Problem::at_byte(
@@ -81,8 +93,6 @@ impl DbFile {
                 14,
                 format!("database version {}.{} is not supported, only 4", header[14], header[15]),
             ));
-        } else if *self.bytes(self.size() - 8, 8)? != *footer {
-            return Err(Problem::at_byte(self.size(), "the file is cut short: its end mark is missing"));
         }
         Ok(self)
     }

@@ -6,6 +6,7 @@ mod meta_db;
 mod metric_db;
 mod profile_db;
 mod taxonomy;
+mod trace_db;
 mod v4;
 pub mod write;
 mod xml_metrics;
@@ -61,7 +62,7 @@ pub fn read_database(folder: &Path, disk: &Disk) -> Result<Run, Error> {
     let scopes = if member(folder, EXPERIMENT).is_some() {
         let mut experiment =
             database.read(EXPERIMENT, |path| experiment::read(disk.source(path)?.into_text()?, &mut run))?;
-        if disk.needs.threads {
+        if disk.needs.threads || disk.needs.runtime {
             metric_db::add_threads(&database, &mut experiment)
                 .unwrap_or_else(|error| run.warn(format!("{error}; values by thread are left out")));
         }

@@ -10,14 +10,19 @@ const INDEX_BYTES: usize = 12;
 /// For each metric id, the values by position in the context tree.
 pub type Profile = Map<u16, Vec<(u32, f64)>>;
 
-/// The records of the summary and of the threads.
-pub fn records(file: &DbFile) -> Result<(u64, Vec<u64>), Problem> {
+/// In the order of the profiles' numbers.
+pub fn all_records(file: &DbFile) -> Result<impl Iterator<Item = u64> + use<>, Problem> {
     let section = file.section(0x10)?;
-    let mut records = file.records(Array {
+    file.records(Array {
         start: file.pointer(section, 0)?,
         count: file.uint(section, 8, 4)?,
         stride: file.uint(section, 0xc, 1)?,
-    })?;
+    })
+}
+
+/// The records of the summary and of the threads.
+pub fn records(file: &DbFile) -> Result<(u64, Vec<u64>), Problem> {
+    let (section, mut records) = (file.section(0x10)?, all_records(file)?);
     let summary = records.next().ok_or_else(|| Problem::at_byte(section, "there is no summary profile"))?;
     Ok((
         summary,

@@ -5,10 +5,13 @@ use super::binary::DbFile;
 use super::meta_db::{self, Contexts, Statistic};
 use super::profile_db::{self, Profile};
 use super::taxonomy::Taxonomy;
-use super::{Database, META};
+use super::{Database, META, member, trace_db};
 use crate::model::{Combine, Map, Run, ScopeKind, Scopes, Set, Values};
 
 const YAML: &str = "metrics/default.yaml";
+const TRACE: &str = "trace.db";
+/// Past this, a report does not compare the threads.
+const MOST_BYTES_FOR_A_REPORT: u64 = 256 << 20;
 
 pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
     let (statistics, contexts, id_names) = database.read(META, |path| {
@@ -39,10 +42,13 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
             .collect(),
     };
     let columns = std::mem::take(&mut taxonomy.columns);
-    let (columns, threads) = database.read("profile.db", |path| {
+    let (columns, threads, profiles) = database.read("profile.db", |path| {
         let file = DbFile::open(path, database.disk)?.checked(b"prof", b"_prof.db")?;
         let (summary, mut threads) = profile_db::records(&file)?;
-        threads.retain(|_| database.disk.needs.threads);
+        threads.retain(|_| {
+            database.disk.needs.threads
+                || database.disk.needs.runtime && file.size() <= MOST_BYTES_FOR_A_REPORT
+        });
         let summary = profile_db::values(&file, summary, &by_id)?;
         check_match(&summary, &statistics, &scopes)?;
         let mut columns = columns;
@@ -67,7 +73,7 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
         }
         let names: Result<Vec<_>, _> =
             threads.iter().map(|&record| profile_db::thread_name(&file, record, &id_names)).collect();
-        Ok((columns, names?))
+        Ok((columns, names?, file))
     })?;
     (scopes.columns, scopes.threads) = (columns.into_iter().map(|(column, _)| column).collect(), threads);
 
@@ -77,6 +83,25 @@ pub fn read(database: &Database, run: &mut Run) -> Result<Scopes, Error> {
         .iter()
         .flat_map(|column| column.values.entries())
         .for_each(|&(scope, _)| keep[scope as usize] = true);
+    if database.disk.needs.timeline && member(database.folder, TRACE).is_some() {
+        let read = |path: &_| {
+            let records = Vec::from_iter(profile_db::all_records(&profiles)?);
+            let name_of = |number: usize| {
+                let record = records
+                    .get(number)
+                    .ok_or(Problem::Whole("it names a thread that profile.db lacks".into()))?;
+                profile_db::thread_name(&profiles, *record, &id_names)
+            };
+            trace_db::read(DbFile::open(path, database.disk)?, &by_id, name_of, run)
+        };
+        let mut traces = database.read(TRACE, read).unwrap_or_else(|error| {
+            run.warn(format!("{error}; the trace is left out"));
+            Vec::new()
+        });
+        let kept = |scope: u32| Some(if keep[scope as usize] { scope } else { scopes.at(scope).parent });
+        traces.iter_mut().for_each(|trace| trace.move_scopes(kept));
+        scopes.traces = traces;
+    }
     Ok(scopes.retain(|scope| keep[scope as usize]))
 }
 

@@ -84,7 +84,7 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
         ..Manifest::default()
     };
     write_manifest(folder.path(), &manifest)?;
-    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status: 0 })
+    Ok(Recorded { folder: folder.path().to_owned(), manifest, exit_status: 0, ..Recorded::default() })
 }
 
 fn record_into<'a>(

@@ -12,7 +12,7 @@ const MOST_HOT_SPOTS: usize = 5;
 pub fn write_account(page: &mut Page, time: &TimeAccount) {
     let seconds = |seconds: f64| duration(seconds * 1e9);
     let basis = match time.basis {
-        TimeBasis::ThreadSamples | TimeBasis::WallSamples => "",
+        TimeBasis::ThreadSamples | TimeBasis::PerfEvents | TimeBasis::WallSamples => "",
         TimeBasis::ThreadDumps => ", estimated from thread dumps",
         TimeBasis::JfrEvents => ", estimated from JFR's samples and long waits",
         TimeBasis::CpuSamples => " at least: the recording does not see waiting",

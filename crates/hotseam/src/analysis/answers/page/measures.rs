@@ -7,10 +7,13 @@ use crate::analysis::answers::flame::RanAs;
 use crate::analysis::answers::tree::{Request, Tree, tree};
 use crate::analysis::facts::jit::{Joined, execution_metric};
 use crate::analysis::views::{Placement, View, Views};
-use crate::model::{Column, MILLISECOND, MetricId, OrderedSet, Run, Sampler, Scopes, Symbols, Unit, Values};
+use crate::model::{
+    Column, MILLISECOND, MetricId, OrderedSet, Run, Sampler, Scopes, Symbols, Unit, Values, measures,
+};
 
 /// Past this many values by thread, a measure gets only its summary, to keep the page small.
 const MOST_THREAD_VALUES: usize = 1_000_000;
+const MOST_TRACED: usize = 500_000;
 const FINISHED_ROWS: usize = 1500;
 
 #[derive(Default, Serialize)]
@@ -23,8 +26,9 @@ pub struct Samples {
     pub value: Vec<Amount>,
     /// For the measure of running code: each sample's position in [`RanAs::ALL`].
     pub ran_as: Vec<u8>,
-    /// For the time account: each piece's position in [`crate::model::State::WORKING`], and its length in µs.
+    /// For the time account: each piece's position in [`crate::model::State::WORKING`].
     pub state: Vec<u8>,
+    /// For that and for a trace, in µs.
     pub length: Vec<i64>,
 }
 
@@ -121,6 +125,33 @@ pub fn stored(scopes: &Scopes, main: Option<usize>, threads: &mut OrderedSet<Str
         })
     };
     columns.into_iter().filter_map(measure).collect()
+}
+
+/// `None` for a tree with no trace.
+pub fn traced(scopes: &Scopes, threads: &mut OrderedSet<String>) -> Option<PageMetric> {
+    let ((origin, _), mut samples) = (scopes.traced_span()?, Samples::default());
+    let step = scopes.traces.iter().map(|trace| trace.samples.len()).sum::<usize>().div_ceil(MOST_TRACED);
+    for trace in &scopes.traces {
+        let thread = threads.insert_full(trace.thread.clone()).0 as u32;
+        // Where there are too many, the first of several stands for them.
+        for several in Vec::from_iter(trace.stretches()).chunks(step) {
+            let ((scope, start, _), ns) =
+                (several[0], several.iter().map(|(_, start, end)| end - start).sum::<i64>());
+            samples.scope.push(scope);
+            samples.thread.push(thread);
+            samples.time.push((start - origin) / MILLISECOND);
+            samples.value.push(Amount(ns as f64));
+            samples.length.push(ns / 1000);
+        }
+    }
+    let (name, has_samples) = (measures::TRACED.into(), !samples.time.is_empty());
+    has_samples.then_some(PageMetric {
+        name,
+        unit: Unit::Nanoseconds,
+        samples: Some(samples),
+        stored: None,
+        stored_by_thread: Vec::new(),
+    })
 }
 
 /// The costliest rows of each view, for the means, extremes and ratios.

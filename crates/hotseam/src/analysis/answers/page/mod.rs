@@ -75,10 +75,17 @@ pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
     let ran_as = flame::ran_as(&scopes, placement.as_ref(), &processes);
     let measures = match &placement {
         Some(placement) => measures::sampled(run, &processes, placement, &mut threads),
-        None => measures::stored(&scopes, main, &mut threads),
+        None => {
+            let mut stored = measures::stored(&scopes, main, &mut threads);
+            stored.extend(
+                measures::traced(&scopes, &mut threads)
+                    .filter(|traced| stored.iter().all(|one| one.name != traced.name)),
+            );
+            stored
+        }
     };
 
-    let span = run.span().filter(|_| placement.is_some());
+    let span = if placement.is_some() { run.span() } else { scopes.traced_span() };
     let shown: OrderedSet<FunctionId> = scopes.all().iter().filter_map(|scope| scope.function).collect();
     let mut methods = methods::methods(run, &processes, |function| shown.contains(&function), 0).methods;
     let of_findings = report.findings.iter().filter_map(|finding| finding.function);

@@ -10,6 +10,7 @@ mod holders;
 mod huge_method;
 mod inline_refused;
 mod io_waits;
+mod late_member;
 mod lock_contention;
 mod megamorphic_call;
 mod memory_leak;
@@ -27,8 +28,8 @@ mod type_pollution;
 mod worker_skew;
 
 use self::Find::{InProcess, InRun};
-use super::Candidate;
 use super::input::{Input, RunInput};
+use super::{Candidate, Finding};
 
 enum Find {
     InProcess(fn(&mut Input) -> Vec<Candidate>),
@@ -64,6 +65,7 @@ const RULES: &[(&str, Find)] = &[
     ("start-up", InProcess(|input| Vec::from_iter(start_up::find(input)))),
     ("cpu-starved", InProcess(|input| Vec::from_iter(cpu_starved::find(input)))),
     ("worker-skew", InRun(worker_skew::find)),
+    ("worker-skew", InRun(late_member::find)),
     ("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),
 ];
 
@@ -86,8 +88,8 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
     RULES.iter().map(|&(kind, _)| kind).filter(|kind| !kind.is_empty()).chain(rows)
 }
 
-pub fn is_released(kind: &str) -> bool {
-    RELEASED.contains(&kind)
+pub fn is_released(finding: &Finding) -> bool {
+    RELEASED.contains(&&*finding.kind) && finding.evidence.iter().all(|entry| entry.fact != late_member::LATE)
 }
 
 pub fn is_per_process(kind: &str) -> bool {
@@ -99,8 +101,9 @@ fn of_kind(kind: &str, found: Vec<Candidate>) -> impl Iterator<Item = Candidate>
 }
 
 pub fn of_process(input: &mut Input) -> Vec<Candidate> {
-    let mut found = Vec::new();
-    for (kind, find) in RULES {
+    let (mut found, process) = (Vec::new(), input.joined.process);
+    // Their causes and their cures are a JVM's.
+    for (kind, find) in RULES.iter().filter(|_| !process.is_from_perf || process.program.is_none()) {
         match find {
             InProcess(find) => found.extend(of_kind(kind, find(input))),
             Find::Rows => found.extend(patterns::find(input)),

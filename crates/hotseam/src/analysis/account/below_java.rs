@@ -1,0 +1,85 @@
+//! Continues a JVM's stacks with what perf saw below them. The time stays the account's, and is only divided further.
+
+use std::collections::VecDeque;
+
+use super::{total_ns, weighted_ns};
+use crate::model::{Execution, Map, NodeId, OrderedMap, Origin, Process, Run, Sample, State, measures};
+
+const JNI: &str = "Java_";
+/// Java code, which JFR sees, and calls into the JVM that are native methods.
+const NO_ROUTINES: [&str; 6] = ["[compiled code]", "Interpreter", "JVM_", "Unsafe_", "I2C", "jni_"];
+
+/// A thread, and the native method that it is in; `None` for one of the JVM's routines.
+type Entry = (u32, Option<String>);
+
+/// perf's stack ends at the first Java frame. Gives what it was called through, and the node of that frame if it has one.
+fn entry_of(run: &Run, stack: NodeId) -> Option<(Option<String>, NodeId)> {
+    let nodes = Vec::from_iter(run.tree.stack(stack));
+    let name = |node: NodeId| run.symbols.name(run.frame(node).function);
+    if let Some(&jni) = nodes.iter().find(|&&node| name(node).starts_with(JNI)) {
+        return Some((name(jni)[JNI.len()..].split("__").next().map(String::from), run.tree.parent(jni)));
+    }
+    let outermost =
+        *nodes.last().filter(|&&node| run.symbols.origin(run.frame(node).function) == Origin::Runtime)?;
+    let is_routine = |node: NodeId| !NO_ROUTINES.iter().any(|start| name(node).starts_with(start));
+    let called =
+        nodes.iter().rev().nth(1).filter(|&&node| {
+            is_routine(node) && run.symbols.origin(run.frame(node).function) == Origin::Native
+        });
+    if is_routine(outermost) { Some((None, NodeId::ROOT)) } else { called.map(|_| (None, outermost)) }
+}
+
+fn entry_of_piece(run: &Run, piece: &Sample) -> Option<Entry> {
+    let top = run.frame(run.tree.stack(piece.node).next()?);
+    let mangled =
+        || run.symbols.name(top.function).replace('_', "_1").replace('.', "_").replace('$', "_00024");
+    match piece.state {
+        State::Native | State::File | State::Socket => Some((piece.thread, Some(mangled()))),
+        // Only the sampler's frames do not say how they ran, and it is left with the time that JFR could not place.
+        State::Running if top.execution == Execution::Unknown => Some((piece.thread, None)),
+        _ => None,
+    }
+}
+
+/// The samplers do not look at the same moments, so each entry's pieces and samples are paired in their order of time.
+pub fn continued(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> Vec<Sample> {
+    let (mut below, mut entries) = (Map::<Entry, VecDeque<(NodeId, NodeId, f64)>>::default(), Map::default());
+    for one in run.timed_samples(process, measures::CPU_CLOCK).unwrap_or_default() {
+        if let Some((method, above)) = entries.entry(one.node).or_insert_with(|| entry_of(run, one.node)) {
+            below.entry((one.thread, method.clone())).or_default().push_back((one.node, *above, one.value));
+        }
+    }
+    let (mut all, mut groups) = (Vec::new(), OrderedMap::<Entry, Vec<Sample>>::default());
+    for piece in pieces {
+        match entry_of_piece(run, &piece).filter(|entry| below.contains_key(entry)) {
+            Some(entry) => groups.entry(entry).or_default().push(piece),
+            None => all.push(piece),
+        }
+    }
+    for (entry, mut pieces) in groups {
+        let mut samples = below.remove(&entry).unwrap_or_default();
+        let (seen, own) = (samples.iter().map(|one| one.2).sum::<f64>(), total_ns(&pieces));
+        pieces.sort_by_key(|piece| piece.time);
+        for piece in pieces {
+            let (whole, on_core) = (weighted_ns(&piece) * seen / own, (seen / own).min(1.0));
+            let mut left = whole;
+            while let Some((leaf, above, ns)) = samples.front_mut().filter(|_| left > 0.0) {
+                let (taken, node) = (left.min(*ns), grafted(run, piece.node, *leaf, *above));
+                all.push(Sample { node, value: piece.value * on_core * taken / whole, ..piece });
+                (left, *ns) = (left - taken, *ns - taken);
+                if *ns <= 0.0 {
+                    samples.pop_front();
+                }
+            }
+            all.push(Sample { value: piece.value * (1.0 - on_core), ..piece });
+        }
+    }
+    all
+}
+
+fn grafted(run: &mut Run, onto: NodeId, leaf: NodeId, above: NodeId) -> NodeId {
+    let frames = Vec::from_iter(
+        run.tree.stack(leaf).take_while(|&node| node != above).map(|node| run.tree.frame(node)),
+    );
+    frames.into_iter().rev().fold(onto, |node, frame| run.tree.child(node, frame))
+}
