@@ -11,7 +11,7 @@ const VIRTUAL_THREADS: u64 = 1 << 44;
 const FIRST_EVENT: usize = 50;
 pub const THREAD_START: usize = 52;
 pub const THREAD_END: usize = 53;
-const CODE_GENERATED: usize = 77;
+const CODE_GENERATED: usize = 70;
 pub const VIRTUAL_THREAD_START: usize = 87;
 
 macro_rules! handles {

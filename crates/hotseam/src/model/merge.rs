@@ -112,7 +112,10 @@ impl Process {
     fn positions_of(&mut self, threads: &OrderedMap<(u64, u64), Thread>, is_perfs: bool) -> Vec<u32> {
         let mut by_java_id: Option<Map<u64, usize>> = None;
         let position = |(&key, thread): (&(u64, u64), &Thread)| {
-            let known = is_perfs.then(|| self.perfs_thread(key.0)).flatten().or_else(|| self.threads.get_index_of(&key))
+            let known = is_perfs
+                .then(|| self.perfs_thread(key.0))
+                .flatten()
+                .or_else(|| self.threads.get_index_of(&key))
                 .or_else(|| {
                     let by_java_id = by_java_id
                         .get_or_insert_with(|| self.threads.keys().map(|key| key.1).zip(0..).collect());

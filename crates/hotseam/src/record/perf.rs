@@ -17,12 +17,14 @@ const INSTALL: &str = "--native needs Linux's perf, 5.12 or later: install it, o
 const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
 /// This many bytes of each sample's stack are copied, to be unwound.
 const CALL_GRAPH: &str = "dwarf,16384";
-/// Of a thread's waits, this many a second get their stack.
-const WAITS: &str = "context-switches/freq=100/";
+/// Each wait gets the kernel's frames, which say what it is for. Only some get the whole stack, which costs far more.
+const SOME_WAITS: &str = "context-switches/freq=100/";
+const EVERY_WAIT: &str = "context-switches/period=1,call-graph=fp,max-stack=12/k";
 
 pub struct Perf {
     process: Child,
     errors: BufReader<ChildStderr>,
+    sees_kernel: bool,
 }
 
 /// What to add to perf's times for those since the epoch.
@@ -37,12 +39,21 @@ impl Perf {
     /// Returns once perf is sampling. `read` gets its stream, on a thread of its own.
     pub fn start<T: Send + 'static>(
         interval: Duration,
-        read: impl FnOnce(ChildStdout) -> T + Send + 'static,
+        read: impl FnOnce(ChildStdout) -> T + Copy + Send + 'static,
     ) -> Result<(Self, JoinHandle<T>)> {
         ensure!(
             cfg!(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
             "--native needs Linux, on x86-64 or 64-bit Arm"
         );
+        // Left to itself, perf would drop the kernel without a word.
+        Self::start_with(true, interval, read).or_else(|_| Self::start_with(false, interval, read))
+    }
+
+    fn start_with<T: Send + 'static>(
+        sees_kernel: bool,
+        interval: Duration,
+        read: impl FnOnce(ChildStdout) -> T + Send + 'static,
+    ) -> Result<(Self, JoinHandle<T>)> {
         let mut command = Command::new("perf");
         command.args([
             "record",
@@ -53,14 +64,21 @@ impl Perf {
             "--call-graph",
             CALL_GRAPH,
         ]);
-        command.args(["--event", WAITS, "--event", &format!("cpu-clock/period={}/", interval.as_nanos())]);
+        command.args(["--event", &format!("cpu-clock/period={}/", interval.as_nanos())]);
+        command.args(if sees_kernel {
+            &["--event", SOME_WAITS, "--event", EVERY_WAIT][..]
+        } else {
+            &["--all-user", "--user-callchains"]
+        });
         command.args(["--control=fd:0,2", &format!("--pid={}", std::process::id())]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut process = command.spawn().map_err(|error| anyhow!("{INSTALL} ({error})"))?;
         let (stream, errors) =
             process.stdout.take().zip(process.stderr.take()).context("perf has no output")?;
-        let (mut perf, reader) =
-            (Self { process, errors: BufReader::new(errors) }, std::thread::spawn(|| read(stream)));
+        let (mut perf, reader) = (
+            Self { process, errors: BufReader::new(errors), sees_kernel },
+            std::thread::spawn(|| read(stream)),
+        );
         let mut said = String::new();
         perf.tell("ping\n");
         while !said.ends_with("ack\n") {
@@ -79,14 +97,14 @@ impl Perf {
     pub fn finish(mut self) -> Option<String> {
         let has_ended = !matches!(self.process.try_wait(), Ok(None));
         let said = shortened(&self.stop());
-        let level = std::fs::read_to_string(PARANOID).ok().and_then(|level| level.trim().parse::<i32>().ok());
+
         if has_ended {
             return Some(format!(
                 "perf ended before the program, and nothing later is known. It said: {said}"
             ));
         }
-        (level > Some(1) && !rustix::process::geteuid().is_root()).then(|| {
-            "unless perf may see the kernel, time in it and what threads waited for are unknown; `sudo sysctl kernel.perf_event_paranoid=1` allows that".into()
+        (!self.sees_kernel).then(|| {
+            "perf may not see the kernel, so time in it and what threads waited for are unknown; `sudo sysctl kernel.perf_event_paranoid=1` allows that".into()
         })
     }
 

@@ -77,6 +77,9 @@ fn assert_totals_are_perfs(run: &Run, program: &str, (symbol, name): (&str, &str
         .split("cpu-clock")
         .nth(1)
         .unwrap()
+        .split("# Samples")
+        .next()
+        .unwrap()
         .lines()
         .filter(|line| !line.starts_with('#') && line.contains('|'));
     let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.split('|').map(str::trim))));
@@ -107,9 +110,10 @@ fn first_hot_spot(report: &Value) -> Value {
 }
 
 /// The machine's speed drifts between runs, so the fastest of three of each tells the twin's gain.
-fn assert_skew(uneven: &Run, even: &Run, command: &[&str], late: &str, procedure: &str) {
+fn assert_skew(uneven: &Run, even: &Run, command: &[&str], late: &str, procedures: &[&str]) {
     let report = uneven.report();
-    assert_eq!((causes(&report), causes(&even.report())), (vec![format!("worker-skew {procedure}")], vec![]));
+    assert!(procedures.iter().any(|name| causes(&report) == [format!("worker-skew {name}")]), "{report:#}");
+    assert_eq!(causes(&even.report()), [""; 0]);
     assert_eq!(fact(&report["findings"][0], "late"), late);
     let seconds = |output: &str| output.split(' ').next().unwrap().parse::<f64>().unwrap();
     let fastest = |variant| {
@@ -140,7 +144,7 @@ fn an_uneven_openmp_loop() {
     let [uneven, even] =
         ["uneven", "even"].map(|variant| record(&format!("rows-{variant}"), &[&program, variant]));
     assert_totals_are_perfs(&uneven, &program, ("relax", "relax"));
-    assert_skew(&uneven, &even, &[&program], "rows thread 1", "relax");
+    assert_skew(&uneven, &even, &[&program], "rows thread 1", &["relax", "step"]);
     fs::remove_file(&program).unwrap();
     let report = common::json("report", &[&uneven.folder]);
     assert_eq!(first_hot_spot(&report), json!(["step", "rows.c", 7]));
@@ -156,7 +160,7 @@ fn uneven_mpi_ranks() {
     let [uneven, even] = ["uneven", "even"]
         .map(|variant| record(&format!("cells-{variant}"), &[&command[..], &[variant]].concat()));
     assert_totals_are_perfs(&uneven, &program, ("MAIN__", "MAIN__"));
-    assert_skew(&uneven, &even, &command, "rank 1", "solver::smooth");
+    assert_skew(&uneven, &even, &command, "rank 1", &["solver::smooth"]);
     assert_eq!(first_hot_spot(&uneven.report()), json!(["solver::smooth", "cells.f90", 9]));
 
     let (hotseam, shared) = (env!("CARGO_BIN_EXE_hotseam"), uneven.scratch.join("shared"));

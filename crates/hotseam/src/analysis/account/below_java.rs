@@ -3,11 +3,15 @@
 use std::collections::VecDeque;
 
 use super::{total_ns, weighted_ns};
-use crate::model::{Execution, Map, NodeId, OrderedMap, Origin, Process, Run, Sample, State, measures};
+use crate::model::{
+    Execution, Map, NodeId, OrderedMap, Origin, Process, Run, Sample, State, jvm_names, measures,
+};
 
 const JNI: &str = "Java_";
-/// Java code, which JFR sees, and calls into the JVM that are native methods.
-const NO_ROUTINES: [&str; 6] = ["[compiled code]", "Interpreter", "JVM_", "Unsafe_", "I2C", "jni_"];
+/// The JVM's own native methods have their Java name after one of these.
+const BUILT_IN: [&str; 2] = ["JVM_", "Unsafe_"];
+/// Java code, which JFR sees.
+const NO_ROUTINES: [&str; 4] = ["[compiled code]", "Interpreter", "I2C", "jni_"];
 
 /// A thread, and the native method that it is in; `None` for one of the JVM's routines.
 type Entry = (u32, Option<String>);
@@ -19,6 +23,15 @@ fn entry_of(run: &Run, stack: NodeId) -> Option<(Option<String>, NodeId)> {
     if let Some(&jni) = nodes.iter().find(|&&node| name(node).starts_with(JNI)) {
         return Some((name(jni)[JNI.len()..].split("__").next().map(String::from), run.tree.parent(jni)));
     }
+    let built_in = |&node: &NodeId| {
+        Some((
+            Some(simple(BUILT_IN.iter().find_map(|start| name(node).strip_prefix(start))?)),
+            run.tree.parent(node),
+        ))
+    };
+    if let Some(entry) = nodes.iter().rev().take(3).find_map(built_in) {
+        return Some(entry);
+    }
     let outermost =
         *nodes.last().filter(|&&node| run.symbols.origin(run.frame(node).function) == Origin::Runtime)?;
     let is_routine = |node: NodeId| !NO_ROUTINES.iter().any(|start| name(node).starts_with(start));
@@ -29,16 +42,22 @@ fn entry_of(run: &Run, stack: NodeId) -> Option<(Option<String>, NodeId)> {
     if is_routine(outermost) { Some((None, NodeId::ROOT)) } else { called.map(|_| (None, outermost)) }
 }
 
-fn entry_of_piece(run: &Run, piece: &Sample) -> Option<Entry> {
-    let top = run.frame(run.tree.stack(piece.node).next()?);
-    let mangled =
-        || run.symbols.name(top.function).replace('_', "_1").replace('.', "_").replace('$', "_00024");
-    match piece.state {
-        State::Native | State::File | State::Socket => Some((piece.thread, Some(mangled()))),
-        // Only the sampler's frames do not say how they ran, and it is left with the time that JFR could not place.
-        State::Running if top.execution == Execution::Unknown => Some((piece.thread, None)),
-        _ => None,
-    }
+fn simple(name: &str) -> String {
+    name.trim_end_matches('0').to_lowercase()
+}
+
+/// Those that it may have, the surest first.
+fn entries_of_piece(run: &Run, piece: &Sample) -> Vec<Entry> {
+    let may_run = matches!(piece.state, State::Running | State::Native | State::File | State::Socket);
+    let Some(top) = run.tree.stack(piece.node).next().map(|top| run.frame(top)).filter(|_| may_run) else {
+        return Vec::new();
+    };
+    let name = run.symbols.name(top.function);
+    let methods =
+        [name.replace('_', "_1").replace('.', "_").replace('$', "_00024"), simple(jvm_names::split(name).1)];
+    // Only the sampler's frames do not say how they ran, and it is left with the time that JFR could not place.
+    let routine = (piece.state == State::Running && top.execution == Execution::Unknown).then_some(None);
+    methods.map(Some).into_iter().chain(routine).map(|method| (piece.thread, method)).collect()
 }
 
 /// The samplers do not look at the same moments, so each entry's pieces and samples are paired in their order of time.
@@ -51,7 +70,7 @@ pub fn continued(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> Vec<S
     }
     let (mut all, mut groups) = (Vec::new(), OrderedMap::<Entry, Vec<Sample>>::default());
     for piece in pieces {
-        match entry_of_piece(run, &piece).filter(|entry| below.contains_key(entry)) {
+        match entries_of_piece(run, &piece).into_iter().find(|entry| below.contains_key(entry)) {
             Some(entry) => groups.entry(entry).or_default().push(piece),
             None => all.push(piece),
         }

@@ -9,10 +9,8 @@ use linux_perf_data::linux_perf_event_reader::{ContextSwitchRecord, EventRecord,
 use linux_perf_data::{PerfFileReader, PerfFileRecord};
 
 use super::unwind::{Address, Unwinder};
-use crate::model::{MILLISECOND, OrderedMap, OrderedSet, Time};
+use crate::model::{Map, OrderedMap, OrderedSet, Time};
 
-/// A wait with no stack of its own is taken to be like the last one that had, if their lengths are this close.
-const ALIKE: Time = 4;
 const PACKED_AT_ONCE: usize = 1 << 18;
 /// About what a node takes in the file.
 const NODE_BYTES: u64 = 16;
@@ -30,11 +28,14 @@ pub struct Settings {
 pub(super) struct Thread {
     pub name: String,
     pub life: Option<(Time, Time)>,
-    /// When it left its core, whether it could have run on, and its stack if that was sampled.
-    left: Option<(Time, bool, Option<usize>)>,
-    leaving_in: Option<usize>,
+    /// When it left its core, whether it could have run on, and its stack.
+    left: Option<(Time, bool, usize)>,
     running_in: usize,
-    last_known_wait: (usize, Time),
+    /// As it leaves: its whole stack if that is sampled, and the kernel's part.
+    leaving_in: Option<usize>,
+    leaving_by: usize,
+    /// By the kernel's part. A wait whose stack is not sampled is taken to be like the last such.
+    known_waits: Map<usize, usize>,
 }
 
 #[derive(Default)]
@@ -58,7 +59,14 @@ pub struct Collected {
     bytes: u64,
 }
 
-/// perf's first event is the sampled waits, and its second the clock.
+/// perf's events, in the order in which `record::perf` asks for them.
+#[derive(Clone, Copy, PartialEq)]
+enum Event {
+    Clock(Time),
+    SomeWait,
+    EveryWait,
+}
+
 pub fn collect(mut stream: impl Read, settings: Settings) -> Collected {
     let mut collected = Collected::default();
     if let Err(error) = collected.read(&mut stream, settings) {
@@ -83,7 +91,7 @@ impl Collected {
                     record.parse()?,
                     (pid, tid),
                     time,
-                    Some(settings.period_ns).filter(|_| attr_index == 1),
+                    [Event::Clock(settings.period_ns), Event::SomeWait, Event::EveryWait][attr_index.min(2)],
                 )?;
             }
             anyhow::ensure!(self.bytes < settings.most_bytes, "they have filled their part of --max-size");
@@ -95,13 +103,12 @@ impl Collected {
         self.processes.entry(pid).or_default().threads.entry(tid).or_default()
     }
 
-    /// `period` is that of a sample of the clock.
     fn hear(
         &mut self,
         record: EventRecord,
         ids @ (pid, tid): (i32, i32),
         time: Time,
-        period: Option<Time>,
+        event: Event,
     ) -> io::Result<()> {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let line = match record {
@@ -149,12 +156,11 @@ impl Collected {
                     .rev()
                     .fold(0, |caller, frame| process.stacks.insert_full((caller, frame)).0 + 1);
                 self.bytes += (process.stacks.len() - known) as u64 * NODE_BYTES;
-                process.is_sampled |= period.is_some();
-                self.thread(ids).sampled(stack, period)
+                process.is_sampled |= matches!(event, Event::Clock(_));
+                self.thread(ids).sampled(stack, event)
             }
             EventRecord::ContextSwitch(ContextSwitchRecord::Out { preempted, .. }) => {
-                let thread = self.thread(ids);
-                thread.left = Some((time, preempted == TaskWasPreempted::Yes, thread.leaving_in.take()));
+                self.thread(ids).leaves(time, preempted == TaskWasPreempted::Yes);
                 None
             }
             EventRecord::ContextSwitch(_) => self.thread(ids).returned(time),
@@ -179,23 +185,29 @@ impl Collected {
 type Line = (&'static str, Time, usize);
 
 impl Thread {
-    fn sampled(&mut self, stack: usize, period: Option<Time>) -> Option<Line> {
-        match period {
-            Some(_) => self.running_in = stack,
-            None => self.leaving_in = Some(stack),
+    fn sampled(&mut self, stack: usize, event: Event) -> Option<Line> {
+        match event {
+            Event::Clock(period) => {
+                self.running_in = stack;
+                return Some(("sample", period, stack));
+            }
+            Event::SomeWait => self.leaving_in = Some(stack),
+            Event::EveryWait => self.leaving_by = stack,
         }
-        Some(("sample", period?, stack))
+        None
+    }
+
+    fn leaves(&mut self, time: Time, could_run: bool) {
+        let by = std::mem::take(&mut self.leaving_by);
+        self.known_waits.extend(self.leaving_in.take().map(|whole| (by, whole)));
+        let stack =
+            if could_run { self.running_in } else { self.known_waits.get(&by).copied().unwrap_or(by) };
+        self.left = Some((time, could_run, stack));
     }
 
     fn returned(&mut self, time: Time) -> Option<Line> {
         let (since, could_run, stack) = self.left.take()?;
-        let (length, (last_stack, last_length)) = (time - since, self.last_known_wait);
-        let is_alike = length.max(last_length) <= ALIKE * length.min(last_length).max(MILLISECOND / 4);
-        if could_run {
-            return Some(("queue", length, self.running_in));
-        }
-        self.last_known_wait = stack.map_or(self.last_known_wait, |stack| (stack, length));
-        Some(("wait", length, stack.unwrap_or(if is_alike { last_stack } else { 0 })))
+        Some((if could_run { "queue" } else { "wait" }, time - since, stack))
     }
 }
 

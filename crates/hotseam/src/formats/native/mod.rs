@@ -136,7 +136,7 @@ impl Reader {
         let rank = self.process.rank.map(|rank| format!("rank {rank} ")).unwrap_or_default();
         let is_native = self.process.program.is_some();
         let name = if is_native { format!("{rank}{name} thread {number}") } else { name.into() };
-self.process
+        self.process
             .threads
             .insert((id, 0), Thread { started: Some(start), ended: Some(end), ..Thread::named(name) });
         if is_native {
