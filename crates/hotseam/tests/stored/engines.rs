@@ -312,7 +312,7 @@ fn statistics_of_another_run_get_a_warning() {
         ("sds340-codegen-jdk17", "codegen", false),
         ("sds340-parfor-skewed-jdk17", "parfor-skewed", false),
         ("sds340-codegen-jdk17", "huge-operator", true),
-        ("sds340-parfor-skewed-jdk17", "codegen", true),
+        ("sds340-parfor-balanced-jdk17", "codegen", true),
         ("sds340-parfor-balanced-jdk17", "parfor-skewed", true),
         ("spark430-huge-compiled-jdk17", "codegen", true),
     ] {

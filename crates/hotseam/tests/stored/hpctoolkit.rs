@@ -350,8 +350,9 @@ fn every_trace_is_read_to_the_sample_and_a_cut_one_as_far_as_it_is_whole() {
 fn the_windows_of_a_trace_add_up() {
     let Some(database) = corpus("hpctoolkit/v4-small") else { return };
     let total = |window: &str| json(&format!("top {window}"), &[&database])["total"].as_f64().unwrap();
-    // Its one thread runs from its first sample to its last.
+    // Its one thread is not running at its first sample, and runs from its second to its last.
+    const BEFORE_THE_SECOND_NS: f64 = 100_844_000.0;
     let trace = &decoded_traces(&unpacked(&database.join("trace.db")))[0];
-    assert_eq!(total("--to 500ms"), 5e8);
+    assert_eq!(total("--to 500ms"), 5e8 - BEFORE_THE_SECOND_NS);
     assert_eq!(5e8 + total("--from 500ms"), (trace[2].as_i64().unwrap() - trace[1].as_i64().unwrap()) as f64);
 }
