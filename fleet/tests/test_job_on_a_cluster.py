@@ -90,7 +90,11 @@ def fleet(corpus, tmp_path_factory) -> Fleet:
 
 @pytest.fixture(scope="module")
 def one_machine_report(hotseam, fleet) -> dict:
-    return hotseam.json(fleet.parent, "report", "fleet", "--all")
+    report = hotseam.json(fleet.parent, "report", "fleet", "--all")
+    # These come from threads and times, which the tables do not keep.
+    for process in report["summary"]["processes"]:
+        process.update(busiest_thread=None, machine=None)
+    return report
 
 
 @pytest.fixture(scope="module")
