@@ -12,6 +12,7 @@ mod folder;
 mod jdk;
 mod launch;
 mod leftovers;
+mod liveness;
 mod option_text;
 mod paste;
 pub mod perf;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::flags::Jfr;
 use super::folder::RunFolder;
 use super::launch::Launch;
+use super::liveness::is_running;
 use super::sampler::{self, Sampling};
 use super::socket::{self, PATIENCE};
 
@@ -66,8 +67,14 @@ impl Setup {
     /// `None` if the JVM ended too soon to be asked.
     fn when_ready<T>(&self, pid: u32, at_once: bool, ask: impl Fn() -> Result<T>) -> Option<Result<T>> {
         let (start, mut failure) = (Instant::now(), None);
-        while start.elapsed() < PATIENCE && socket::records_into(pid, self.folder.path()) {
-            if at_once || !self.folder.repositories(pid).is_empty() || start.elapsed() > TIME_TO_START {
+        while start.elapsed() < PATIENCE {
+            if !socket::records_into(pid, self.folder.path()) {
+                // In the middle of an exec, a process shows its parent's environment or none.
+                if start.elapsed() > TIME_TO_START || !is_running(pid) {
+                    break;
+                }
+            } else if at_once || !self.folder.repositories(pid).is_empty() || start.elapsed() > TIME_TO_START
+            {
                 match ask() {
                     Ok(answer) => return Some(Ok(answer)),
                     Err(cause) => failure = Some(Err(cause)),

@@ -66,6 +66,12 @@ fn waiting_for_work_is_not_working_time() {
 }
 
 #[test]
+fn opening_a_server_socket_is_no_wait_for_a_connection() {
+    let opens = "App.main;sun.nio.ch.ServerSocketChannelImpl.<init>;sun.nio.ch.Net.socket0";
+    assert_states(&[(Socket, 1000)], |run| _ = run.seen(Native, opens, 0..1000));
+}
+
+#[test]
 fn a_lock_is_idle_if_its_holder_waits_for_a_job() {
     let locked = |run: &mut RunBuilder| _ = works(run).seen(Lock, "App.next", 0..1000);
     assert_states(&[(Running, 1000), (Lock, 1000)], locked);

@@ -27,7 +27,13 @@ pub enum Wait {
 const PLATFORM: [(Wait, &[&str]); 11] = [
     (
         Wait::Accept,
-        &["SocketImpl.accept", "SocketImpl.socketAccept", "ServerSocketChannelImpl.", "ServerSocket.accept"],
+        &[
+            "SocketImpl.accept",
+            "SocketImpl.socketAccept",
+            "ServerSocketChannelImpl.accept",
+            "ServerSocketChannelImpl.blockingAccept",
+            "ServerSocket.accept",
+        ],
     ),
     (
         Wait::Known(State::Idle),

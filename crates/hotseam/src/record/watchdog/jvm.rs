@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::jit_log::JitLog;
 use crate::record::folder::RunFolder;
 use crate::record::launch::Launch;
-use crate::record::watch::is_running;
+use crate::record::liveness::is_running;
 use crate::record::{leftovers, socket};
 
 const RETRY: Duration = Duration::from_millis(100);
@@ -76,6 +76,7 @@ impl Jvm {
     }
 
     /// JFR aborts the JVM when a write fails. With space set aside, none does, whoever fills the disk.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     fn reserve_space(&mut self, margin: u64) -> Option<()> {
         let newest = chunks(&self.repositories)
             .into_iter()

@@ -17,8 +17,8 @@ use self::limits::Limits;
 pub use self::limits::Notes;
 use super::budget::Budget;
 use super::folder::{RunFolder, write_manifest};
+use super::liveness::is_running;
 use super::signals::CaughtSignals;
-use super::watch::is_running;
 use crate::model::manifest::{MANIFEST_FILE, Manifest};
 
 const POLL: Duration = Duration::from_millis(25);
