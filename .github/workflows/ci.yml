@@ -25,6 +25,21 @@ jobs:
       # The corpus is not in the repository, and with CI set its tests would fail instead of skipping.
       - run: env -u CI scripts/test
 
+  stored:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: env -u CI cargo test --locked --package hotseam --test stored
+
   binary:
     strategy:
       matrix:
@@ -37,16 +52,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: env -u CI cargo test --locked --package hotseam --lib
-      - run: cargo build --release --locked --package hotseam
-      - name: Try it and pack it
-        run: |
-          mkdir -p hotseam/completions
-          cp target/release/hotseam README.md LICENSE-* hotseam/
-          hotseam/hotseam demo
-          hotseam/hotseam man --out hotseam/man
-          for shell in bash fish zsh; do hotseam/hotseam completions "$shell" > "hotseam/completions/hotseam.$shell"; done
-          tar -czf "hotseam-${{ matrix.target }}.tar.gz" hotseam
+      - run: scripts/release
       - uses: actions/upload-artifact@v4
         with:
           name: hotseam-${{ matrix.target }}
-          path: hotseam-${{ matrix.target }}.tar.gz
+          path: dist/

@@ -11,7 +11,7 @@ use crate::analysis::facts::jit::{self, methods};
 use crate::analysis::facts::workers;
 use crate::analysis::views::top;
 use crate::analysis::views::{self, View, Views, columns};
-use crate::formats::Opener;
+use crate::formats::{Opener, class_file};
 use crate::model::{Needs, Run, Scopes};
 use crate::render::json;
 use crate::render::text::{Page, Text};
@@ -41,12 +41,17 @@ file_targets! {
     jit_log: ["<"],
     console: ["\n"],
     code_list: [" [0x"],
-    spark_events: ["SparkListener", "LZ4Block"],
+    spark_events: ["SparkListener", "LZ4Block", "SNAPPY", "ZV"],
     trace: ["hotseam-trace"],
     folded: [" ", "\t"],
     perf: [":"],
     chrome: ["\"ph\""],
     pprof: ["\x32"],
+    cpuprofile: ["callFrame"],
+    speedscope: ["profiles"],
+    thread_samples: ["hotseam-threads"],
+    thread_dumps: ["Full thread dump"],
+    native_samples: ["hotseam-native"],
 }
 
 /// `experiment.xml`, and the values by thread in either layout.
@@ -56,7 +61,21 @@ pub fn experiment_xml(bytes: &[u8]) {
 
 /// The files of a version 4 database.
 pub fn hpctoolkit_v4(bytes: &[u8]) {
-    folder(bytes, &["meta.db", "profile.db", "metrics/default.yaml"]);
+    folder(bytes, &["meta.db", "profile.db", "metrics/default.yaml", "trace.db"]);
+}
+
+/// The Parquet tables of an export.
+pub fn parquet(bytes: &[u8]) {
+    let tables = ["processes", "stacks", "methods", "findings", "workers", "warnings", "errors"];
+    folder(bytes, &tables.map(|table| format!("{table}/part-0.parquet")));
+}
+
+/// A class file, for the methods of the class `Seed`.
+pub fn class_file(bytes: &[u8]) {
+    let (folder, mut run) = (tempfile::tempdir().expect("a temporary folder"), Run::default());
+    std::fs::write(folder.path().join("Seed.class"), bytes).expect("a temporary file");
+    run.symbols.jvm_method("Seed.work", "(Ljava/lang/Object;)I");
+    class_file::load(&mut run, &[folder.path().into()]);
 }
 
 /// The argument of `--derive`, over a small profile.
@@ -70,12 +89,14 @@ pub fn formula(bytes: &[u8]) {
     }
 }
 
-fn folder(bytes: &[u8], names: &[&str]) {
+fn folder(bytes: &[u8], names: &[impl AsRef<std::path::Path>]) {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::create_dir(folder.path().join("metrics")).expect("a temporary folder");
+
     let (ends, mut start) = (memchr::memmem::find_iter(bytes, NEXT_FILE).chain([bytes.len()]), 0);
     for (name, end) in names.iter().zip(ends) {
-        std::fs::write(folder.path().join(name), &bytes[start..end]).expect("a temporary file");
+        let file = folder.path().join(name);
+        file.parent().into_iter().try_for_each(std::fs::create_dir_all).expect("a temporary folder");
+        std::fs::write(file, &bytes[start..end]).expect("a temporary file");
         start = end + NEXT_FILE.len();
     }
     Opener::new(NEEDS).open(&[folder.path()]).into_iter().for_each(analyse);

@@ -8,12 +8,16 @@
 //! # Ok::<(), hotseam::Error>(())
 //! ```
 
+// What only the recording commands use is left over.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
 mod analysis;
 mod cli;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod model;
+#[cfg(unix)]
 mod record;
 mod render;
 

@@ -15,7 +15,7 @@ use crate::analysis::findings::kinds;
 use crate::model::Needs;
 use crate::render::markdown;
 
-/// A gate for CI: exits with 3 if a limit is exceeded, and with 1 if the input cannot tell
+/// A gate for CI: exits with 3 if a limit is exceeded, with 1 if the input cannot tell
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-runs --max-slowdown 20% --markdown"

@@ -7,7 +7,7 @@ use crate::analysis::answers::report::report;
 use crate::formats::Opener;
 use crate::model::Needs;
 
-/// A real recording and JIT log of `examples/java`; `scripts/make-demo` remakes them.
+/// A real recording, JIT log and thread samples of `examples/java/Demo.java`; `scripts/make-demo` remakes them.
 const DEMO: &[u8] = include_bytes!("../../demo/demo.zip");
 
 /// Report on a recording that comes with hotseam; needs no JDK

@@ -6,43 +6,45 @@ use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::Filter;
 use crate::model::{State, Time};
 
+/// Set on each option, since a heading for the group would also take the options after it.
+const HEADING: &str = "Filters (a pattern is a name, a glob or a part of a name)";
+
 #[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Filters (a pattern is a name, a glob or a part of a name)")]
 pub struct Filters {
     /// Only these threads
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     thread: Vec<String>,
 
     /// Only these MPI ranks, such as 0,4-7
-    #[arg(long, value_name = "RANKS", value_delimiter = ',', value_parser = ranks)]
+    #[arg(help_heading = HEADING, long, value_name = "RANKS", value_delimiter = ',', value_parser = ranks)]
     rank: Vec<RangeInclusive<u32>>,
 
     /// Only from this time after the recording began, such as 2.5s, 500ms or 1m
-    #[arg(long, value_name = "TIME", value_parser = duration_ns)]
+    #[arg(help_heading = HEADING, long, value_name = "TIME", value_parser = duration_ns)]
     from: Option<Time>,
 
     /// Only up to this time
-    #[arg(long, value_name = "TIME", value_parser = duration_ns)]
+    #[arg(help_heading = HEADING, long, value_name = "TIME", value_parser = duration_ns)]
     to: Option<Time>,
 
     /// Only the working time in these states: running, native, file, socket, lock, pool, sleep, gc, cpu-queue, unknown
-    #[arg(long, value_name = "STATE", value_delimiter = ',', value_parser = state)]
+    #[arg(help_heading = HEADING, long, value_name = "STATE", value_delimiter = ',', value_parser = state)]
     state: Vec<State>,
 
     /// Only the cost that passes through this code
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     focus: Vec<String>,
 
     /// Hide this code and all that it calls; the cost goes to the caller
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     hide: Vec<String>,
 
     /// Hide this code, but keep what it calls
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     hide_self: Vec<String>,
 
     /// Keep this code, but hide what it calls
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     hide_descendants: Vec<String>,
 }
 

@@ -1,7 +1,5 @@
 //! The arguments that every reading command shares.
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use std::time::{Duration, Instant};
@@ -16,7 +14,7 @@ use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::Hiding;
 use crate::analysis::views::filter::outline;
 use crate::analysis::views::{allocations, kept_part, same_run};
-use crate::formats::{Groups, Opener, hpctoolkit, is_profile, start_of_recordings};
+use crate::formats::{Groups, Opener, format_names, hpctoolkit, is_profile, start_of_recordings};
 use crate::model::{Metric, Needs, PatternRule, Run, Sampler, Time, measures};
 use crate::render::text::printable;
 
@@ -48,6 +46,10 @@ pub struct Reading {
     #[arg(long, value_name = "FILE", value_parser = read_rules)]
     rules: Option<Rules>,
 
+    /// The format of the files, where their content does not tell
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = format_names())]
+    input_format: Option<String>,
+
     #[command(flatten)]
     pub filters: Filters,
 }
@@ -73,6 +75,7 @@ impl Inputs {
             timeline: needs.timeline || filter.by_time(),
             threads: needs.threads || filter.by_thread(),
             flat: needs.flat && filter.keeps_all(),
+            format: self.format(),
             ..needs
         };
         let needs = if filter.states.is_empty() { needs } else { needs.with_time_account() };
@@ -97,7 +100,7 @@ impl Inputs {
 
     /// With `groups`, only a few processes are whole at a time. That saves memory, and changes no answer.
     pub fn open_in_groups(&self, groups: Option<Groups>, needs: Needs, keep: Keep) -> anyhow::Result<Run> {
-        let Some(groups) = groups else { return self.open(needs) };
+        let Some(groups) = groups.filter(|_| self.format().is_none()) else { return self.open(needs) };
         let read = |each: &(dyn Fn(Run) -> Run + Sync)| {
             anyhow::Ok(with_progress(None, |progress| {
                 Opener::with(needs, &self.class_path(), progress).open_groups(&groups, |mut run: Run| {
@@ -131,6 +134,11 @@ impl Inputs {
         judged_by(metric.as_ref())
     }
 
+    fn format(&self) -> Option<&'static str> {
+        let named = self.reading.input_format.as_ref()?;
+        format_names().into_iter().find(|name| name.eq_ignore_ascii_case(named))
+    }
+
     fn class_path(&self) -> Vec<PathBuf> {
         self.reading.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect()
     }
@@ -147,16 +155,17 @@ impl Inputs {
 
     pub fn refuse_to_replace(&self, output: &Path) -> anyhow::Result<()> {
         let Ok(target) = output.metadata() else { return Ok(()) };
-        let is_target = |file: Metadata| (file.dev(), file.ino()) == (target.dev(), target.ino());
+        let is_target = |file: &Path| output::is_same_file(file, output);
         let holds_target = |input: &PathBuf| {
             if input.as_os_str() == "-" {
-                return target.is_file() && std::fs::metadata("/dev/stdin").is_ok_and(is_target);
+                return target.is_file() && is_target(Path::new("/dev/stdin"));
             }
             let root = Path::new(".").join(hpctoolkit::database_of(input).unwrap_or(input));
-            walkdir::WalkDir::new(root).follow_links(true).into_iter().flatten().any(|entry| {
-                entry.path().metadata().is_ok_and(is_target)
-                    && (entry.depth() == 0 || is_profile(entry.path()))
-            })
+            walkdir::WalkDir::new(root)
+                .follow_links(true)
+                .into_iter()
+                .flatten()
+                .any(|entry| is_target(entry.path()) && (entry.depth() == 0 || is_profile(entry.path())))
         };
         anyhow::ensure!(
             !self.paths.iter().any(holds_target),

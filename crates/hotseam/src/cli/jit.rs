@@ -6,7 +6,7 @@ use crate::analysis::facts::summary::{describe, unknowns};
 use crate::formats::Groups;
 use crate::model::Needs;
 
-/// What the JIT did with each method, or one method's story
+/// How the JVM's just-in-time compiler (JIT) treated each method
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam jit recording.jfr hotspot.log\n  hotseam jit my-run --method Parser.next"

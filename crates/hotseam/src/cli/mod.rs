@@ -1,6 +1,8 @@
 //! The command line: one file a command.
 
+#[cfg(unix)]
 mod attach;
+#[cfg(unix)]
 mod bench;
 mod check;
 mod codegen;
@@ -11,30 +13,45 @@ mod export;
 mod filters;
 mod flame;
 mod graph;
+mod help;
 mod inputs;
 mod jit;
 mod manual;
+#[cfg(unix)]
 mod native;
 mod open;
 mod output;
 mod page;
+#[cfg(unix)]
 mod prove;
+#[cfg(unix)]
 mod recorded;
 mod report;
+#[cfg(unix)]
 mod run;
 mod runs;
+#[cfg(unix)]
 mod sampling;
+#[cfg(unix)]
 mod stopwatch;
 mod top;
 mod tree;
+#[cfg(unix)]
 mod tune;
+#[cfg(not(unix))]
+mod unsupported;
 mod views;
+#[cfg(unix)]
 mod watchdog;
 mod workers;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+#[cfg(not(unix))]
+use unsupported::{
+    self as attach, self as prove, self as run, self as stopwatch, self as tune, self as watchdog,
+};
 
 use crate::analysis::Unanswerable;
 use crate::analysis::views::columns::BadFormula;
@@ -80,7 +97,9 @@ enum Command {
 /// Runs the command line and returns its exit status.
 pub fn main() -> ExitCode {
     let done = |outcome: anyhow::Result<()>| outcome.map(|()| ExitCode::SUCCESS);
-    let outcome = match Cli::parse().command {
+    let cli = Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches())
+        .unwrap_or_else(|error| error.exit());
+    let outcome = match cli.command {
         Command::Demo(args) => done(demo::execute(args)),
         Command::Explain(args) => done(explain::execute(args)),
         Command::Run(args) => run::execute(args),

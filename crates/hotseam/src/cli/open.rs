@@ -25,8 +25,12 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let (report, path) = (report(&run, false, &args.inputs.hidden()), page::temporary_path()?);
     output::warn_of(&run.warnings());
     page::write(&mut run, &report, args.source.as_deref(), &path)?;
-    let browser = std::env::var_os("BROWSER")
-        .unwrap_or(if cfg!(target_os = "macos") { "open" } else { "xdg-open" }.into());
+    let opener = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let browser = std::env::var_os("BROWSER").unwrap_or(opener.into());
     if let Err(error) = Command::new(&browser).arg(&path).stdin(Stdio::null()).spawn() {
         output::tell(
             "warning",

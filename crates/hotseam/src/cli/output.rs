@@ -1,9 +1,11 @@
 //! Results go to stdout, and everything else to stderr.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+#[cfg(unix)]
+use std::os::fd::AsFd as Stream;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as Stream;
 use std::path::Path;
 
 use anyhow::Context;
@@ -57,7 +59,7 @@ pub fn write_to(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()
 }
 
 /// Lays an answer out for the stream that will show it.
-pub fn layout(answer: &impl Text, stream: impl AsFd) -> String {
+pub fn layout(answer: &impl Text, stream: impl Stream) -> String {
     let from_environment = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let mut page = Page::new(
         from_environment.or_else(|| terminal_size::terminal_size_of(stream).map(|(width, _)| width.0.into())),
@@ -90,7 +92,7 @@ pub fn warn_of(warnings: &[String]) {
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let written = match path.metadata().ok() {
         // Such as /dev/stdout: the shell has opened that file, perhaps to append.
-        Some(existing) if is_stdout(&existing) => return to_stdout(write),
+        Some(_) if is_stdout(path) => return to_stdout(write),
         // A device or a pipe must be written to, not replaced.
         Some(existing) if !existing.is_file() => File::create(path).and_then(|file| buffered(file, write)),
         // A link stays, and leads to the new file.
@@ -102,9 +104,14 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     unless_closed(written).with_context(|| format!("{} cannot be written", path.display()))
 }
 
-fn is_stdout(file: &Metadata) -> bool {
-    let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|stdout| File::from(stdout).metadata());
-    stdout.is_ok_and(|stdout| (stdout.dev(), stdout.ino()) == (file.dev(), file.ino()))
+fn is_stdout(path: &Path) -> bool {
+    is_same_file(path, Path::new("/dev/stdout"))
+}
+
+/// Neither is opened, since that waits for a pipe's other end.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path| file_id::get_file_id(path).ok();
+    identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
 fn replace(
@@ -113,7 +120,10 @@ fn replace(
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let builder = &mut tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let file = builder.tempfile_in(folder)?;
     if let Some(permissions) = kept {
         // Some file systems have no permissions to set.
         let _ = file.as_file().set_permissions(permissions);

@@ -45,11 +45,10 @@ fn save(page: &Page, path: &Path) -> anyhow::Result<()> {
 
 /// A new file in a folder that only its owner can read.
 pub fn temporary_path() -> anyhow::Result<PathBuf> {
-    let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-    let folder = tempfile::Builder::new()
-        .prefix("hotseam-")
-        .permissions(owner_only)
-        .tempdir()
-        .context("no temporary folder can be made for the page")?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder =
+        builder.prefix("hotseam-").tempdir().context("no temporary folder can be made for the page")?;
     Ok(folder.keep().join("report.html"))
 }

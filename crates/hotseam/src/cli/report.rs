@@ -8,7 +8,7 @@ use crate::analysis::answers::report::report;
 use crate::formats::Groups;
 use crate::model::Needs;
 
-/// Findings first, then hot methods with their JIT state
+/// Where the time went, why, and what to change
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam report my-run\n  hotseam report recording.jfr hotspot.log --classpath app.jar --json"

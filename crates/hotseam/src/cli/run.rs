@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
     max_size: Budget,
 
-    /// Record without HotSpot's compilation log: lighter, but blind to receiver types and broken dependencies
+    /// Record without the JVM's log of what it compiles: lighter, but it cannot tell why some calls stay slow
     #[arg(long)]
     no_jit_log: bool,
 

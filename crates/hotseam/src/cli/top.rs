@@ -5,7 +5,7 @@ use crate::analysis::views::columns;
 use crate::analysis::views::top::{top, top_of_scopes};
 use crate::model::Needs;
 
-/// Procedures with their exclusive and inclusive cost
+/// The costliest methods: by themselves (exclusive), and with what they call (inclusive)
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam top recording.jfr --metric alloc\n  hotseam top hpctoolkit-database --list-metrics\n  hotseam top hpctoolkit-database --columns 'GKER*' --spread"

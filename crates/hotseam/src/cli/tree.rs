@@ -9,7 +9,7 @@ use crate::model::Needs;
 
 const SCREENFUL: usize = 40;
 
-/// The top-down, bottom-up or flat view
+/// The call tree: from main down, from the hot methods up, or by package and class
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hotseam tree recording.jfr --hot-path\n  hotseam tree hpctoolkit-database --view flat --derive 'CPI=$cycles/$instructions'\n  hotseam tree hpctoolkit-database --zoom solve --spread"

@@ -7,19 +7,21 @@ use crate::analysis::Unanswerable;
 use crate::analysis::views::{self, View, columns};
 use crate::model::{MetricId, MetricType, Needs, Run, Scopes, measures};
 
+/// Set on each option, since a heading for the group would also take the options after it.
+const HEADING: &str = "Metrics";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Metrics")]
 pub struct Metrics {
     /// The measure to show, by name or number [default: the input's main one]
-    #[arg(long, short)]
+    #[arg(help_heading = HEADING, long, short)]
     pub metric: Option<String>,
 
     /// More columns, by name, number or glob; '*' is all that have values
-    #[arg(long, short, value_name = "PATTERN", value_delimiter = ',')]
+    #[arg(help_heading = HEADING, long, short, value_name = "PATTERN", value_delimiter = ',')]
     pub columns: Vec<String>,
 
     /// A column from a formula, such as 'CPI=$cycles/$instructions'; @name is the root's value
-    #[arg(long, value_name = "NAME=FORMULA")]
+    #[arg(help_heading = HEADING, long, value_name = "NAME=FORMULA")]
     pub derive: Vec<String>,
 }
 

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
+use positioned_io::ReadAt;
 use rayon::prelude::*;
 
 /// Most of a read's time goes to clearing and copying memory, which every core can do.
@@ -35,7 +35,7 @@ impl FilePart<'_> {
 
     pub fn read_into(&self, target: &mut [u8]) -> io::Result<()> {
         let read = |offset: usize, target: &mut [u8]| {
-            self.file.read_exact_at(target, self.range.start + offset as u64)?;
+            self.file.read_exact_at(self.range.start + offset as u64, target)?;
             (self.progress)(target.len() as u64);
             Ok(())
         };
@@ -50,7 +50,7 @@ impl FilePart<'_> {
 impl Read for FilePart<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let wanted = buffer.len().min(self.length());
-        let read = self.file.read_at(&mut buffer[..wanted], self.range.start)?;
+        let read = self.file.read_at(self.range.start, &mut buffer[..wanted])?;
         self.range.start += read as u64;
         (self.progress)(read as u64);
         Ok(read)

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use memchr::memmem;
+use serde::de::DeserializeOwned;
 
 use super::{Problem, Source, lines};
 use crate::model::Run;
@@ -56,4 +57,14 @@ pub fn read(source: Source, is_wanted: fn(&[u8]) -> bool, run: &mut Run) -> Resu
     }
     tally.report(run);
     Ok(bytes)
+}
+
+/// For a format that is of no use in part.
+pub fn parse<T: DeserializeOwned>(
+    source: Source,
+    is_wanted: fn(&[u8]) -> bool,
+    run: &mut Run,
+) -> Result<T, Problem> {
+    serde_json::from_slice(&read(source, is_wanted, run)?)
+        .map_err(|error| Problem::Whole(format!("it is cut short or damaged: {error}")))
 }

@@ -6,6 +6,7 @@ mod chrome;
 pub mod class_file;
 mod code_list;
 mod console;
+mod cpuprofile;
 mod demangle;
 mod disk;
 mod error;
@@ -21,11 +22,12 @@ mod jfr;
 mod jit_log;
 mod json_text;
 mod lines;
-mod lz4_blocks;
+mod linked_frames;
 pub mod method_sizes;
 pub mod native;
 mod numbers;
 mod open;
+mod packed_blocks;
 mod perf;
 mod pieces;
 mod pipeline;
@@ -53,12 +55,14 @@ use source::Source;
 use crate::model::manifest::MANIFEST_FILE;
 use crate::model::{Needs, Run};
 
+type Reader = fn(Source, Needs) -> Result<Run, Problem>;
+
 struct Format {
     /// Empty for a format that is known only so as to say how to convert it.
     name: &'static str,
     /// Whether the start of a file is of this format, sound or not.
     recognises: fn(&[u8]) -> bool,
-    read: fn(Source, Needs) -> Result<Run, Problem>,
+    read: Reader,
 }
 
 const BINARY_FORMATS: &[Format] = &[
@@ -100,6 +104,8 @@ const TEXT_FORMATS: &[Format] = &[
     },
     Format { name: "jcmd's code list", recognises: code_list::recognises, read: code_list::read },
     Format { name: "Chrome trace events", recognises: chrome::recognises, read: chrome::read },
+    Format { name: "V8's .cpuprofile", recognises: cpuprofile::recognises, read: cpuprofile::read },
+    Format { name: "speedscope", recognises: speedscope::recognises, read: speedscope::read },
     Format { name: "perf script", recognises: perf::recognises, read: perf::read },
     Format {
         name: "",
@@ -108,6 +114,20 @@ const TEXT_FORMATS: &[Format] = &[
     },
     Format { name: "folded stacks", recognises: folded::recognises, read: folded::read },
 ];
+
+/// Those that have no mark at their start, by their names for `--input-format`.
+const NAMED_FORMATS: [(&str, Reader); 6] = [
+    ("folded", |source, needs| folded::read(source.into_text()?, needs)),
+    ("perf", |source, needs| perf::read(source.into_text()?, needs)),
+    ("pprof", pprof::read),
+    ("chrome", |source, needs| chrome::read(source.into_text()?, needs)),
+    ("cpuprofile", |source, needs| cpuprofile::read(source.into_text()?, needs)),
+    ("speedscope", |source, needs| speedscope::read(source.into_text()?, needs)),
+];
+
+pub fn format_names() -> [&'static str; NAMED_FORMATS.len()] {
+    NAMED_FORMATS.map(|(name, _)| name)
+}
 
 /// Source code and prose name a format's tags too, but not on a line that begins with a tag.
 fn has_markup_line(head: &[u8], recognises: fn(&[u8]) -> bool) -> bool {
@@ -139,8 +159,18 @@ fn read_by_content(source: Source, needs: Needs) -> Result<Run, Problem> {
         |formats: &'static [Format], head: &[u8]| formats.iter().find(|format| (format.recognises)(head));
     if source.head().is_empty() {
         return Err(Problem::Whole(
-            "the file is empty (a JVM that is killed or halts leaves its recording empty)".into(),
+            "the file is empty; what wrote it may have been killed, or may still be running".into(),
         ));
+    }
+    if let Some((name, read)) = NAMED_FORMATS.iter().find(|(name, _)| Some(*name) == needs.format) {
+        return match read(source, needs)
+            .and_then(|run| if run.metrics.is_empty() { Err(foreign()) } else { Ok(run) })
+        {
+            Err(Problem::Foreign(_)) => {
+                Err(Problem::Foreign(format!("it holds nothing in the format {name}")))
+            }
+            outcome => outcome,
+        };
     }
     if let Some(format) = find(BINARY_FORMATS, source.head()) {
         return (format.read)(source, needs);
@@ -157,7 +187,7 @@ fn read_by_content(source: Source, needs: Needs) -> Result<Run, Problem> {
 fn foreign() -> Problem {
     let names = BINARY_FORMATS.iter().chain(TEXT_FORMATS).map(|format| format.name);
     Problem::Foreign(format!(
-        "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark)",
+        "not a format that hotseam reads ({}, -XX:+PrintCompilation or -Xlog:jit text, console output of SystemDS or Spark); if it is one, name it with --input-format",
         Vec::from_iter(names.filter(|name| !name.is_empty())).join(", ")
     ))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{File, Place, files_of};
 use super::pipeline::Pipeline;
-use super::{Source, folded, jfr, pprof, read_source, tables};
+use super::{Source, folded, jfr, pprof, read_source, speedscope, tables};
 use crate::model::{Map, Needs, OrderedMap, Run, Unit, measures};
 
 /// Of one input: by a file's name, the name of the one that stands for it.
@@ -89,7 +89,9 @@ fn start_of(content: Content) -> Option<(Kind, u64)> {
         Content::File(source) => match source.head() {
             [] => return None,
             head if jfr::recognises(head) => (Kind::Recording, hash_of(head)),
-            head if pprof::recognises(head) || folded::recognises(head) => (Kind::Export, hash_of(head)),
+            head if pprof::recognises(head) || folded::recognises(head) || speedscope::recognises(head) => {
+                (Kind::Export, hash_of(head))
+            }
             head => (Kind::Other, hash_of(head)),
         },
         Content::Folder(folder) => (

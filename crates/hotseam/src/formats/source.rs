@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Problem;
 use super::file_part::FilePart;
-use super::lz4_blocks::{self, Lz4Blocks};
+use super::packed_blocks::{self, Blocks, LZ4_MAGIC, SNAPPY_MAGIC};
 use super::pipeline::Pipeline;
 
 /// Enough to find a format's first lines below other output.
@@ -86,7 +86,7 @@ impl<'a> Source<'a> {
         Ok(Self { file: (!is_packed).then_some(file), ..source })
     }
 
-    /// Looks through gzip, xz, zstd and lz4.
+    /// Looks through gzip, xz, zstd, lz4, and Spark's snappy and lzf.
     pub fn unpack(stream: impl Read + Send + 'a) -> Result<Self, Problem> {
         let growth = Arc::<Growth>::default();
         let counter = growth.clone();
@@ -105,12 +105,13 @@ impl<'a> Source<'a> {
                 [0x04, 0x22, 0x4d, 0x18, ..] => {
                     Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(BufReader::new(source))))
                 }
-                head if head.starts_with(lz4_blocks::MAGIC) => {
-                    Box::new(Lz4Blocks::new(BufReader::new(source)))
+                head if head.starts_with(LZ4_MAGIC) => {
+                    Box::new(Blocks::new(BufReader::new(source), packed_blocks::lz4))
                 }
-                [0x82, b'S', b'N', b'A', b'P', b'P', b'Y', ..] | [b'Z', b'V', 0 | 1, ..] => {
-                    return Err(Problem::Whole("Spark's snappy and lzf codecs are not read; set spark.eventLog.compression.codec to zstd or lz4".into()));
+                head if head.starts_with(SNAPPY_MAGIC) => {
+                    Box::new(Blocks::new(BufReader::new(source), packed_blocks::snappy))
                 }
+                [b'Z', b'V', 0 | 1, ..] => Box::new(Blocks::new(BufReader::new(source), packed_blocks::lzf)),
                 _ => return Ok(Self { growth, ..source }),
             };
             let (counter, mut total) = (growth.clone(), 0);

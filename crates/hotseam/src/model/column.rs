@@ -99,6 +99,8 @@ pub struct Column {
     pub has_shares: bool,
     /// Where sampling periods differ: the column, weighted by period, from which shares come.
     pub weighted: Option<usize>,
+    /// Where some values are negative: the sum of the absolute ones, which shares are of.
+    pub absolute_total: Option<f64>,
     pub values: Values,
     /// In the order of the tree's threads; empty if unknown or not asked for.
     pub by_thread: Vec<Values>,
@@ -118,6 +120,7 @@ impl Column {
             visible: true,
             has_shares: true,
             weighted: None,
+            absolute_total: None,
             values: Values::default(),
             by_thread: Vec::new(),
         }

@@ -27,6 +27,8 @@ pub struct Needs {
     pub running_code_only: bool,
     /// Parts of a recording that lie well outside it may be left unread.
     pub window: Option<(Time, Time)>,
+    /// The format of every file, if the user named one.
+    pub format: Option<&'static str>,
 }
 
 impl Needs {
@@ -40,6 +42,7 @@ impl Needs {
         identity_only: false,
         running_code_only: false,
         window: None,
+        format: None,
     };
 
     pub fn with_time_account(self) -> Self {

@@ -7,8 +7,6 @@ use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::PathBuf;
 
-use rustix::fs::{StatVfsMountFlags, statvfs};
-
 use super::Options;
 use super::flags::Addition;
 use super::folder::RunFolder;
@@ -37,7 +35,10 @@ fn lasting_library() -> Option<PathBuf> {
         .symlink_metadata()
         .ok()
         .filter(|found| found.is_dir() && found.uid() == user && found.mode() & 0o022 == 0)?;
-    statvfs(&folder).ok().filter(|disk| !disk.f_flag.contains(StatVfsMountFlags::NOEXEC))?;
+    #[cfg(target_os = "linux")]
+    rustix::fs::statvfs(&folder)
+        .ok()
+        .filter(|disk| !disk.f_flag.contains(rustix::fs::StatVfsMountFlags::NOEXEC))?;
     let path =
         folder.join(format!("{:016x}.so", BuildHasherDefault::<DefaultHasher>::new().hash_one(LIBRARY)));
     if !path.exists() {

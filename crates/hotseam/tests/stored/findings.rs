@@ -136,9 +136,10 @@ fn the_demo_shows_its_planted_problems() {
     let mut kinds: Vec<_> =
         list(&report["findings"]).iter().map(|finding| finding["kind"].as_str().unwrap()).collect();
     kinds.sort();
-    assert_eq!(kinds, ["huge-method", "inline-refused", "megamorphic-call"]);
-    // `jfr print` shows 168 samples in `sumPlanted` and 151 in the four `area` methods, most at their entry.
-    assert_eq!(find(&report["findings"], "kind", "megamorphic-call")["samples"], 319);
+    assert_eq!(kinds, ["huge-method", "megamorphic-call", "regex-recompiled"]);
+    assert_eq!(find(&report["findings"], "kind", "regex-recompiled")["method"], "Demo.isAddress");
+    // `jfr print` shows 168 compiled samples at the call in `sumPlanted`, and 59 in the four `area` methods.
+    assert_eq!(find(&report["findings"], "kind", "megamorphic-call")["samples"], 227);
     assert_eq!(report["warnings"], serde_json::json!([]));
 }
 

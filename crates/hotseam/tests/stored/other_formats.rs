@@ -99,12 +99,19 @@ fn perf_totals_and_stacks() {
 }
 
 #[test]
-fn chrome_traces_give_a_call_for_each_span() {
+fn chrome_traces_give_a_call_for_each_span_and_every_sample() {
     for (file, wanted) in expected("chrome/") {
         let warnings = json("top", &[&file])["warnings"].to_string();
-        assert_eq!(warnings.contains("JavaScript samples are not read"), wanted["samples"] > 0.0, "{file:?}");
+        if wanted["samples"] > 0.0 {
+            assert_eq!(total(&["-m", "samples"], &file), wanted["samples"], "{file:?}: {warnings}");
+        }
+        let async_begins = String::from_utf8(unpacked(&file)).unwrap().matches(r#""ph":"b""#).count() as f64;
         if wanted["B"] + wanted["X"] > 0.0 {
-            assert_eq!(total(&["-m", "calls"], &file), wanted["B"] + wanted["X"], "{file:?}: {warnings}");
+            assert_eq!(
+                total(&["-m", "calls"], &file),
+                wanted["B"] + wanted["X"] + async_begins,
+                "{file:?}: {warnings}"
+            );
         }
     }
 }
@@ -124,7 +131,7 @@ fn a_trace_gives_own_times() {
 #[test]
 fn every_command_works_on_every_format() {
     let scratch = Scratch::new();
-    for file in files_in(&fixture("other"), "") {
+    for file in ["other", "scripts"].into_iter().flat_map(|folder| files_in(&fixture(folder), "")) {
         let page = format!("report --html {}", scratch.path("page.html").display());
         for words in [
             "top --spread",
@@ -150,13 +157,15 @@ fn an_export_reads_back_to_the_same_top() {
     let mut inputs = files_in(&fixture("other"), "");
     inputs.extend(["jvm/jdk8-mega.jfr.xz", "hpctoolkit/recursion"].map(fixture));
     inputs.extend(corpus("jvm/jdk21-javac.jfr"));
-    for (input, format) in inputs.iter().flat_map(|input| [(input, "pprof"), (input, "folded")]) {
+    for (input, format) in
+        inputs.iter().flat_map(|input| [(input, "pprof"), (input, "folded"), (input, "speedscope")])
+    {
         let rows = |file: &Path| {
             let mut costs = BTreeMap::<_, [f64; 2]>::new();
             for row in list(&json("top -n 0", &[file])["rows"]) {
                 let [own, all] = ["exclusive", "inclusive"].map(|side| row[side].as_f64().unwrap());
                 let name = row["name"].as_str().unwrap().replace(';', ":");
-                // Folded stacks merge overloads, whose inclusive costs do not add up.
+                // The others merge overloads, whose inclusive costs do not add up.
                 let is_kept = format == "pprof" || !input.to_str().unwrap().contains("javac");
                 let cost = costs
                     .entry((name, row["descriptor"].as_str().filter(|_| format == "pprof").map(String::from)))
@@ -175,4 +184,123 @@ fn measures_of_one_name_and_two_units_are_not_added() {
     let metrics = json("top --list-metrics", &["jvm/jdk8-huge.jfr.xz", "other/go.pb.gz"].map(fixture));
     assert_eq!(find(&metrics["metrics"], "name", "cpu (I)")["total"], 281);
     find(&metrics["metrics"], "name", "cpu (nanoseconds) (I)");
+}
+
+#[test]
+fn stacks_that_mostly_have_one_frame() {
+    let top = json("top", &[fixture("faults/one-frame.folded")]);
+    assert_eq!([&top["total"], &top["rows"][0]["exclusive"]], [100, 40]);
+    assert_eq!(top["rows"][0]["name"], "<module> (job.py:3)");
+}
+
+#[test]
+fn a_format_can_be_named() {
+    let scratch = Scratch::new();
+    let file = &[scratch.write("file", "started\nwork 3\n")];
+    assert!(failure(1, "top", file).contains("--input-format"));
+    assert_eq!(json("top --input-format Folded", file)["total"], 3);
+    for wrong in ["perf", "pprof", "chrome", "cpuprofile", "speedscope"] {
+        assert!(failure(1, &format!("top --input-format {wrong}"), file).contains("file: "), "{wrong}");
+    }
+}
+
+#[test]
+fn async_spans_take_no_time_from_a_thread() {
+    let trace = fixture("faults/async-events.json");
+    assert_eq!(stacks_of(&trace), folded("compile 90000000\ncompile;emit 10000000\ninclude 80000000"));
+    assert_eq!(total(&["--thread", "async", "-m", "calls"], &trace), 2.0);
+    let overlapping = json!([
+        {"ph": "b", "name": "a", "id": 1, "ts": 0}, {"ph": "b", "name": "b", "id2": {"local": "0x2"}, "ts": 1},
+        {"ph": "b", "name": "c", "id": 1, "ts": 2}, {"ph": "e", "name": "c", "id": 1, "ts": 3},
+        {"ph": "e", "name": "a", "id": 1, "ts": 4}, {"ph": "e", "name": "b", "id2": {"local": "0x2"}, "ts": 9},
+    ]);
+    assert_eq!(
+        stacks_of(&Scratch::new().write("trace", overlapping.to_string())),
+        folded("a 3000\na;c 1000\nb 8000")
+    );
+}
+
+#[test]
+fn shares_of_negative_values_are_of_the_absolute_sum() {
+    for words in ["top", "top --spread"] {
+        let top = json(words, &[fixture("faults/negative.pb")]);
+        let shares = list(&top["rows"]).iter().take(3).map(|row| {
+            format!(
+                "{} {:.1}",
+                row["name"].as_str().unwrap(),
+                row["exclusive_share"].as_f64().unwrap() * 100.0
+            )
+        });
+        assert_eq!(Vec::from_iter(shares), ["parse 50.8", "render -32.8", "flush -16.4"]);
+    }
+}
+
+#[test]
+fn pprof_drops_the_frames_that_it_names() {
+    let top = json("top", &[fixture("faults/drop-frames.pb")]);
+    assert_eq!(
+        ["parse", "render"].map(|name| find(&top["rows"], "name", name)["exclusive"].clone()),
+        [600, 400]
+    );
+    assert!(!top["rows"].to_string().contains("alloc"));
+}
+
+/// One sample of 3 units, with the stack `main;malloc(int)`.
+fn small_pprof(unit: &str, drop: &str, keep: &str) -> Vec<u8> {
+    let field = |tag: u8, bytes: &[u8]| [&[tag << 3 | 2, bytes.len() as u8], bytes].concat();
+    let mut file = [field(1, &[8, 1, 16, 2]), field(2, &[8, 2, 8, 1, 16, 3])].concat();
+    for id in [1, 2] {
+        file.extend([field(4, &[8, id, 34, 2, 8, id]), field(5, &[8, id, 16, id + 2])].concat());
+    }
+    file.extend(
+        ["", "cost", unit, "main", "malloc(int)", drop, keep]
+            .iter()
+            .flat_map(|text| field(6, text.as_bytes())),
+    );
+    [file, vec![7 << 3, 5, 8 << 3, 6]].concat()
+}
+
+#[test]
+fn pprof_keeps_what_it_names_and_the_outermost_frames() {
+    for (drop, keep, stack) in [
+        ("malloc", "", "main"),
+        ("alloc", "", "main;malloc(int)"),
+        ("mal.*", "malloc", "main;malloc(int)"),
+        ("m.*", "", "main;malloc(int)"),
+    ] {
+        let file = small_pprof("bytes", drop, keep);
+        assert_eq!(stacks_of(&Scratch::new().write("file", file)), folded(&format!("{stack} 3")), "{drop}");
+    }
+}
+
+#[test]
+fn pprof_units() {
+    for (spelled, unit, total) in [
+        ("kilobytes", "bytes", 3072),
+        ("MB", "bytes", 3 << 20),
+        ("nanosecond", "nanoseconds", 3),
+        ("ms", "nanoseconds", 3_000_000),
+    ] {
+        let top = json("top", &[Scratch::new().write("file", small_pprof(spelled, "", ""))]);
+        assert_eq!((&top["metric"]["unit"], &top["total"]), (&json!(unit), &json!(total)), "{spelled}");
+    }
+}
+
+/// Spark's own codec libraries packed them, in several blocks.
+#[test]
+fn event_logs_packed_with_snappy_and_lzf() {
+    let scratch = Scratch::new();
+    let workers = |bytes: &[u8]| call("workers --json", &[scratch.write("events", bytes)]).stdout;
+    let plain = workers(&unpacked(&fixture("engines/spark-lost-executor.jsonl")));
+    assert!(!plain.is_empty());
+    for packed in files_in(&fixture("packed"), "").iter().map(|file| unpacked(file)) {
+        assert_eq!(workers(&packed), plain);
+        for at in (8..packed.len()).step_by(37) {
+            let damaged = [&packed[..at], &[0xff], &packed[at + 1..]].concat();
+            assert!(
+                matches!(call("workers", &[scratch.write("events", damaged)]).status.code(), Some(0 | 1)),
+                "{at}"
+            );
+        }
+    }
 }

@@ -35,6 +35,7 @@ fn assert_counted_once(inputs: &[&PathBuf], warning: &str) {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_link_a_member_a_copy_and_a_zip() {
     let scratch = Scratch::new();
     let (run, link) = (run_folder(&scratch, &[1]), scratch.path("latest"));

@@ -1,5 +1,6 @@
 //! The top-down tree of sampled stacks.
 
+use super::absolute::absolute_total;
 use crate::analysis::periods::sample_weights;
 use crate::model::{
     CallSite, Column, FrameId, FunctionId, Map, MetricId, MetricType, NodeId, OrderedSet, Process, Run,
@@ -169,6 +170,7 @@ fn add_columns(scopes: &mut Scopes, run: &Run, metric: MetricId, leaves: &[u32])
         own.iter().for_each(|&(scope, value)| dense[scope as usize] += value);
         scopes.propagate(dense).map(|side| Values::from_dense(&side))
     };
+    let absolute_total = absolute_total(run, metric);
     let (first, metric) = (scopes.columns.len(), run.metric(metric));
     let periods_differ = weights.iter().any(|&weight| weight != 1.0);
     let mut of_threads: Vec<[Values; 2]> = of_threads.iter().map(both_sides).collect();
@@ -178,6 +180,7 @@ fn add_columns(scopes: &mut Scopes, run: &Run, metric: MetricId, leaves: &[u32])
             unit: metric.unit,
             values,
             weighted: periods_differ.then_some(first + 2 + side),
+            absolute_total,
             by_thread: of_threads.iter_mut().map(|sides| std::mem::take(&mut sides[side])).collect(),
             ..Column::new((first + side) as u32, &metric.name, MetricType::BOTH[side])
         });

@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
     /// A row's share of the root's value, where that means anything.
     pub fn share(&self, values: &[f64], column: usize) -> Option<f64> {
         let basis = self.scopes.columns[column].weighted.unwrap_or(column);
-        Some(values[basis] / self.root[basis])
+        Some(values[basis] / self.scopes.columns[column].absolute_total.unwrap_or(self.root[basis]))
             .filter(|share| share.is_finite() && self.scopes.columns[column].has_shares)
     }
 }

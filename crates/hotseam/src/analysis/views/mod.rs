@@ -1,5 +1,6 @@
 //! The top-down, bottom-up and flat views, for every input.
 
+mod absolute;
 pub mod allocations;
 mod build;
 pub mod columns;

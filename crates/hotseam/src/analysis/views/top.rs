@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
+use super::absolute::absolute_total;
 use super::allocations::{AllocatedClass, classes};
 use crate::analysis::Amount;
 use crate::analysis::periods::sample_weights;
@@ -87,6 +88,7 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
             .map(move |sample| (sample.node, Cost { plain: sample.value, weighted: sample.value * weight }))
     });
     let (mut ranked, total) = Procedures::of(run).costs(samples);
+    let whole = absolute_total(run, metric).unwrap_or(total.weighted);
     let has_cost = |&(id, own, all): &(FunctionId, Cost, Cost)| {
         (if run.symbols.function(id).placeholder { own } else { all }).plain != 0.0
             && run.symbols.name(id) != CALLEES
@@ -94,7 +96,7 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
     ranked.retain(has_cost);
     let label = |id| (run.symbols.name(id), run.symbols.descriptor(id));
     let rows_left_out = keep_first(&mut ranked, limit, |a, b| {
-        (b.1.plain.total_cmp(&a.1.plain).then(b.2.plain.total_cmp(&a.2.plain)))
+        (b.1.plain.abs().total_cmp(&a.1.plain.abs()).then(b.2.plain.abs().total_cmp(&a.2.plain.abs())))
             .then_with(|| label(a.0).cmp(&label(b.0)))
     });
     let rows = ranked.iter().map(|&(function, own, all)| Row {
@@ -103,8 +105,8 @@ pub fn top(run: &Run, metric: Option<MetricId>, limit: usize) -> Top {
         descriptor: run.symbols.descriptor(function).map(String::from),
         exclusive: Amount(own.plain),
         inclusive: Amount(all.plain),
-        exclusive_share: Some(own.weighted / total.weighted),
-        inclusive_share: Some(all.weighted / total.weighted),
+        exclusive_share: Some(own.weighted / whole),
+        inclusive_share: Some(all.weighted / whole),
         file: None,
         line: None,
         values: Vec::new(),
@@ -148,7 +150,7 @@ pub fn top_of_scopes(
         known(values, exclusive) != 0.0 || known(values, inclusive) != 0.0 && !is_placeholder
     });
     ranked.sort_by(|(a, a_row), (b, b_row)| {
-        let by = |side| known(b, side).total_cmp(&known(a, side));
+        let by = |side| known(b, side).abs().total_cmp(&known(a, side).abs());
         by(exclusive).then(by(inclusive)).then_with(|| views.name(a_row).cmp(&views.name(b_row)))
     });
     let shown = if limit == 0 { ranked.len() } else { limit.min(ranked.len()) };

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::model::Time;
+use crate::model::{Map, OrderedMap, Time};
+
+/// Its process and its own id.
+pub type ThreadKey<'j> = (Cow<'j, str>, Cow<'j, str>);
 
 #[derive(Deserialize)]
 pub struct Event<'j> {
@@ -18,7 +21,7 @@ pub struct Event<'j> {
     #[serde(borrow, default)]
     pub pid: Loose<'j>,
     #[serde(borrow, default)]
-    pub tid: Loose<'j>,
+    tid: Loose<'j>,
     #[serde(borrow, default)]
     pub ts: Loose<'j>,
     #[serde(borrow, default)]
@@ -27,6 +30,34 @@ pub struct Event<'j> {
     pub tdur: Loose<'j>,
     #[serde(borrow, default)]
     args: Loose<'j>,
+    #[serde(borrow, default)]
+    pub cat: Loose<'j>,
+    #[serde(borrow, default)]
+    id: Loose<'j>,
+    #[serde(borrow, default)]
+    id2: Loose<'j>,
+    #[serde(borrow, default)]
+    pub scope: Loose<'j>,
+    /// Of a sample: its innermost entry of `stackFrames`.
+    #[serde(borrow, default)]
+    pub sf: Loose<'j>,
+    #[serde(borrow, default)]
+    pub weight: Loose<'j>,
+}
+
+#[derive(Deserialize)]
+pub struct StackFrame<'j> {
+    #[serde(borrow, default)]
+    pub name: Loose<'j>,
+    #[serde(borrow, default)]
+    pub parent: Loose<'j>,
+}
+
+/// What an object has beside its events.
+#[derive(Default)]
+pub struct Listed<'j> {
+    pub samples: Vec<Event<'j>>,
+    pub stack_frames: OrderedMap<String, StackFrame<'j>>,
 }
 
 /// Writers differ in what they quote, so a value is kept as it stands.
@@ -61,16 +92,33 @@ impl<'j> Event<'j> {
         self.name.text()
     }
 
+    pub fn thread(&self) -> ThreadKey<'j> {
+        (self.pid.text(), self.tid.text())
+    }
+
+    /// What ties an async span's events together, and whether it holds across processes.
+    pub fn id(&self) -> (String, bool) {
+        let scoped = self.id2.0.and_then(|id| serde_json::from_str::<Map<String, Loose>>(id.get()).ok());
+        match scoped.into_iter().flatten().next() {
+            Some((scope, id)) => (id.text().into(), scope == "global"),
+            None => (self.id.text().into(), false),
+        }
+    }
+
+    pub fn arguments<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.args.0.map_or("{}", RawValue::get)).ok()
+    }
+
     /// What a metadata event calls its thread or process.
     pub fn given_name(&self) -> Option<String> {
-        serde_json::from_str::<serde_json::Value>(self.args.0?.get()).ok()?["name"].as_str().map(String::from)
+        self.arguments::<serde_json::Value>()?["name"].as_str().map(String::from)
     }
 }
 
 /// Reads a list of events, or an object that has one.
 pub struct Trace<'a, 'j> {
     pub add: &'a mut dyn FnMut(Event<'j>),
-    pub has_samples: &'a mut bool,
+    pub listed: &'a mut Listed<'j>,
 }
 
 impl<'j> DeserializeSeed<'j> for Trace<'_, 'j> {
@@ -98,13 +146,10 @@ impl<'j> Visitor<'j> for Trace<'_, 'j> {
     fn visit_map<A: MapAccess<'j>>(self, mut fields: A) -> Result<(), A::Error> {
         while let Some(key) = fields.next_key::<String>()? {
             match &*key {
-                "traceEvents" => {
-                    fields.next_value_seed(Trace { add: self.add, has_samples: self.has_samples })?
-                }
-                "samples" => {
-                    *self.has_samples |= fields
-                        .next_value::<Option<Vec<IgnoredAny>>>()?
-                        .is_some_and(|samples| !samples.is_empty())
+                "traceEvents" => fields.next_value_seed(Trace { add: self.add, listed: self.listed })?,
+                "samples" => self.listed.samples = fields.next_value::<Option<_>>()?.unwrap_or_default(),
+                "stackFrames" => {
+                    self.listed.stack_frames = fields.next_value::<Option<_>>()?.unwrap_or_default()
                 }
                 _ => drop(fields.next_value::<IgnoredAny>()?),
             }

@@ -1,18 +1,21 @@
-//! Chrome's trace events: begin, end and complete events, as time and calls.
+//! Chrome's trace events: spans as time and calls, and samples.
 
 mod events;
+mod samples;
 mod spans;
 
 use std::borrow::Cow;
 
 use serde::de::DeserializeSeed;
 
-use self::events::{Event, Trace};
+use self::events::{Event, Listed, ThreadKey, Trace};
+use self::samples::Samples;
 use self::spans::{Edge, Faults, Span, Track};
 use super::demangle::demangle;
 use super::{Problem, Source, json_text};
 use crate::model::{
-    Frame, FrameId, Map, Metric, Needs, OrderedMap, Process, Run, Sample, Sampler, Thread, Unit, measures,
+    Frame, FrameId, Map, Metric, Needs, OrderedMap, OrderedSet, Process, Run, Sample, Sampler, Thread, Unit,
+    measures,
 };
 
 fn is_trace(json: &[u8]) -> bool {
@@ -40,17 +43,21 @@ fn mend_decimal_commas(json: &mut [u8]) {
     }
 }
 
-type ThreadKey<'j> = (Cow<'j, str>, Cow<'j, str>);
+/// It stands for a thread's id. Async spans belong to no thread, and would otherwise take time from its spans.
+const ASYNC_THREAD: &str = "async spans";
+
+/// An async span's category, scope and id. Only spans that share them nest.
+type AsyncKey<'j> = (Cow<'j, str>, Cow<'j, str>, String);
 
 #[derive(Default)]
 struct Reader<'j> {
     run: Run,
     count: usize,
     frames: Map<Cow<'j, str>, FrameId>,
-    tracks: OrderedMap<ThreadKey<'j>, Track>,
+    tracks: OrderedMap<(ThreadKey<'j>, Option<AsyncKey<'j>>), Track>,
     thread_names: Map<ThreadKey<'j>, String>,
     process_names: Map<Cow<'j, str>, String>,
-    has_samples: bool,
+    samples: Samples<'j>,
     faults: Faults,
 }
 
@@ -65,30 +72,42 @@ impl<'j> Reader<'j> {
 
     fn add(&mut self, event: Event<'j>) {
         self.count += 1;
-        let (thread, name) = ((event.pid.text(), event.tid.text()), event.name());
+        let (thread, name) = (event.thread(), event.name());
         match (&*event.phase, &*name) {
             ("M", "thread_name") => self.thread_names.extend(event.given_name().map(|name| (thread, name))),
             ("M", "process_name") => {
                 self.process_names.extend(event.given_name().map(|name| (thread.0, name)))
             }
-            ("P", _) | (_, "CpuProfile" | "ProfileChunk") => self.has_samples = true,
-            ("B" | "E" | "X", _) => self.add_timed(&event, thread, name).unwrap_or_else(|| {
-                self.faults.add(
-                    "events that were skipped because their time or length is missing or negative",
-                    self.count,
-                );
-            }),
+            ("P", _) | ("I" | "i", "CpuProfile") => self
+                .samples
+                .add(event)
+                .unwrap_or_else(|| self.faults.add("events of samples that are damaged", self.count)),
+            ("B" | "E" | "X" | "b" | "e" | "S" | "F", _) => {
+                self.add_timed(&event, thread, name).unwrap_or_else(|| {
+                    self.faults.add(
+                        "events that were skipped because their time or length is missing or negative",
+                        self.count,
+                    );
+                })
+            }
             _ => {}
         }
     }
 
-    fn add_timed(&mut self, event: &Event, thread: ThreadKey<'j>, name: Cow<'j, str>) -> Option<()> {
+    fn add_timed(&mut self, event: &Event<'j>, thread: ThreadKey<'j>, name: Cow<'j, str>) -> Option<()> {
         let (number, start, is_named, frame) =
             (self.count, event.ts.nanoseconds()?, !name.is_empty(), self.frame(name));
-        let track = self.tracks.entry(thread).or_default();
+        let key = if matches!(&*event.phase, "B" | "E" | "X") {
+            (thread, None)
+        } else {
+            let (id, is_global) = event.id();
+            let process = if is_global { "".into() } else { thread.0 };
+            ((process, ASYNC_THREAD.into()), Some((event.cat.text(), event.scope.text(), id)))
+        };
+        let track = self.tracks.entry(key).or_default();
         match &*event.phase {
-            "B" => track.edges.push((start, number, Edge::Begin(frame))),
-            "E" => track.edges.push((start, number, Edge::End(is_named.then_some(frame)))),
+            "B" | "b" | "S" => track.edges.push((start, number, Edge::Begin(frame))),
+            "E" | "e" | "F" => track.edges.push((start, number, Edge::End(is_named.then_some(frame)))),
             _ => {
                 let length = event
                     .dur
@@ -101,17 +120,12 @@ impl<'j> Reader<'j> {
         Some(())
     }
 
-    fn finish(self) -> Result<Run, Problem> {
-        let Self { mut run, tracks, thread_names, process_names, mut faults, .. } = self;
+    fn finish(self, listed: Listed<'j>) -> Result<Run, Problem> {
+        let Self { mut run, tracks, samples, thread_names, process_names, mut faults, .. } = self;
         let mut process = Process { program: Some("trace events".into()), ..Process::default() };
-        let has_processes =
-            tracks.keys().any(|(pid, _)| tracks.first().is_some_and(|((first, _), _)| first != pid));
-        for (thread, (key, track)) in (0..).zip(tracks) {
-            let mut name = thread_names.get(&key).cloned().unwrap_or_else(|| format!("thread {}", key.1));
-            if has_processes {
-                name += &format!(" of {} {}", process_names.get(&key.0).map_or("pid", String::as_str), key.0);
-            }
-            process.threads.insert((thread.into(), 0), Thread::named(name));
+        let mut threads = OrderedSet::default();
+        for ((key, _), track) in tracks {
+            let thread = threads.insert_full(key).0 as u32;
             let costs = track.nest(&mut run.tree, &mut faults).map_err(Problem::Whole)?;
             for (rank, name, unit) in
                 [(0, measures::TIME, Unit::Nanoseconds), (1, measures::CALLS, Unit::Calls)]
@@ -124,6 +138,17 @@ impl<'j> Reader<'j> {
                     ..Sample::of(node, costs[rank as usize] as f64)
                 }));
             }
+        }
+        samples.add_to(listed, &mut run, &mut process, |key| threads.insert_full(key).0 as u32)?;
+        let has_processes = threads.iter().any(|key| key.0 != threads[0].0);
+        for (thread, key) in (0..).zip(threads) {
+            let unnamed =
+                || if key.1 == ASYNC_THREAD { ASYNC_THREAD.into() } else { format!("thread {}", key.1) };
+            let mut name = thread_names.get(&key).cloned().unwrap_or_else(unnamed);
+            if has_processes && !key.0.is_empty() {
+                name += &format!(" of {} {}", process_names.get(&key.0).map_or("pid", String::as_str), key.0);
+            }
+            process.threads.insert((thread, 0), Thread::named(name));
         }
         run.processes.push(process);
         faults.0.into_iter().for_each(|(what, (count, first))| {
@@ -142,12 +167,12 @@ fn is_last_comma(bytes: &[u8], error: &serde_json::Error) -> bool {
 }
 
 pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
-    let (mut reader, mut has_samples) = (Reader::default(), false);
-    let mut bytes = json_text::read(source, is_trace, &mut reader.run)?;
+    let mut run = Run::default();
+    let mut bytes = json_text::read(source, is_trace, &mut run)?;
     mend_decimal_commas(&mut bytes);
+    let (mut reader, mut listed) = (Reader { run, ..Reader::default() }, Listed::default());
     let mut json = serde_json::Deserializer::from_slice(&bytes);
-    let outcome =
-        Trace { add: &mut |event| reader.add(event), has_samples: &mut has_samples }.deserialize(&mut json);
+    let outcome = Trace { add: &mut |event| reader.add(event), listed: &mut listed }.deserialize(&mut json);
     match outcome {
         Ok(()) => json.end().err().into_iter().for_each(|error| {
             reader.run.warn(format!("the text after the trace, from line {}, was not read", error.line()))
@@ -164,8 +189,5 @@ pub fn read(source: Source, _: Needs) -> Result<Run, Problem> {
             reader.run.warn(format!("{error}; only the {} events before that were read", reader.count))
         }
     }
-    if has_samples || reader.has_samples {
-        reader.run.warn("its JavaScript samples are not read, only its begin, end and complete events");
-    }
-    reader.finish()
+    reader.finish(listed)
 }

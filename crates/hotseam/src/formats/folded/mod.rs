@@ -67,7 +67,9 @@ pub fn recognises(head: &[u8]) -> bool {
         Some(first) => {
             let stacks = lines[first..].iter().filter(is_stack).count();
             let other_output_above = if stacks >= CONVINCING_STACKS { first } else { 0 };
-            3 * stacks >= lines.len() - other_output_above && !is_table(&lines)
+            // A script's stacks mostly have one frame.
+            let is_mostly_stacks = 3 * lines.iter().filter(is_stack).count() >= 2 * lines.len();
+            (is_mostly_stacks || 3 * stacks >= lines.len() - other_output_above) && !is_table(&lines)
         }
         // One stack can be longer than the head.
         None if lines.split_last().is_some_and(|(last, above)| {

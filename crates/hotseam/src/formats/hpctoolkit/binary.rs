@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use positioned_io::ReadAt;
 
 use super::super::Problem;
 use super::super::disk::Disk;
@@ -114,7 +115,7 @@ impl DbFile {
                     Problem::at_byte(offset, format!("an array of {count} bytes does not fit in memory"))
                 })?;
                 bytes.resize(count as usize, 0);
-                file.read_exact_at(&mut bytes, offset).map_err(|error| match error.kind() {
+                file.read_exact_at(offset, &mut bytes).map_err(|error| match error.kind() {
                     ErrorKind::UnexpectedEof => Problem::at_byte(offset, "the file shrank while it was read"),
                     _ => error.into(),
                 })?;

@@ -18,6 +18,8 @@ pub struct SampleReader {
     last_state: Option<(u64, Option<State>)>,
     /// Whether sleeping threads were sampled as well.
     pub wall_clock: bool,
+    /// What async-profiler sampled in place of CPU time, such as `cache-misses` or a method's calls.
+    pub counted_event: Option<String>,
     /// Whether `jdk.ExecutionSample` has both CPU and wall-clock samples.
     is_mixed: bool,
     pub periods: Map<&'static str, i64>,
@@ -95,7 +97,9 @@ impl SampleReader {
         let has_stateless = parts.iter().flat_map(|part| &part.samples).any(|(metric, ..)| *metric == CPU);
         let also_samples_cpu = has_stateless || periods.contains_key(CPU) && periods.contains_key(WALL);
         let is_mixed = wall_clock && also_samples_cpu && parts.iter().any(|part| !part.stateful.is_empty());
+        let counted_event = parts.iter().find_map(|part| part.counted_event.clone());
         for part in parts {
+            part.counted_event.clone_from(&counted_event);
             (part.wall_clock, part.periods, part.is_mixed) = (wall_clock, periods.clone(), is_mixed);
         }
     }
@@ -122,9 +126,13 @@ impl SampleReader {
             if resolver.flat {
                 samples = flatten(resolver, samples, |stack, count| self.note_stack(name, stack, count));
             }
-            let series = resolver.process.series_mut(resolver.run.intern_metric(metric(name, unit)), source);
+            let (mut metric, mut period_ns) = (metric(name, unit), self.periods.get(name).copied());
+            if let Some(event) = self.counted_event.as_ref().filter(|_| name == CPU) {
+                (metric.name, period_ns) = (event.clone(), None);
+            }
+            let series = resolver.process.series_mut(resolver.run.intern_metric(metric), source);
             (series.samples, series.timed) = (samples, self.timeline);
-            series.period_ns = self.periods.get(name).copied();
+            series.period_ns = period_ns;
             if !self.timeline {
                 series.compact();
             }

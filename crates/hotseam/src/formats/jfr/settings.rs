@@ -4,6 +4,21 @@ use super::chunk::Record;
 use super::reader::ChunkReader;
 use crate::model::{Identity, measures};
 
+/// async-profiler's events that stand for CPU time, or that are not written as `jdk.ExecutionSample`.
+const EVENTS_OF_NO_OWN_NAME: [&str; 11] = [
+    "",
+    "cpu",
+    "cpu-clock",
+    "task-clock",
+    "itimer",
+    "ctimer",
+    "cycles",
+    "cpu-cycles",
+    "alloc",
+    "lock",
+    "nativemem",
+];
+
 pub fn jvm_information<'c>(
     ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
     event: &Record<'c>,
@@ -58,6 +73,11 @@ pub fn active_setting<'c>(
         ("jdk.ExecutionSample", "wall") => set_period(measures::WALL),
         ("jdk.NativeMethodSample", "period") => set_period(measures::NATIVE),
         (_, "event") if value == "wall" => samples.wall_clock = true,
+        ("jdk.ActiveRecording" | "jdk.ExecutionSample" | "", "event")
+            if !EVENTS_OF_NO_OWN_NAME.contains(&&*value) =>
+        {
+            samples.counted_event = Some(value.to_string())
+        }
         _ => {}
     }
     Some(())

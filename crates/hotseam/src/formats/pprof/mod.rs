@@ -1,6 +1,7 @@
 //! pprof's protocol buffer.
 
 mod messages;
+mod pruning;
 mod tables;
 mod write;
 
@@ -10,6 +11,7 @@ use std::num::NonZeroU32;
 pub use write::{rounds, write};
 
 use self::messages::{Location, ValueType};
+use self::pruning::Pruning;
 use self::tables::{LOCATION, SAMPLE, Tables};
 use super::demangle::demangle;
 use super::stacks::{MAX_DEPTH, too_deep};
@@ -100,14 +102,23 @@ impl<'p> Reader<'p> {
         let name = self.text(kind.name)?;
         let counts_things =
             ["object", "contention", "goroutine", "thread", "alloc"].iter().any(|thing| name.contains(thing));
-        let (unit, scale) = match &*self.text(kind.unit)?.to_lowercase() {
+        let spelled = self.text(kind.unit)?.to_lowercase();
+        let singular = spelled.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&spelled);
+        let (unit, scale) = match singular {
             "count" if name == measures::CALLS => (Unit::Calls, 1.0),
-            "count" | "samples" if !counts_things => (Unit::Samples, 1.0),
-            "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
-            "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
-            "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
-            "seconds" | "s" => (Unit::Nanoseconds, 1e9),
-            "bytes" => (Unit::Bytes, 1.0),
+            "count" | "sample" if !counts_things => (Unit::Samples, 1.0),
+            "nanosecond" | "ns" => (Unit::Nanoseconds, 1.0),
+            "microsecond" | "us" | "μs" | "µs" => (Unit::Nanoseconds, 1e3),
+            "millisecond" | "ms" => (Unit::Nanoseconds, 1e6),
+            "second" | "sec" | "s" => (Unit::Nanoseconds, 1e9),
+            "minute" | "min" => (Unit::Nanoseconds, 60e9),
+            "hour" | "hr" => (Unit::Nanoseconds, 3600e9),
+            // pprof's sizes are powers of 1,024.
+            "byte" | "b" => (Unit::Bytes, 1.0),
+            "kilobyte" | "kbyte" | "kb" => (Unit::Bytes, 1024.0),
+            "megabyte" | "mbyte" | "mb" => (Unit::Bytes, 1024f64.powi(2)),
+            "gigabyte" | "gbyte" | "gb" => (Unit::Bytes, 1024f64.powi(3)),
+            "terabyte" | "tbyte" | "tb" => (Unit::Bytes, 1024f64.powi(4)),
             _ => (Unit::Unknown, 1.0),
         };
         Ok((Metric { name: name.into(), unit, rank: u32::from(!is_default) }, scale))
@@ -185,6 +196,10 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         Ok(())
     })?;
 
+    let (pruning, symbols) = (Pruning::of(&tables, &mut run)?, &run.symbols);
+    let is_dropped =
+        Vec::from_iter(symbols.function_ids().map(|function| pruning.drops(symbols.name(function))));
+
     let (mut series, mut index) = (vec![Series::new(Sampler::Unknown); metrics.len()], 0);
     tables.for_each(SAMPLE, |sample: &messages::Sample| {
         if sample.values.len() != metrics.len() {
@@ -196,7 +211,9 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         }
         let (mut node, mut depth) =
             (if sample.locations.is_empty() { run.placeholder_node("<no stack>") } else { NodeId::ROOT }, 0);
-        for id in sample.locations.iter().rev() {
+        // As in pprof, nothing is dropped above the first frame that stays.
+        let mut has_kept = false;
+        'stack: for id in sample.locations.iter().rev() {
             let at = frames_at
                 .get(id)
                 .ok_or_else(|| damaged(format!("location {id} of sample {index} is missing")))?;
@@ -204,8 +221,14 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
             if depth > MAX_DEPTH {
                 return Err(Problem::Whole(format!("sample {index}: {}", too_deep())));
             }
-            let frames = &frames[at.start as usize..at.end as usize];
-            node = frames.iter().fold(node, |node, &frame| run.tree.child(node, frame));
+            for &frame in &frames[at.start as usize..at.end as usize] {
+                match is_dropped[run.symbols.frame(frame).function.index()] {
+                    true if has_kept => break 'stack,
+                    true => {}
+                    false => has_kept = true,
+                }
+                node = run.tree.child(node, frame);
+            }
         }
         reader.spend(depth)?;
         if run.tree.size() > size * MAX_CONTEXTS_A_BYTE {
@@ -219,6 +242,9 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         index += 1;
         Ok(())
     })?;
+    if series.iter().flat_map(|series| &series.samples).any(|sample| sample.value < 0.0) {
+        run.warn("it has negative values, as a difference of two profiles does. Shares in `top` and `tree` are of the sum of absolute values; pictures and the page cannot show them, so give both profiles to `hotseam diff`");
+    }
     let main_module =
         tables.main_module.map(|file| tables.text(file)).transpose()?.filter(|file| !file.is_empty());
     let series = metrics

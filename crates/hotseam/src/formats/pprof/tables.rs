@@ -20,6 +20,8 @@ const MAPPING: u32 = 3;
 pub const LOCATION: u32 = 4;
 const FUNCTION: u32 = 5;
 const STRING: u32 = 6;
+const DROP_FRAMES: u32 = 7;
+const KEEP_FRAMES: u32 = 8;
 const DEFAULT_SAMPLE_TYPE: u32 = 14;
 
 /// All but the locations and samples, which refer to these and may come before them.
@@ -28,6 +30,8 @@ pub struct Tables<'p> {
     bytes: &'p [u8],
     pub kinds: Vec<ValueType>,
     pub default_kind: u64,
+    pub drop_frames: u64,
+    pub keep_frames: u64,
     /// Each mapping's file.
     pub modules: Map<u64, u64>,
     pub main_module: Option<u64>,
@@ -57,6 +61,8 @@ impl<'p> Tables<'p> {
                     tables.functions.insert(function.id, function);
                 }
                 STRING => tables.strings.push(offset as u32),
+                DROP_FRAMES => tables.drop_frames = decode_varint(&mut value).map_err(damaged)?,
+                KEEP_FRAMES => tables.keep_frames = decode_varint(&mut value).map_err(damaged)?,
                 DEFAULT_SAMPLE_TYPE => tables.default_kind = decode_varint(&mut value).map_err(damaged)?,
                 _ => {}
             }
@@ -107,8 +113,9 @@ fn for_each_field(
         let (tag, wire_type) = decode_key(&mut rest).map_err(damaged)?;
         let start = bytes.len() - rest.len();
         match (tag, wire_type) {
-            (SAMPLE_TYPE..=STRING, WireType::LengthDelimited) | (DEFAULT_SAMPLE_TYPE, WireType::Varint) => {}
-            (SAMPLE_TYPE..=STRING | DEFAULT_SAMPLE_TYPE, _) => {
+            (SAMPLE_TYPE..=STRING, WireType::LengthDelimited)
+            | (DROP_FRAMES | KEEP_FRAMES | DEFAULT_SAMPLE_TYPE, WireType::Varint) => {}
+            (SAMPLE_TYPE..=KEEP_FRAMES | DEFAULT_SAMPLE_TYPE, _) => {
                 return Err(damaged(format!("the field at byte {start} has the wrong type")));
             }
             _ => {}

@@ -110,7 +110,7 @@ pub fn write_table(page: &mut Page, rows: &[MethodRow]) {
         ]);
     }
     table.write(page);
-    page.paragraph(DIM, "", "C1 and C2 count compiles. ≥ is \"at least\", ~ an estimate, ? is unknown.");
+    page.paragraph(DIM, "", "C1 is the JVM's quick compiler and C2 its optimising one; the columns count their compiles. ≥ is \"at least\", ~ an estimate, ? is unknown.");
 }
 
 fn write_story(page: &mut Page, row: &MethodRow, story: &Story) {

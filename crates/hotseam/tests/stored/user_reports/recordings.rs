@@ -161,3 +161,17 @@ fn samples_alone_make_a_report() {
     let report = answer("report", three_samples_in("A.f").bytes());
     assert_eq!(report["hot_methods"]["methods"][0]["target_method"], "A.f");
 }
+
+#[test]
+fn samples_are_named_after_the_event_that_async_profiler_counted() {
+    for (event, metric) in
+        [("itimer", "cpu"), ("cache-misses", "cache-misses"), ("java.io.File.exists", "java.io.File.exists")]
+    {
+        let chunk = Chunk::new()
+            .declare("jdk.ActiveRecording", "")
+            .declare("jdk.ActiveSetting", "id:long name:String value:String");
+        let setting = [varints(&[chunk.type_id("ActiveRecording")]), utf8("event"), utf8(event)].concat();
+        let top = answer("top", chunk.stack(1, "A.f").event("ActiveSetting", &setting).samples(3, 1).bytes());
+        assert_eq!((top["metric"]["name"].as_str(), top["total"].as_u64()), (Some(metric), Some(3)));
+    }
+}

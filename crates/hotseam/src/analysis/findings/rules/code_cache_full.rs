@@ -38,7 +38,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         flags.push("-XX:+UseCodeCacheFlushing".into());
     }
     let victims_text = format!(
-        "From then on, {} stayed interpreted or in C1, with {}; this one had {}.",
+        "From then on, {} stayed interpreted or unoptimised (C1), with {}; this one had {}.",
         counted(methods as f64, "sampled method"),
         counted(samples, "sample"),
         counted(own.count, "sample")

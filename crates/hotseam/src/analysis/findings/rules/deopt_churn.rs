@@ -53,13 +53,15 @@ fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &OwnSam
     }
     let commonest = by_reason.into_iter().min_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
 
-    let slow_text =
-        format!("After the first loss it ran interpreted or in C1 in {}.", counted(slow.count, "sample"));
-    let candidate = Candidate::new(copy.function, slow.count, "keeps losing its C2 code")
+    let slow_text = format!(
+        "After the first loss it ran interpreted or unoptimised (C1) in {}.",
+        counted(slow.count, "sample")
+    );
+    let candidate = Candidate::new(copy.function, slow.count, "keeps losing its optimised code")
         .fact(
             "c2_compiles_lost",
             lost.len(),
-            format!("{} of its C2 compiles were thrown away.", grouped(lost.len() as f64)),
+            format!("{} of its optimised (C2) versions were thrown away.", grouped(lost.len() as f64)),
         )
         .fact("slow_samples", Amount(slow.count), slow_text)
         .at_method(joined);

@@ -30,7 +30,7 @@ fn little_work(joined: &Joined, call: &HotCall, callee: MethodCopy) -> Option<(&
     let size =
         code.code_size.filter(|&size| size <= LITTLE_MACHINE_CODE && f32::from(spread) <= LITTLE_BYTECODE)?;
     let text = format!(
-        "It seems to do little work a call: its C2 code has {size} bytes, and no loop in it got hot."
+        "It seems to do little work a call: its optimised code has {size} bytes, and no loop in it got hot."
     );
     (is_called && !compiles.any(|code| code.osr)).then(|| ("machine_code_bytes", size.into(), text))
 }
@@ -62,7 +62,11 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
     let mut candidate =
         Candidate::new(function, samples, "is not inlined, and calling it costs more than its work")
             .fact("caller", caller, format!("The call is in {caller}, at {place}."))
-            .fact("reason", reason, format!("The last C2 compile refused it with \"{reason}\"{plain}."));
+            .fact(
+                "reason",
+                reason,
+                format!("The optimising compiler (C2) last refused it with \"{reason}\"{plain}."),
+            );
     if let Some((bytes, _)) = joined.bytes_of(function) {
         candidate =
             candidate.fact("bytes", bytes, format!("It has {} bytes of bytecode.", grouped(bytes.into())));
@@ -89,7 +93,7 @@ fn cure(joined: &Joined, callee: &str, reason: &str) -> (Vec<String>, &'static s
         let flag = format!("-XX:MaxInlineLevel={}", (2 * u32::from(level)).max(40));
         return (
             vec![flag],
-            "Shorten the chain of calls from the hot loop down to it. The flag lets C2 inline deeper instead.",
+            "Shorten the chain of calls from the hot loop down to it. The flag lets the compiler inline deeper instead.",
         );
     }
     if reason.contains("NodeCountInliningCutoff") || reason.contains("DesiredMethodLimit") {

@@ -34,14 +34,21 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
         counted(call.caller_samples, "sample"),
         grouped(call.callee_samples)
     );
-    let advice = "Give each call site one or two receiver classes: group the objects by class, or test for the commonest ones and call them directly.";
+    let advice = "Let each such line see one or two classes: group the objects by class, or test for the commonest ones and call them directly.";
 
-    let mut candidate =
-        Candidate::new(call.caller, samples, "has a hot call with too many receiver classes to inline")
-            .fact("callee", callee, format!("C2 left the call of {callee} as a virtual call."))
-            .fact("receivers", names, format!("HotSpot counts two receivers: {}.", shares.join(" and ")))
-            .fact("top_two_share", coverage(receivers), format!("Other classes took {rest} of the calls."))
-            .fact("caller_samples", Amount(call.caller_samples), cost);
+    let mut candidate = Candidate::new(
+        call.caller,
+        samples,
+        "calls one method on objects of too many classes for the JIT to inline it",
+    )
+    .fact(
+        "callee",
+        callee,
+        format!("The optimising compiler (C2) left the call of {callee} as a virtual call."),
+    )
+    .fact("receivers", names, format!("HotSpot counts two receivers: {}.", shares.join(" and ")))
+    .fact("top_two_share", coverage(receivers), format!("Other classes took {rest} of the calls."))
+    .fact("caller_samples", Amount(call.caller_samples), cost);
     if let Some(thread) = busiest_thread(joined).filter(|thread| thread.samples.0 < 0.8 * thread.expected.0) {
         let text =
             format!("Samples in dispatch stubs are lost, so the share may be low. {}", thread.sentence());

@@ -24,7 +24,7 @@ fn stuck(
     cause: &'static str,
     because: String,
 ) -> Candidate {
-    let place = if tier == Tier::C1 { "C1 code" } else { "the interpreter" };
+    let place = if tier == Tier::C1 { "unoptimised (C1) code" } else { "the interpreter" };
     let text = format!(
         "It was on top in {place} in {}, over {}.",
         counted(own.count, "sample"),
@@ -91,7 +91,7 @@ pub fn with_known_cause(input: &mut Input) -> Vec<Candidate> {
         } else {
             (format!("-XX:TieredStopAtLevel={level}"), "-XX:TieredStopAtLevel=4")
         };
-        let because = format!("The JVM ran with {flag}, which turns C2 off.");
+        let because = format!("The JVM ran with {flag}, which turns the optimising compiler (C2) off.");
         let advice =
             "Remove the flag, unless start-up time matters more than the speed of long-running code.";
         let stopped = held_back(joined, all_in(ledger, Tier::C1), Tier::C1, "tiered-stop", because);
@@ -159,7 +159,7 @@ fn compile_failed(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Opt
         tier,
         own,
         "compile-failed",
-        "C2 gave up on it and did not succeed later.".into(),
+        "The optimising compiler (C2) gave up on it and did not succeed later.".into(),
     );
     let advice = "Simplify or split the method so that C2 can compile it, or try a newer JDK.";
     Some(candidate.fact("failure", reason, format!("HotSpot's reason: \"{reason}\".")).fix([], advice))

@@ -165,7 +165,7 @@ fn cure(joined: &Joined, loads_much: bool) -> (Vec<String>, String) {
         .filter(|one| matches!(joined.tier_at(one.context, one.time), Tier::C2 | Tier::Compiled))
         .count();
     if joined.flags.highest_level() > 1 && (in_c2 as f64) < MOST_IN_C2 * samples.len() as f64 {
-        advice += " C1 alone suits a run this short, but slows a long one.";
+        advice += " The quick compiler (C1) alone suits a run this short, but slows a long one.";
         flags.push("-XX:TieredStopAtLevel=1".into());
     }
     (flags, advice)

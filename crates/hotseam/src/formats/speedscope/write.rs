@@ -1,10 +1,10 @@
-//! speedscope's own format, as one sampled profile.
+//! One sampled profile.
 
 use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::stacks::Stacks;
+use super::super::stacks::Stacks;
 use crate::model::{Symbols, Unit};
 
 pub fn write(stacks: &Stacks, symbols: &Symbols, out: &mut dyn Write) -> io::Result<()> {
@@ -23,8 +23,9 @@ pub fn write(stacks: &Stacks, symbols: &Symbols, out: &mut dyn Write) -> io::Res
     )?;
     write!(
         out,
-        r#""profiles":[{{"type":"sampled","name":{},"unit":"{unit}","samples":["#,
-        json!(measure.name)
+        r#""profiles":[{{"type":"sampled","name":{},"unit":"{unit}","metricUnit":"{}","samples":["#,
+        json!(measure.name),
+        measure.unit.name()
     )?;
     let mut weights = Vec::new();
     stacks.for_each(|frames, _, node| {
