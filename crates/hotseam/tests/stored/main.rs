@@ -17,6 +17,7 @@ mod jfr;
 mod jit;
 #[cfg(unix)]
 mod limits;
+#[cfg(unix)]
 mod mutations;
 mod other_formats;
 mod pictures;

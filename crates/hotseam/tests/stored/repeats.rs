@@ -1,6 +1,5 @@
 //! What is given twice counts once, and a damaged manifest loses nothing.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -42,7 +41,7 @@ fn a_link_a_member_a_copy_and_a_zip() {
     std::os::unix::fs::symlink(&run, &link).unwrap();
     assert_counted_once(&[&scratch.path("")], "counted once");
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    packed.write_all(&recording()).unwrap();
+    std::io::Write::write_all(&mut packed, &recording()).unwrap();
     let zip = scratch.write("run.zip", zip_of(&[("run/one.jfr", &recording())]));
     for again in
         [&link, &run, &run.join("pid-1/one.jfr"), &scratch.write("copy.gz", packed.finish().unwrap()), &zip]
