@@ -14,9 +14,9 @@ impl Text for Diff {
     fn write(&self, page: &mut Page) {
         write_time(page, &self.time);
         let groups = [
-            ("lost", GOOD, &self.findings_lost),
+            ("gone", GOOD, &self.findings_lost),
             ("kept", DIM, &self.findings_kept),
-            ("gained", ALERT, &self.findings_gained),
+            ("new", ALERT, &self.findings_gained),
         ];
         if groups.iter().any(|(_, _, findings)| !findings.is_empty()) {
             page.heading("Findings");
@@ -132,7 +132,7 @@ fn write_costs(page: &mut Page, diff: &Diff) {
                 "There are too few samples to tell whether a procedure's share changed.",
             );
         }
-        Some(0) => page.paragraph(GOOD, "", "No procedure's share changed significantly."),
+        Some(0) => page.paragraph(GOOD, "", "No procedure's share of the whole changed significantly."),
         None if whole.ratio > Some(0.0) => page.paragraph(
             DIM,
             "",
@@ -172,5 +172,5 @@ fn write_costs(page: &mut Page, diff: &Diff) {
     } else {
         String::new()
     };
-    page.paragraph(DIM, "", &format!("Costs are exclusive, and * marks a significant change.{more}"));
+    page.paragraph(DIM, "", &format!("Costs leave out what a procedure calls. Points are of its share, and * marks an interval that is wholly beyond 5 points.{more}"));
 }

@@ -114,7 +114,10 @@ fn highest_tier(old: &MethodRow, new: &MethodRow) -> Option<Difference> {
 fn inlining(old: &MethodRow, new: &MethodRow) -> Option<Difference> {
     let (before, after) = (old.report.is_inlined?, new.report.is_inlined?);
     let reason = (if before { new } else { old }).report.inlining_reason.as_deref().unwrap_or("not inlined");
-    let text =
-        if before { format!("was inlined, now {reason}") } else { format!("was {reason}, now inlined") };
+    let text = if before {
+        format!("was inlined, and now is not ({reason})")
+    } else {
+        format!("was not inlined ({reason}), and now is")
+    };
     (before != after).then(|| ("is_inlined", before.into(), after.into(), text))
 }

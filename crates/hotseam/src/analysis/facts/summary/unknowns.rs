@@ -28,7 +28,7 @@ const SPARK_OUTPUT: &str = "Spark's stages and tasks.";
 const GAPS: &[Gap] = &[
     (
         |joined| joined.process.account.is_some_and(|account| account.at_safepoints > 1.0 / 3.0),
-        "The exact place of over a third of the time. It went to the JVM's own routines, such as array copies, and shows at the next safepoint, which can be in the code that ran just after.",
+        "The exact place of over a third of the time. It went to the JVM's own routines, such as array copies, and shows where the JVM can next pause the thread (a safepoint), which can be in the code that ran just after.",
         "Record with async-profiler or perf, which see inside those routines.",
     ),
     (

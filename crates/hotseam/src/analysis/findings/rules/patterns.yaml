@@ -76,7 +76,7 @@
 - kind: exceptions
   frames: [java.lang.Throwable.<init>, java.lang.Throwable.fillInStackTrace]
   title: throws exceptions as a matter of course
-  advice: Test for the common case first, or return null or an Optional for it. Otherwise make the exception without a stack trace (writableStackTrace false).
+  advice: Test for the common case first, or return null or an Optional for it. If the exception is your own, you can also make it without a stack trace (writableStackTrace false).
 
 - kind: reflection
   frames: [java.lang.Class.get*Method*, java.lang.Class.get*Field*, java.lang.Class.get*Constructor*, java.lang.Class.forName*,
