@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -13,10 +14,11 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True).strip()
 
 
-def jdk() -> Path:
-    home = output(ROOT / "scripts/jdks", "25")
+@cache
+def jdk(version: int = 25) -> Path:
+    home = output(ROOT / "scripts/jdks", str(version))
     if not home:
-        sys.exit("error: the benchmarks need JDK 25; point JAVA_HOME at one")
+        sys.exit(f"error: the benchmarks need JDK {version}; point JAVA_HOME at one")
     return Path(home)
 
 

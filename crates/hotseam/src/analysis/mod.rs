@@ -6,6 +6,7 @@ pub mod answers;
 mod by_function;
 pub mod facts;
 pub mod findings;
+mod load;
 mod outermost;
 mod parallel;
 mod pattern;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use cafebabe::attributes::{AttributeData, CodeData};
 use cafebabe::bytecode::Opcode;
 use cafebabe::constant_pool::ObjectArrayType;
+use cafebabe::{MethodAccessFlags, MethodInfo};
 
 use crate::model::jit::MethodCode;
 use crate::model::{FunctionId, OrderedMap, Run, Set, jvm_names};
@@ -64,6 +65,12 @@ fn type_tests(code: &CodeData) -> Vec<(u16, String)> {
         _ => None,
     };
     code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes).filter_map(test).collect()
+}
+
+fn takes_a_monitor(method: &MethodInfo, code: &CodeData) -> bool {
+    let mut instructions = code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes);
+    method.access_flags.contains(MethodAccessFlags::SYNCHRONIZED)
+        || instructions.any(|(_, instruction)| matches!(instruction, Opcode::Monitorenter))
 }
 
 fn keep_tests_of_interfaces(run: &mut Run, class_path: &[PathBuf]) {
@@ -148,6 +155,7 @@ fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), S
                     source_file: source_file.clone(),
                     lines,
                     interface_tests: type_tests(code),
+                    takes_a_monitor: method.is_some_and(|method| takes_a_monitor(method, code)),
                 },
             );
         }

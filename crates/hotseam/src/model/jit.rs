@@ -250,6 +250,9 @@ pub struct MethodCode {
     /// Where it tests for or casts to an interface, and which.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub interface_tests: Vec<(u16, String)>,
+    /// Whether it is `synchronized`, or has such a block.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_a_monitor: bool,
 }
 
 impl MethodCode {

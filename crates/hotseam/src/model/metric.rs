@@ -45,8 +45,12 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub const KNOWN: [Self; 6] =
-        [Self::Samples, Self::Calls, Self::Nanoseconds, Self::Microseconds, Self::Seconds, Self::Bytes];
+    pub fn named(name: &str) -> Self {
+        [Self::Samples, Self::Calls, Self::Nanoseconds, Self::Microseconds, Self::Seconds, Self::Bytes]
+            .into_iter()
+            .find(|unit| unit.name() == name)
+            .unwrap_or(Self::Unknown)
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -141,6 +141,10 @@ fn virtual_threads() {
         for jdk in jdks::only(&[version]) {
             let report = Case::on(jdk, &line.replace(' ', "-")).java_from(jdk, &classes, line).run().report();
             assert_eq!(causes(&report).first().map(String::as_str), Some(cause));
+            if let Some(method) = cause.strip_prefix("pinned-thread ") {
+                let evidence = &report["findings"][0]["evidence"];
+                assert_eq!(find(evidence, "fact", "synchronized_in")["value"], method);
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The time in which a thread would have run, but was stopped or had no core.
 
 use super::{during, total_ns, weighted_ns};
+use crate::analysis::load::Load;
 use crate::model::{
     BackgroundCpu, EventKind, Map, NodeId, Process, Run, Sample, State, Task, TimeRanges, Usage,
 };
@@ -13,6 +14,8 @@ const COMPILERS: [&str; 3] = ["C1 Compiler", "C2 Compiler", "JVMCI"];
 const LEAST_QUEUEING: f64 = 0.02;
 /// Less is the error of the scheduler's readings.
 const LEAST_PACING: f64 = 0.15;
+/// Samples come unevenly, so a few more threads than cores can seem to run.
+const OVERBOOKED: f64 = 1.5;
 pub const GC_STALL: &str = "<gc stall>";
 
 /// Also drops the idle pieces.
@@ -76,14 +79,25 @@ pub fn split_off_pacing(run: &mut Run, process: &Process, pieces: &mut Vec<Sampl
     pieces.append(&mut paced);
 }
 
-pub fn split_off_queueing(process: &Process, pieces: impl Iterator<Item = Sample>) -> Vec<Sample> {
+pub fn split_off_queueing(process: &Process, pieces: Vec<Sample>) -> Vec<Sample> {
     let carriers = summed(process.tasks.values().filter(|task| task.name.starts_with("ForkJoinPool-")));
+    let running = pieces.iter().filter(|piece| piece.state == State::Running);
+    let load = Load::of(running.map(|piece| (piece.range(), piece.value)));
+    let cores = cores_at_hand(process);
+    // The counters lag, and lack a thread that ends before they are read.
+    let beyond_the_cores = |piece: &Sample| {
+        let cores = cores.filter(|_| piece.state == State::Running)?;
+        let around = Load::around(piece.range());
+        let threads = load.within(around) / (around.1 - around.0) as f64;
+        (threads > OVERBOOKED * cores).then(|| 1.0 - cores / threads)
+    };
     let mut split = Vec::new();
     for piece in pieces {
         let task = process.threads.get_index(piece.thread as usize).and_then(|((os_id, _), thread)| {
             if thread.is_virtual() { Some(&carriers) } else { process.tasks.get(os_id) }
         });
         let queued = task.filter(|_| piece.state.needs_a_core()).map(|task| queued_share(task, &piece));
+        let queued = queued.into_iter().chain(beyond_the_cores(&piece)).reduce(f64::max);
         match queued.filter(|&share| share >= LEAST_QUEUEING) {
             None => split.push(piece),
             Some(share) => split.extend([
@@ -93,6 +107,14 @@ pub fn split_off_queueing(process: &Process, pieces: impl Iterator<Item = Sample
         }
     }
     split
+}
+
+/// A JVM can be told of fewer cores than it gets.
+fn cores_at_hand(process: &Process) -> Option<f64> {
+    let told = f64::from(process.cores.filter(|_| !process.tasks.is_empty())?);
+    let usage = process.tasks.values().flat_map(|task| &task.usage).filter(|one| one.start < one.end);
+    let rate = |one: &Usage| one.on_core_ns as f64 / (one.end - one.start) as f64;
+    Some(Load::of(usage.map(|one| ((one.start, one.end), rate(one)))).peak().max(told))
 }
 
 /// Linux adds a wait for a core only once it is over, so where the piece has no reading the next one tells.

@@ -23,6 +23,8 @@ struct Seen {
 struct Habits {
     /// Nanoseconds in states that are surely work.
     work: f64,
+    /// The part of that in which it sends, or waits for a reply.
+    socket: f64,
     sleep: f64,
     first_stack: Option<NodeId>,
     has_moved: bool,
@@ -76,6 +78,9 @@ impl<'p> Threads<'p> {
                 Wait::Read | Wait::Carrier => {}
                 _ => own.work += weighted_ns(piece),
             }
+            if *wait == Wait::Known(State::Socket) {
+                own.socket += weighted_ns(piece);
+            }
             if let (Wait::Queue | Wait::Accept, Some(caller)) = (wait, context.caller) {
                 queue_waits.entry(caller).or_default().push(piece.range());
             }
@@ -128,10 +133,9 @@ impl<'p> Threads<'p> {
                     is_main && self.work - own.work <= own.work && !self.started_a_server(piece.thread);
                 let is_waited_for = context.is_polling
                     && self.some_thread_works.within(piece.range()) < piece.duration_ns as f64 / 2.0;
-                (
-                    is_in_job || is_alone || is_waited_for || own.work >= WORK_TO_SLEEP * own.sleep,
-                    State::Sleep,
-                )
+                // A server that only sends between its sleeps paces its answers, and the client's wait has that time.
+                let work = own.work - if self.serves(piece.thread) { own.socket } else { 0.0 };
+                (is_in_job || is_alone || is_waited_for || work >= WORK_TO_SLEEP * own.sleep, State::Sleep)
             }
             // The holder waits for a job, and the others for their turn to.
             Wait::Lock => {

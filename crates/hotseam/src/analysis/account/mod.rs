@@ -64,7 +64,7 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     }
     pieces = pieces.into_iter().flat_map(in_short_parts).collect();
     cores::split_off_pacing(run, process, &mut pieces);
-    pieces = cores::split_off_queueing(process, pieces.into_iter());
+    pieces = cores::split_off_queueing(process, pieces);
     labels::add(run, process, &mut pieces);
     if process.is_from_perf {
         pieces = below_java::continued(run, process, pieces);

@@ -1,8 +1,10 @@
 //! Which waits are work. Each run lasts a second, and the sums are in milliseconds.
 
 use crate::analysis::run_builder::RunBuilder;
-use crate::model::State::{self, File, Gc, Idle, Lock, Native, Pool, Running, Sleep, Socket, Unknown};
-use crate::model::{MILLISECOND, measures};
+use crate::model::State::{
+    self, CpuQueue, File, Gc, Idle, Lock, Native, Pool, Running, Sleep, Socket, Unknown,
+};
+use crate::model::{MILLISECOND, Task, Usage, measures};
 
 const TASK: &str = "java.util.concurrent.ThreadPoolExecutor.runWorker";
 const TAKE: &str = "java.util.concurrent.ArrayBlockingQueue.take;java.util.concurrent.locks.LockSupport.park";
@@ -46,6 +48,23 @@ fn one_thread_has_each_moment_in_one_state() {
 #[test]
 fn a_pause_is_taken_from_the_thread_that_it_stopped() {
     assert_states(&[(Running, 700), (Gc, 300)], |run| _ = works(run).gc_pause(200..500));
+}
+
+#[test]
+fn threads_that_end_before_their_counters_are_read_share_the_cores() {
+    let eight_threads = |on_core_ns| {
+        states(|run| {
+            run.process.cores = Some(2);
+            let usage = vec![Usage { end: 1000 * MILLISECOND, on_core_ns, ..Usage::default() }];
+            (90..98).for_each(|id| {
+                _ = run.process.tasks.insert(id, Task { name: String::new(), usage: usage.clone() })
+            });
+            (0..8).for_each(|_| _ = works(run));
+        })
+    };
+    // Around the first and the last 100 ms, six threads run on average and not eight.
+    assert_eq!(eight_threads(0), [(Running, 1600 + 533), (CpuQueue, 4800 + 1066)]);
+    assert_eq!(eight_threads(1000 * MILLISECOND), [(Running, 8000)]);
 }
 
 #[test]
@@ -101,6 +120,17 @@ fn a_call_to_a_server_in_the_same_jvm_counts_once() {
     assert_states(&[(Running, 600), (Socket, 400)], |run| {
         run.seen(Native, &format!("App.main;{READ}"), 0..1000);
         run.on("server").seen(Running, "org.eclipse.jetty.server.Server.handle;App.answer", 0..600);
+    });
+}
+
+#[test]
+fn a_server_that_only_sleeps_and_sends_leaves_the_wait_with_its_client() {
+    assert_states(&[(Socket, 800 + 200)], |run| {
+        run.seen(Native, &format!("App.main;{READ}"), 0..1000);
+        run.on("server")
+            .seen(Native, "App.serve;java.net.ServerSocket.accept;sun.nio.ch.Net.accept", 0..1)
+            .seen(Sleep, "App.serve;java.lang.Thread.sleep", 1..800)
+            .seen(Native, "App.serve;java.net.Socket$SocketOutputStream.write", 800..1000);
     });
 }
 

@@ -62,6 +62,14 @@ impl TimeAccount {
     }
 }
 
+/// When some thread worked. Samples come unevenly, so a gap of one step between two is none.
+pub fn busy_ranges(process: &Process) -> TimeRanges {
+    let step = process.account.map_or(0, |account| account.resolution_ns);
+    let seen = Vec::from_iter(TimeRanges::of(process.working_time().iter().map(Sample::range)).iter());
+    let gaps = seen.windows(2).map(|pair| (pair[0].1, pair[1].0)).filter(|gap| gap.1 - gap.0 <= step);
+    TimeRanges::of(seen.iter().copied().chain(gaps))
+}
+
 pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
     let (account, pieces) = (process.account?, process.working_time());
     let mut states = State::WORKING.map(|state| (state, 0.0));
@@ -71,7 +79,7 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
         resolution_ns: account.resolution_ns,
         cores: process.cores,
         recorded: process.recorded().iter().collect(),
-        busy_ns: TimeRanges::of(pieces.iter().map(Sample::range)).length(),
+        busy_ns: busy_ranges(process).length().min(pieces.iter().map(|piece| piece.value).sum()),
         states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
         background_cpu: background_cpu(process),
         hot_spots: hot_spots(run, costs_of(pieces)),

@@ -23,6 +23,8 @@ pub struct Candidate {
     pub share_of: ShareOf,
     /// The working time that it touches, where there is a time account.
     pub time_ns: Option<f64>,
+    /// The elapsed time that it takes, if that is known better than from its part of the working time.
+    pub elapsed_ns: Option<f64>,
     /// Under its rule's own threshold.
     pub is_minor: bool,
     /// Shown whatever its share, since it will end the program.
@@ -50,6 +52,7 @@ impl Candidate {
             share_of,
             title: title.into(),
             time_ns: None,
+            elapsed_ns: None,
             is_minor: false,
             is_urgent: false,
             is_superseded: false,
@@ -128,7 +131,7 @@ impl Candidate {
             share_of: json!(self.share_of).as_str().unwrap_or_default().into(),
             cost: self.cost,
             title: self.title.clone(),
-            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix, "time_ns": self.time_ns, "is_minor": self.is_minor, "is_urgent": self.is_urgent, "is_superseded": self.is_superseded })
+            details: json!({ "location": self.location, "evidence": self.evidence, "fix": self.fix, "time_ns": self.time_ns, "elapsed_ns": self.elapsed_ns, "is_minor": self.is_minor, "is_urgent": self.is_urgent, "is_superseded": self.is_superseded })
                 .to_string(),
         }
     }
@@ -142,12 +145,13 @@ impl Candidate {
             evidence: Vec<Evidence>,
             fix: Fix,
             time_ns: Option<f64>,
+            elapsed_ns: Option<f64>,
             is_minor: bool,
             is_urgent: bool,
             is_superseded: bool,
         }
         let share_of = serde_json::from_value(json!(digest.share_of)).ok()?;
-        let Details { location, evidence, fix, time_ns, is_minor, is_urgent, is_superseded } =
+        let Details { location, evidence, fix, time_ns, elapsed_ns, is_minor, is_urgent, is_superseded } =
             serde_json::from_str(&digest.details).unwrap_or_default();
         Some(Self {
             kind: digest.kind.clone(),
@@ -156,6 +160,7 @@ impl Candidate {
             adds_up: true,
             cost: digest.cost,
             time_ns,
+            elapsed_ns,
             is_urgent,
             is_minor,
             is_superseded,

@@ -46,6 +46,11 @@ pub fn candidates(
         let share_of = if is_timed { ShareOf::WorkingTime } else { ShareOf::Samples };
         let mut candidate =
             Candidate { method: Some(method), is_minor, ..Candidate::part_of(share_of, cost, title) };
+        if is_timed {
+            let claims = others.iter().map(|(_, claim)| claim).chain([&claim]);
+            let costs = claims.flat_map(|claim| claim.costs.iter().chain(&claim.knock_on));
+            candidate.elapsed_ns = input.elapsed().rate(costs).map(|rate| rate * cost);
+        }
         let amount = |cost| if is_timed { duration(cost) } else { counted(cost, "sample") };
         let shown = if total(&claim.costs) > claim.unseen_ns { &claim.costs } else { &claim.allocations };
         if let Some(spot) = describe(run, method, shown) {

@@ -1,5 +1,8 @@
 //! What every rule is given.
 
+use std::cell::OnceCell;
+
+use super::elapsed::Elapsed;
 use super::ledger::Ledger;
 use super::work::Work;
 use crate::analysis::facts::codegen::Codegen;
@@ -19,6 +22,7 @@ pub struct Input<'j> {
     pub hot_calls: Vec<HotCall<'j>>,
     pub ledger: Ledger<'j>,
     pub work: Work<'j>,
+    elapsed: OnceCell<Elapsed>,
 }
 
 impl<'j> Input<'j> {
@@ -31,7 +35,12 @@ impl<'j> Input<'j> {
             recorded,
             hot_calls: hot_calls(joined),
             ledger: Ledger::of(joined),
+            elapsed: OnceCell::new(),
         }
+    }
+
+    pub fn elapsed(&self) -> &Elapsed {
+        self.elapsed.get_or_init(|| Elapsed::of(self.joined.process))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod claims;
+mod elapsed;
 mod finding;
 mod input;
 mod ledger;

@@ -73,11 +73,10 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
     let sample_count: f64 = parts.iter().map(|part| part.process.samples).sum();
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
     let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
-    let busy_share = times().map(|time| time.busy_ns).sum::<f64>() / elapsed_in_all(processes);
+    let busy_ns: f64 = times().map(|time| time.busy_ns).sum();
     // Threads that no longer wait for each other still need cores.
     let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
-    let room_on_cores = times().map(|time| time.busy_ns).sum::<f64>()
-        / times().filter_map(load).fold(0.0, |sum, ns| sum + ns);
+    let room_on_cores = busy_ns / times().filter_map(load).fold(0.0, |sum, ns| sum + ns);
     let sees_every_thread = times().all(|time| time.basis.sees_every_thread());
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
@@ -107,12 +106,15 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
         finding.above_threshold &= !costliest.is_minor;
         if let Some(time_ns) = group.iter().map(|(_, candidate)| candidate.time_ns).sum::<Option<f64>>() {
             finding.time_share = (time_ns / working_ns).min(1.0);
+            let elapsed_ns = group.iter().map(|(_, candidate)| candidate.elapsed_ns).sum::<Option<f64>>();
+            let gain =
+                speedup(elapsed_ns.unwrap_or(finding.time_share * busy_ns) / elapsed_in_all(processes));
             finding.speedup_estimate = match &*finding.kind {
                 "cpu-starved" | "start-up" | "memory-leak" => None,
                 "lock-contention" | "pool-wait" | "pinned-thread" => {
-                    speedup(finding.time_share * busy_share).map(|gain| gain.min(room_on_cores.max(1.0)))
+                    gain.map(|gain| gain.min(room_on_cores.max(1.0)))
                 }
-                _ => speedup(finding.time_share * busy_share),
+                _ => gain,
             };
             // Where every thread was watched, a large share of the samples can be a small one of the time.
             finding.above_threshold &=

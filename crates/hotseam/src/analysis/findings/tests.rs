@@ -216,3 +216,18 @@ fn samples_rank_by_the_time_in_which_threads_ran() {
     };
     assert_eq!([first(600), first(400)], ["lock-contention A.g", "huge-method A.f"]);
 }
+
+#[test]
+fn a_gain_is_of_elapsed_time_however_many_threads_share_the_wait() {
+    let mut builder = RunBuilder::lasting(4000);
+    builder.seen(State::Running, "App.main;App.prepare", 0..1000);
+    for _ in 0..10 {
+        builder.on("client").seen(State::Native, "App.fetch;java.net.Socket.connect", 1000..4000);
+    }
+    let mut run = builder.finish();
+    crate::analysis::account::add(&mut run);
+    let found = &findings(&run, &Vec::from_iter(join(&run).iter().map(judge)))[0];
+    assert_eq!((&*found.kind, found.time_share), ("remote-wait", 30.0 / 31.0));
+    // One second of four is left.
+    assert!((3.8..4.3).contains(&found.speedup_estimate.unwrap()), "{:?}", found.speedup_estimate);
+}

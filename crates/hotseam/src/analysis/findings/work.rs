@@ -135,7 +135,7 @@ pub fn runs(state: State) -> bool {
 }
 
 /// A thread's first sample weighs all that it allocated before the recording began.
-fn without_first_of_each_thread(samples: &[Sample]) -> impl Iterator<Item = &Sample> {
+pub fn without_first_of_each_thread(samples: &[Sample]) -> impl Iterator<Item = &Sample> {
     let mut first: Map<u32, i64> = Map::default();
     samples.iter().for_each(|one| {
         _ = first.entry(one.thread).and_modify(|time| *time = one.time.min(*time)).or_insert(one.time)

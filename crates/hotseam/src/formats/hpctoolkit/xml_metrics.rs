@@ -42,10 +42,7 @@ impl XmlMetric {
     fn column(&self, metric_type: MetricType) -> Column {
         let combine = self.formulas.get("combine").map_or("", |text| text.trim_start());
         Column {
-            unit: Unit::KNOWN
-                .into_iter()
-                .find(|unit| self.info.get("unit").is_some_and(|name| name == unit.name()))
-                .unwrap_or(Unit::Unknown),
+            unit: self.info.get("unit").map_or(Unit::Unknown, |name| Unit::named(name)),
             // A bare `$k` keeps either value. It is used for the number of threads, which is the same everywhere.
             combine: [("min", Combine::Min), ("max", Combine::Max), ("$", Combine::Max)]
                 .into_iter()

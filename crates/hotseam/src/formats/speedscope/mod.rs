@@ -64,11 +64,7 @@ impl Profile {
     fn metric(&self) -> (Metric, f64) {
         let are_counts = self.events.is_empty() && self.weights.iter().all(|&weight| weight == 1.0);
         let (name, unit, scale) = match (&self.metric_unit, &*self.unit) {
-            (Some(own), _) => (
-                &*self.name,
-                Unit::KNOWN.into_iter().find(|unit| unit.name() == own).unwrap_or(Unit::Unknown),
-                1.0,
-            ),
+            (Some(own), _) => (&*self.name, Unit::named(own), 1.0),
             (_, "nanoseconds") => (measures::TIME, Unit::Nanoseconds, 1.0),
             (_, "microseconds") => (measures::TIME, Unit::Nanoseconds, 1e3),
             (_, "milliseconds") => (measures::TIME, Unit::Nanoseconds, 1e6),

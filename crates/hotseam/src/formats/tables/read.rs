@@ -103,7 +103,7 @@ fn read_stacks(folder: &Path, run: &mut Run) -> Result<(), Error> {
             let function = function(&mut run.symbols, name, Some(descriptor));
             node = run.tree.child(node, run.symbols.intern_frame(Frame::of(function)));
         }
-        let unit = Unit::KNOWN.into_iter().find(|unit| unit.name() == stack.unit).unwrap_or(Unit::Unknown);
+        let unit = Unit::named(&stack.unit);
         let metric = run.intern_metric(Metric { name: stack.metric, unit, rank: stack.metric_rank });
         // A series has one period, so a sum over processes is split by period.
         let part = periods

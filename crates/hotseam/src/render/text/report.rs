@@ -3,7 +3,7 @@ use super::{Page, Text, jit, names, time};
 use crate::analysis::answers::report::{Report, Verdict};
 use crate::analysis::facts::jit::Tier;
 use crate::analysis::facts::summary::{ProcessSummary, Summary};
-use crate::analysis::findings::{Finding, ShareOf, THRESHOLD};
+use crate::analysis::findings::{Finding, ShareOf};
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::{Basis, State, jvm_names};
 
@@ -44,19 +44,26 @@ fn jit_matters(report: &Report) -> bool {
     slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.share_of == ShareOf::Samples)
 }
 
+const NO_JVM: &str =
+    "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.";
+const MOSTLY_UNSEEN: &str = "Too little was seen to judge: the recording does not say where a third or more of \
+    the time went. `hotseam run` and `hotseam attach` see all of it.";
+const TOO_SHORT: &str =
+    "Too little was seen to judge: there are too few samples of work. Record for longer, or under more load.";
+
 fn write_findings(page: &mut Page, report: &Report) {
     page.heading("Findings");
     let is_engines = report.summary.samples.0 == 0.0 && report.time.is_none();
     let verdict = match (report.verdict, &report.time) {
-(Verdict::Findings, _) => String::new(),
-_ if is_engines => "None can be ranked: the input has no execution samples.".into(),
-(_, None) if report.summary.processes.iter().all(|process| !process.is_jvm) => "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.".into(),
-(Verdict::TooLittleSeen, Some(time)) if !time.is_too_short => "Too little was seen to judge: the recording does not say where a third or more of the time went. `hotseam run` and `hotseam attach` see all of it.".into(),
-(Verdict::TooLittleSeen, _) => "Too little was seen to judge: there are too few samples of work. Record for longer, or under more load.".into(),
-(Verdict::NoKnownCause, _) => format!("No cause that hotseam knows takes over {:.0}% of the time. Below is where it went.", THRESHOLD * 100.0),
-};
+        (Verdict::Findings, _) => "",
+        _ if is_engines => "None can be ranked: the input has no execution samples.",
+        (_, None) if report.summary.processes.iter().all(|process| !process.is_jvm) => NO_JVM,
+        (Verdict::TooLittleSeen, Some(time)) if !time.is_too_short => MOSTLY_UNSEEN,
+        (Verdict::TooLittleSeen, _) => TOO_SHORT,
+        (Verdict::NoKnownCause, _) => "No cause that hotseam knows stands out. Below is where the time went.",
+    };
     if !verdict.is_empty() {
-        page.paragraph(PLAIN, "", &verdict);
+        page.paragraph(PLAIN, "", verdict);
     }
     for (index, finding) in report.findings.iter().enumerate() {
         write_finding(page, index + 1, finding, report);

@@ -4,7 +4,7 @@ use super::super::ShareOf;
 use super::{Candidate, Input};
 use crate::analysis::account::waits_for_a_carrier;
 use crate::analysis::wording::{counted, duration};
-use crate::model::{SECOND, State};
+use crate::model::{Process, SECOND, Sample, State, TimeRanges};
 
 /// With twice as many busy threads as cores half of the time is queueing, which pools are often sized for.
 const LEAST_SHARE: f64 = 0.6;
@@ -25,18 +25,18 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         return None;
     }
     let cores = f64::from(process.cores?);
-    let on_core = process
-        .tasks
-        .values()
-        .flat_map(|task| input.recorded.iter().map(|range| task.within(range, |usage| usage.on_core_ns)));
-    let used = on_core.sum::<f64>() / elapsed;
+    let used = cores_used_while_queueing(process).min(cores);
     let found = Candidate::part_of(ShareOf::WorkingTime, queued, "Threads wait for a core")
         .fact(
             "queued_seconds",
             queued / 1e9,
             format!("They queued for {}: {:.1} threads at a time.", duration(queued), queued / elapsed),
         )
-        .fact("cores_used", used, format!("The JVM used {used:.1} of its {}.", counted(cores, "core")));
+        .fact(
+            "cores_used",
+            used,
+            format!("Meanwhile the JVM used {used:.1} of its {}.", counted(cores, "core")),
+        );
     let advice = if used >= USES_ITS_CORES * cores {
         "The program has more busy threads than cores. More cores or less work make it faster; \
         a pool no larger than the number of cores makes each task end sooner."
@@ -44,4 +44,18 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         "Other processes have the cores, or a container's CPU limit holds the JVM back. Raise the limit, or move the others away."
     };
     Some(found.fix([], advice))
+}
+
+fn cores_used_while_queueing(process: &Process) -> f64 {
+    let in_state = |state| process.working_time().iter().filter(move |piece| piece.state == state);
+    let is_long = |piece: &&Sample| piece.value >= piece.duration_ns as f64 / 2.0;
+    let queueing = TimeRanges::of(in_state(State::CpuQueue).filter(is_long).map(Sample::range));
+    let counted = process
+        .tasks
+        .values()
+        .flat_map(|task| queueing.iter().map(|range| task.within(range, |usage| usage.on_core_ns)));
+    let seen = in_state(State::Running)
+        .map(|piece| piece.value * queueing.within(piece.range()) / piece.duration_ns.max(1) as f64);
+    // The counters lack short-lived threads, and the account the JVM's own.
+    counted.sum::<f64>().max(seen.sum()) / queueing.length()
 }

@@ -1,5 +1,6 @@
 //! Time for which the garbage collector stops the program.
 
+use super::super::work::without_first_of_each_thread;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::account::{GC_STALL, background_cpu};
@@ -9,7 +10,7 @@ use crate::analysis::facts::jit::Joined;
 use crate::analysis::findings::ShareOf;
 use crate::analysis::wording::{bytes, counted, duration, percent};
 
-use crate::model::{EventKind, MILLISECOND, Map, Sample, State, Time, measures};
+use crate::model::{EventKind, MILLISECOND, Sample, State, measures};
 
 /// Start-up alone pauses for less, which in a short run is still a large share.
 const LEAST_PAUSES_NS: f64 = 100.0 * MILLISECOND as f64;
@@ -183,13 +184,7 @@ fn with_allocation_site(joined: &Joined, mut found: Candidate) -> Candidate {
             before that, record with JFR's `profile` settings, which have the TLAB events.";
         return found.fact("site_share", None::<f64>, text);
     };
-    // A thread's first sample weighs all that it allocated before the recording began.
-    let mut first: Map<u32, Time> = Map::default();
-    for sample in samples {
-        first.entry(sample.thread).and_modify(|time| *time = sample.time.min(*time)).or_insert(sample.time);
-    }
-    let later = samples.iter().filter(|sample| first.get(&sample.thread) != Some(&sample.time));
-    let Some(site) = Blame::top(joined.run, later.copied()) else {
+    let Some(site) = Blame::top(joined.run, without_first_of_each_thread(samples).copied()) else {
         return found;
     };
     let (name, among) = (

@@ -1,6 +1,6 @@
 //! Time in files and sockets that fewer, larger or overlapping calls would save.
 
-use super::super::claims::{LEAST_OVERHEAD, LEAST_WAITING, candidates, nearest_caller};
+use super::super::claims::{Found, LEAST_OVERHEAD, LEAST_WAITING, candidates, nearest_caller};
 use super::{Candidate, Input};
 use crate::analysis::facts::hot_spots::{functions, total};
 use crate::analysis::wording::{bytes, counted, duration};
@@ -120,6 +120,14 @@ fn is_off_core(process: &Process, stacks: &Set<NodeId>, cost: f64) -> bool {
     off_core.sum::<f64>() > cost / 2.0
 }
 
+const MANY_SHORT: &str = "Most of it was many short round trips, each too brief to be recorded.";
+const NOT_RECORDED: &str =
+    "Whether those were many short waits or a few long ones was not recorded. `hotseam run` tells.";
+const FOR_SLOW_ANSWERS: &str = "The peer is slow to answer, so profile it. \
+    Here, ask less often, keep its answers, or have several requests out at once.";
+const FOR_MANY_TRIPS: &str =
+    "Ask for many things in one request, or send the requests without waiting for each answer.";
+
 pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
     let (run, process) = (input.joined.run, input.joined.process);
     let claims =
@@ -128,18 +136,19 @@ pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
     let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
         && process.jvm.version.is_some();
     let records_long_reads = is_ours || !reads.is_empty();
-    let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network").into_iter().map(|found| {
-        let long = reads.iter().filter(|read| nearest_caller(run, read.node) == found.candidate.method);
+    let describe = |Found { candidate, claim }| {
+        let long = reads.iter().filter(|read| nearest_caller(run, read.node) == candidate.method);
         let (count, long_ns) = long.fold((0.0, 0.0), |(count, ns), read| (count + 1.0, ns + read.value));
-        if long_ns > found.claim.cost() / 2.0 {
-            let text = format!("Most of it was {} of {} on average.", counted(count, "slow answer"), duration(long_ns / count));
-            let advice = "The peer is slow to answer, so profile it. Here, ask less often, keep its answers, or have several requests out at once.";
-            found.candidate.fact("round_trips", "few-slow", text).fix([], advice) } else if !records_long_reads {
-let text = "Whether those were many short waits or a few long ones was not recorded. `hotseam run` tells.";
-found.candidate.fact("round_trips", None::<f64>, text).fix([], "Ask less often or for more at once, or profile the peer.")
-} else { let advice = "Ask for many things in one request, or send the requests without waiting for each answer.";
-            found.candidate.fact("round_trips", "many-short", "Most of it was many short round trips, each too brief to be recorded.").fix([], advice)
-        }
-    });
-    found.collect()
+        let (round_trips, text, advice) = if long_ns > claim.cost() / 2.0 {
+            let (answers, each) = (counted(count, "slow answer"), duration(long_ns / count));
+            (Some("few-slow"), format!("Most of it was {answers} of {each} on average."), FOR_SLOW_ANSWERS)
+        } else if records_long_reads {
+            (Some("many-short"), MANY_SHORT.into(), FOR_MANY_TRIPS)
+        } else {
+            (None, NOT_RECORDED.into(), "Ask less often or for more at once, or profile the peer.")
+        };
+        candidate.fact("round_trips", round_trips, text).fix([], advice)
+    };
+    let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network");
+    found.into_iter().map(describe).collect()
 }

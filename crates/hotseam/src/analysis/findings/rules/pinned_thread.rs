@@ -1,10 +1,10 @@
 //! A virtual thread waits without giving up its carrier, so that others queue for one.
 
-use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
+use super::super::claims::{Found, LEAST_OVERHEAD, candidates, nearest_caller};
 use super::{Candidate, Input};
 use crate::analysis::account::waits_for_a_carrier;
-use crate::analysis::facts::hot_spots::total;
-use crate::model::State;
+use crate::analysis::facts::hot_spots::{functions, total};
+use crate::model::{Run, State};
 
 /// With this part of the carriers' time pinned, the queue for them is laid to that.
 const HOLDS_THE_CARRIERS: f64 = 1.0 / 3.0;
@@ -35,5 +35,18 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         LEAST_OVERHEAD,
         "waits on a virtual thread that cannot give up its carrier",
     );
-    found.into_iter().map(|found| found.candidate.fix([], ADVICE)).collect()
+    found.into_iter().map(|found| with_monitor(run, found).fix([], ADVICE)).collect()
+}
+
+/// The `synchronized` to change can be some calls above the wait.
+fn with_monitor(run: &Run, Found { candidate, claim }: Found) -> Candidate {
+    let costliest = claim.costs.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    let mut callers = costliest.into_iter().flat_map(|cost| functions(run, cost.0.0));
+    match callers.find(|caller| run.code.get(caller).is_some_and(|code| code.takes_a_monitor)) {
+        Some(holder) => {
+            let name = run.symbols.name(holder);
+            candidate.fact("synchronized_in", name, format!("The nearest synchronized is in {name}."))
+        }
+        None => candidate,
+    }
 }

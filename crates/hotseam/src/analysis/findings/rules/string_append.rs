@@ -31,9 +31,10 @@ fn copies(run: &Run, stack: NodeId) -> bool {
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.joined.run;
     let joins = |stack| {
-        run.names(stack).take(8).any(|name| JOINS.iter().any(|prefix| name.starts_with(prefix)))
-            // An exception's message and trace are no work of its catcher's loop.
-            && !run.names(stack).take(8).any(|name| name.contains("Exception."))
+        let mut innermost = run.names(stack).take(8);
+        // An exception's message is no work of its catcher's loop.
+        innermost.any(|name| JOINS.iter().any(|prefix| name.starts_with(prefix)))
+            && !innermost.any(|name| name.contains("Exception."))
     };
     let mut claims =
         input.work.find(|stack, state| (runs(state) && joins(stack)).then(|| nearest_caller(run, stack))?);

@@ -1,0 +1,36 @@
+"""How close `speedup_estimate` comes to what each program of examples/causes gains by its repair."""
+
+import csv
+import json
+import subprocess
+from pathlib import Path
+
+from measure import medians
+from peers import ROOT, jdk
+
+FACTOR = 1.5
+
+
+def estimate_of(hotseam: Path, command: list[str], kind: str, out: Path) -> float | None:
+    subprocess.run([hotseam, "run", "--out", out, "--", *command], capture_output=True, check=True)
+    findings = json.loads((out / "report.json").read_text())["findings"]
+    return next((found["speedup_estimate"] for found in findings if found["kind"] == kind), None)
+
+
+def estimate_accuracy(hotseam: Path, folder: Path, rounds: int) -> None:
+    print(f"\nspeedup_estimate beside the gain of the repair, unrecorded (median of {rounds} rounds)")
+    are_close = []
+    for cases in sorted((ROOT / "examples/causes").glob("*/cases.tsv")):
+        classes = folder / cases.parent.name
+        subprocess.run([jdk(17) / "bin/javac", "-d", classes, *cases.parent.glob("*.java")], check=True)
+        for case in csv.DictReader(cases.read_text().splitlines(), delimiter="\t"):
+            kind, name = case["kind"], case["class"]
+            # From JDK 24 on, a monitor does not pin.
+            java = [str(jdk(21 if kind == "pinned-thread" else 25) / "bin/java"), "-cp", str(classes), name]
+            estimate = estimate_of(hotseam, [*java, "slow"], kind, folder / name)
+            slow, fixed = medians([[*java, "slow"], [*java, "fixed"]], rounds)
+            gain = slow.seconds / fixed.seconds
+            are_close.append(estimate is not None and 1 / FACTOR <= estimate / gain <= FACTOR)
+            said = "none" if estimate is None else f"{estimate:.2f}"
+            print(f"  {kind}, {name}: {said} for {gain:.2f}{'' if are_close[-1] else ', off'}", flush=True)
+    print(f"  {sum(are_close)} of {len(are_close)} are within a factor of {FACTOR}")
