@@ -114,8 +114,9 @@ impl Contexts {
     /// The place in compiled code at which a frame stands.
     pub fn site_of(&self, context: &Context) -> Option<CompiledCall> {
         let host = &self.at(context.host).frame;
-        let site =
-            CompiledCall { host: host.into(), caller: context.frame.function, bci: context.frame.bci? };
+        // An inlined method has no entry code, so there a sample with no index is at its start.
+        let bci = context.frame.bci.or((context.frame.execution == Execution::Inlined).then_some(0))?;
+        let site = CompiledCall { host: host.into(), caller: context.frame.function, bci };
         (host.execution != Execution::Interpreted).then_some(site)
     }
 }
