@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { FlameFrame, Changes, Finding, Seconds, TimeChange } from "./data";
+import { shareOf } from "./findings";
 import { amount, amountWithUnit, duration, percent, shortName } from "./format";
 import type { Change } from "./state";
 import { MethodLink } from "./widgets";
@@ -73,9 +74,11 @@ export function ChangesView({ changes, change }: { changes: Changes; change: Cha
   const before = total.before === null ? "unknown" : amount(total.before, metric.unit);
   const after = total.after === null ? "unknown" : amountWithUnit(total.after, metric.unit);
   const interval = total.ratio_interval ? `, 95% interval ${total.ratio_interval.map((ratio) => ratio.toFixed(2)).join(" to ")}` : "";
-  const told = (label: string) => ({ kind, method, share, share_interval: interval }: Finding): JSX.Element =>
-    <p><b class={label === "Gained" ? "subject" : ""}>{label}:</b> {kind}{method && ` in ${shortName(method)}`}, {percent(share)}{interval && <span class="dim"> (95% interval {interval.map(percent).join(" to ")})</span>}</p>;
-  const notes = [...changes.findings_gained.map(told("Gained")), ...changes.findings_lost.map(told("Lost")), ...changes.findings_kept.map(told("Kept"))];
+  const told = (label: string, run: 0 | 1) => (finding: Finding): JSX.Element => {
+    const { share, whole, interval } = shareOf(finding, changes.time.basis[run] !== null);
+    return <p><b class={label === "New" ? "subject" : ""}>{label}:</b> {finding.kind}{finding.method && ` in ${shortName(finding.method)}`}, {share} of {whole}{interval && <span class="dim"> (95% interval {interval})</span>}</p>;
+  };
+  const notes = [...changes.findings_gained.map(told("New", 1)), ...changes.findings_lost.map(told("Gone", 0)), ...changes.findings_kept.map(told("Kept", 1))];
   return (
     <div class="sheet" tabIndex={0} data-view role="group" aria-label="Changes">
       <h2>From {changes.names[0]} to {changes.names[1]}</h2>

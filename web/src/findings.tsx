@@ -7,12 +7,19 @@ import { forShell, percent, placeOf, shortName } from "./format";
 import type { State } from "./state";
 import type { ViewProps } from "./widgets";
 
+const LEAST_GAIN = 1.1;
 const LINKS = { flame: "Flame graph", "top-down": "Top-down", "bottom-up": "Bottom-up", flat: "Flat" };
 
 /** Opens the flame graph, and the source at its line. */
 export function stacksOf(place: Pick<Finding, "method" | "descriptor" | "location"> | undefined, metric = ""): Partial<State> {
   const method = place?.method && { method: place.method + (place.descriptor ?? ""), line: String(place.location.line ?? "") };
   return { view: "flame", metric, state: "", zoom: "", ...method };
+}
+
+/** The share that the text report gives: of the working time, where the run has an account of it. */
+export function shareOf(finding: Finding, hasAccount: boolean): { share: string; whole: string; interval: string | undefined } {
+  if (hasAccount && finding.share_of !== "elapsed-time") return { share: percent(finding.time_share), whole: "working time", interval: undefined };
+  return { share: percent(finding.share), whole: finding.share_of.replaceAll("-", " "), interval: finding.share_interval?.map(percent).join(" to ") };
 }
 
 function Setting({ words }: { words: string[] }): JSX.Element {
@@ -33,15 +40,16 @@ function Setting({ words }: { words: string[] }): JSX.Element {
 }
 
 function Card({ finding, costs, change }: ViewProps & { finding: Finding }): JSX.Element {
-  const { location, fix, share_interval: interval } = finding;
+  const { location, fix, speedup_estimate: gain } = finding;
+  const { share, whole, interval } = shareOf(finding, costs.scopes.data.report.time !== null);
   // The JIT's findings are shares of the main metric, and the others of the time account.
   const stacks = { ...stacksOf(finding, finding.share_of === "samples" ? "" : costs.measure?.name), thread: "", from: "", to: "" };
   return (
     <article class="card finding">
       <div class="share">
-        <b>{percent(finding.share)}</b>
-        <span class="dim">of {finding.share_of.replaceAll("-", " ")}</span>
-        {interval && <span class="dim" title="95% interval">{interval.map(percent).join(" to ")}</span>}
+        <b>{share}</b>
+        <span class="dim">of {whole}</span>
+        {interval && <span class="dim" title="95% interval">{interval}</span>}
       </div>
       <div>
         <h3>{finding.method && ["samples", "working-time"].includes(finding.share_of) && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
@@ -49,7 +57,10 @@ function Card({ finding, costs, change }: ViewProps & { finding: Finding }): JSX
           {finding.kind}{location.file && " · "}
           {location.file && (finding.method ? <button class="link place" onClick={() => change(stacks)}>{placeOf(location)}</button> : placeOf(location))}
         </p>
-        <ul>{finding.evidence.map(({ text }) => <li key={text}>{text}</li>)}</ul>
+        <ul>
+          {finding.evidence.map(({ text }) => <li key={text}>{text}</li>)}
+          {gain !== null && gain >= LEAST_GAIN && <li>Without that time, the run would be an estimated {gain.toFixed(1)} times as fast.</li>}
+        </ul>
         {fix.advice && <p><b>Fix.</b> {fix.advice}</p>}
         {[fix.jvm_flags, fix.engine_settings].map((words) => words.length > 0 && <Setting words={words} />)}
         <p class="links">

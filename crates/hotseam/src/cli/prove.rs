@@ -140,8 +140,10 @@ fn prove_against(args: &Args, other: &str) -> Result<(Proof, Vec<String>)> {
 
     let mut warnings = Vec::from_iter(outputs::difference(&printed));
     let mut explain = || {
-        recorded::save_report_on(&mut before)?;
-        recorded::save_report_on(&mut after)?;
+        for (side, recorded) in [("before", &mut before), ("after", &mut after)] {
+            output::tell(side, &recorded.folder.display().to_string());
+            recorded::save_report_on(recorded)?;
+        }
         let (mut diff, said) = diff::of_folders([&before.folder, &after.folder])?;
         warnings.extend(said);
         diff.keep_rows(ROWS_OF_A_DIFF);

@@ -11,15 +11,16 @@ const PER_BATCH: &[&str] = &["--runs", "3", "--measure", r"wallNsPerBatch=(\d+)"
 const WHOLE_RUN: &[&str] = &["--runs", "3"];
 const RECENT: &[u32] = &[17, 21, 25];
 
+fn print_trial(version: u32, trial: &serde_json::Value) {
+    println!("proved on JDK {version}: {} {} {}", trial["jvm_flags"], trial["verdict"], trial["speedup"]);
+}
+
 fn gains(flag: &str, versions: &[u32], options: &[&str], line: &str) {
     let mut verdicts = Vec::new();
     for jdk in jdks::only(versions) {
         let proof = result(&prove(jdk, "flag", options, line));
         for trial in list(&proof["trials"]) {
-            println!(
-                "proved on JDK {}: {} {} {}",
-                jdk.version, trial["jvm_flags"], trial["verdict"], trial["speedup"]
-            );
+            print_trial(jdk.version, trial);
             assert!(
                 trial["verdict"] != "failed" && trial["verdict"] != "slower",
                 "JDK {}: {trial:#}",
@@ -76,7 +77,9 @@ fn the_start_up_of_maven() {
         std::fs::write(case.scratch.join("pom.xml"), pom).unwrap();
         case.command.env("JAVA_HOME", &jdk.home);
         let proof: serde_json::Value = serde_json::from_str(&case.run().stdout).unwrap();
-        assert_eq!(find(&proof["trials"], "kind", "start-up")["verdict"], "faster");
+        let trial = find(&proof["trials"], "kind", "start-up");
+        print_trial(jdk.version, trial);
+        assert_eq!(trial["verdict"], "faster");
     }
 }
 

@@ -80,29 +80,29 @@ fn write_findings(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Report) {
-    let process_count = report.summary.processes.len();
+pub(super) fn share_of(finding: &Finding, has_account: bool) -> String {
+    let whole = match finding.share_of {
+        ShareOf::ElapsedTime => "the elapsed time",
+        _ if has_account => return format!("{} of the working time", percent(finding.time_share)),
+        ShareOf::Samples => "samples",
+        ShareOf::ThreadTime => "the threads' time",
+        ShareOf::WorkingTime => "the working time",
+    };
     let interval = finding
         .share_interval
         .map(|[low, high]| format!(" (95% interval {} to {})", percent(low), percent(high)));
+    format!("{} of {whole}{}", percent(finding.share), interval.unwrap_or_default())
+}
+
+fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Report) {
+    let process_count = report.summary.processes.len();
     let processes = if process_count > 1 && finding.is_per_process {
         format!(", in {} of {process_count} processes", finding.processes)
     } else {
         String::new()
     };
-    let whole = match finding.share_of {
-        ShareOf::Samples => "samples",
-        ShareOf::ElapsedTime => "the elapsed time",
-        ShareOf::ThreadTime => "the threads' time",
-        ShareOf::WorkingTime => "the working time",
-    };
-    let share = match finding.share_of {
-        ShareOf::Samples | ShareOf::ThreadTime | ShareOf::WorkingTime if report.time.is_some() => {
-            format!("{} of the working time{processes}", percent(finding.time_share))
-        }
-        _ => format!("{} of {whole}{}{processes}", percent(finding.share), interval.unwrap_or_default()),
-    };
-    page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}", finding.kind));
+    let share = share_of(finding, report.time.is_some());
+    page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}{processes}", finding.kind));
 
     let method = jvm_names::without_hidden_suffix(
         finding
