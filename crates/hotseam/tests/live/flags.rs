@@ -3,7 +3,7 @@
 use crate::common::{find, list};
 use crate::findings::FILL_THE_CACHE;
 use crate::jdks::{self, ALL};
-use crate::libraries::GROOVY;
+use crate::libraries::groovy_one_liner;
 use crate::prove::{prove, result};
 use crate::runs::Case;
 
@@ -81,8 +81,4 @@ fn the_start_up_of_maven() {
         print_trial(jdk.version, trial);
         assert_eq!(trial["verdict"], "faster");
     }
-}
-
-fn groovy_one_liner() -> String {
-    format!("-cp {GROOVY}/* groovy.ui.GroovyMain -e println(6*7)")
 }

@@ -132,7 +132,8 @@ fn the_run_folder_is_removed() {
         let folder = case.scratch.join("run");
         let run = case.run_while(|_| {
             await_recording(&folder);
-            fs::remove_dir_all(&folder).unwrap();
+            // The JVM can add a file between the listing and the removal.
+            assert!((0..10).any(|_| fs::remove_dir_all(&folder).is_ok()));
         });
         assert_unharmed(&run, 3, "done\n");
         assert_told(&run, "because the run folder was removed");

@@ -40,6 +40,10 @@ static CLASS_PATH: LazyLock<Option<String>> = LazyLock::new(|| {
 });
 pub const GROOVY: &str = "/usr/share/groovy/lib";
 
+pub fn groovy_one_liner() -> String {
+    format!("-cp {GROOVY}/* groovy.ui.GroovyMain -e println(groovy.json.JsonOutput.toJson([6*7]))")
+}
+
 fn check_with(class_path: &str, line: &str, check: impl Fn(&Value)) {
     for jdk in jdks::only(&[17]) {
         let name = line.split(' ').next().unwrap();

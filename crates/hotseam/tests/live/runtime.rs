@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::common::{self, causes, fact, list};
 use crate::jdks::{self, Jdk};
-use crate::libraries::GROOVY;
+use crate::libraries::{GROOVY, groovy_one_liner};
 use crate::runs::Case;
 use crate::time::report;
 
@@ -179,8 +179,7 @@ fn type_pollution_by_casts_and_on_older_jdks_only() {
 fn start_up() {
     for jdk in jdks::only(&[17]) {
         first(jdk, "Tables slow", "start-up Tables$Codes.<clinit>");
-        let groovy =
-            first(jdk, &format!("-cp {GROOVY}/* groovy.ui.GroovyMain -e println(6*7)"), "start-up -");
+        let groovy = first(jdk, &groovy_one_liner(), "start-up -");
         assert!(fact(&groovy, "jars")[0]["name"].as_str().unwrap().starts_with("groovy"));
         assert_eq!(groovy["fix"]["jvm_flags"][0], "-XX:SharedArchiveFile=app.jsa");
         assert_never(jdk, "Tables fixed", "start-up");

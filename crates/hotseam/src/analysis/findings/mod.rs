@@ -24,7 +24,7 @@ use super::facts::summary::describe;
 use super::facts::workers::{recorded_loops, workers};
 use crate::analysis::facts::time::time_digest;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Process, Run, State, TimeDigest};
+use crate::model::{Process, Run, TimeDigest};
 
 /// All that a report needs of one process: numerators and denominators, which both add up over processes.
 pub fn judge(joined: &Joined) -> ProcessDigest {
@@ -52,9 +52,7 @@ pub fn judge(joined: &Joined) -> ProcessDigest {
 fn working_time_of(found: &Candidate, process: &Process, time: &TimeDigest) -> Option<f64> {
     match found.share_of {
         ShareOf::Samples => Some(found.cost * process.account?.ns_per_sample?),
-        ShareOf::ElapsedTime if found.kind == "gc-pressure" => found.time_ns,
-        ShareOf::ElapsedTime if found.kind == "memory-leak" => Some(time.ns_in(|state| state == State::Gc)),
-        ShareOf::ElapsedTime => Some(time.working_ns() * found.cost / time.busy_ns),
+        ShareOf::ElapsedTime => found.time_ns.or(Some(time.working_ns() * found.cost / time.busy_ns)),
         ShareOf::ThreadTime | ShareOf::WorkingTime => Some(found.cost),
     }
 }

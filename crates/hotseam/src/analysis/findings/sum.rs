@@ -3,7 +3,7 @@
 use super::Candidate;
 use super::finding::{Finding, ShareOf, Source, THRESHOLD};
 use super::input::elapsed_in_all;
-use super::rules::is_per_process;
+use super::rules::{Gain, gain_of, is_per_process};
 use crate::analysis::Amount;
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::periods::period_weight;
@@ -74,7 +74,6 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
     let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
     let busy_ns: f64 = times().map(|time| time.busy_ns).sum();
-    // Threads that no longer wait for each other still need cores.
     let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
     let room_on_cores = busy_ns / times().filter_map(load).fold(0.0, |sum, ns| sum + ns);
     let sees_every_thread = times().all(|time| time.basis.sees_every_thread());
@@ -109,12 +108,10 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
             let elapsed_ns = group.iter().map(|(_, candidate)| candidate.elapsed_ns).sum::<Option<f64>>();
             let gain =
                 speedup(elapsed_ns.unwrap_or(finding.time_share * busy_ns) / elapsed_in_all(processes));
-            finding.speedup_estimate = match &*finding.kind {
-                "cpu-starved" | "start-up" | "memory-leak" => None,
-                "lock-contention" | "pool-wait" | "pinned-thread" => {
-                    gain.map(|gain| gain.min(room_on_cores.max(1.0)))
-                }
-                _ => gain,
+            finding.speedup_estimate = match gain_of(&finding.kind) {
+                Gain::Whole => gain,
+                Gain::UpToTheCores => gain.map(|gain| gain.min(room_on_cores.max(1.0))),
+                Gain::Unknown => None,
             };
             // Where every thread was watched, a large share of the samples can be a small one of the time.
             finding.above_threshold &=

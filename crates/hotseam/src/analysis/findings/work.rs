@@ -52,11 +52,10 @@ impl<'r> Work<'r> {
             run.timed_samples(process, measures::ALLOC).filter(|_| is_timed).unwrap_or_default();
         let allocations = costs_of(without_first_of_each_thread(allocations));
         let allocated = total(&allocations);
-        let gc_ns: f64 = costs.iter().filter(|cost| cost.0.1 == State::Gc).map(|cost| cost.1).sum();
         Self {
             run,
             whole: total(&costs).max(if is_timed { recorded_ns } else { 0.0 }),
-            gc_ns_a_byte: gc_ns / allocated.max(1.0),
+            gc_ns_a_byte: in_gc(&costs) / allocated.max(1.0),
             costs,
             allocations,
             is_timed,
@@ -111,6 +110,11 @@ impl<'r> Work<'r> {
         self.claimed_bytes += total(&claim.allocations);
     }
 
+    /// `None` without a time account.
+    pub fn ns_in_gc(&self) -> Option<f64> {
+        self.is_timed.then(|| in_gc(&self.costs))
+    }
+
     /// For pauses that allocating less would not end, such as those of a heap that is too small.
     pub fn leave_collections_out(&mut self) {
         self.gc_ns_a_byte = 0.0;
@@ -128,6 +132,10 @@ impl<'r> Work<'r> {
         let claimed = part(&self.claimed);
         claimed > 0.0 && claimed > part(&self.costs)
     }
+}
+
+fn in_gc(costs: &[Cost]) -> f64 {
+    costs.iter().filter(|cost| cost.0.1 == State::Gc).map(|cost| cost.1).sum()
 }
 
 pub fn runs(state: State) -> bool {

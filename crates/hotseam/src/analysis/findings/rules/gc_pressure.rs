@@ -73,8 +73,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     };
     let mut found =
         Candidate::part_of(ShareOf::ElapsedTime, lost, title).fact("pause_seconds", paused / 1e9, text);
-    let in_gc = input.work.costs.iter().filter(|cost| cost.0.1 == State::Gc).map(|cost| cost.1).sum::<f64>();
-    found.time_ns = input.work.is_timed.then_some(in_gc + beside[1].1);
+    found.time_ns = input.work.ns_in_gc().map(|in_gc| in_gc + beside[1].1);
     for ((_, ns), fact, what) in [
         (beside[0], "stall_seconds", "waited for the collector to free memory"),
         (beside[1], "crowded_out_seconds", "queued for cores that the collector had"),

@@ -47,6 +47,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let paused = process.gc_pauses().length().min(input.recorded.length());
     let found = Candidate {
         is_urgent: true,
+        time_ns: input.work.ns_in_gc(),
         ..Candidate::part_of(ShareOf::ElapsedTime, paused, "The heap fills with objects that stay alive")
     }
     .fact(

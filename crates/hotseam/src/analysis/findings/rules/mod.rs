@@ -83,6 +83,22 @@ const RELEASED: [&str; 10] = [
     "codegen-overhead",
 ];
 
+/// How much of a cause's time its cure gives back.
+pub enum Gain {
+    Whole,
+    /// Threads that no longer wait for each other still need cores.
+    UpToTheCores,
+    Unknown,
+}
+
+pub fn gain_of(kind: &str) -> Gain {
+    match kind {
+        "cpu-starved" | "start-up" | "memory-leak" => Gain::Unknown,
+        "lock-contention" | "pool-wait" | "pinned-thread" => Gain::UpToTheCores,
+        _ => Gain::Whole,
+    }
+}
+
 pub fn kinds() -> impl Iterator<Item = &'static str> {
     let rows = patterns::BUILT_IN.iter().map(|row| &*row.kind.0);
     RULES.iter().map(|&(kind, _)| kind).filter(|kind| !kind.is_empty()).chain(rows)

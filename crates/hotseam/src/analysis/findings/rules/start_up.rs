@@ -14,7 +14,7 @@ use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Run, State, jvm_n
 const LEAST_SHARE: f64 = 0.4;
 /// Without that much in classes, the interpreter's time has another cause.
 const LEAST_IN_CLASSES: f64 = 0.2;
-const LEAST_NS: f64 = 400.0 * MILLISECOND as f64;
+const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
 const LEAST_LOADING_FOR_AN_ARCHIVE: f64 = 0.15;
 /// With more of the samples in C2's code, stopping at C1 may cost more than it saves.
 const MOST_IN_C2: f64 = 0.15;
