@@ -11,7 +11,7 @@ public class VoteJournal {
     static byte[] seal(MessageDigest digest, byte[] previous, int choice) {
         digest.update((byte) choice);
         byte[] seal = digest.digest(previous);
-        for (int round = 0; round < 1_400; round++) seal = digest.digest(seal);
+        for (int round = 0; round < 300; round++) seal = digest.digest(seal);
         return seal;
     }
 
@@ -30,7 +30,7 @@ public class VoteJournal {
         byte[] previous = new byte[64];
         Path path = Files.createTempFile(Path.of("."), "votes", ".journal");
         try (FileChannel journal = FileChannel.open(path, StandardOpenOption.WRITE)) {
-            for (int box = 0; box < 10; box++) {
+            for (int box = 0; box < 40; box++) {
                 List<byte[]> batch = new ArrayList<>();
                 for (int i = 0; i < 170; i++) batch.add(previous = seal(digest, previous, random.nextInt(6)));
                 append(journal, batch, args[0].equals("slow"));

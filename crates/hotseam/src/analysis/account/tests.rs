@@ -71,6 +71,7 @@ fn threads_that_end_before_their_counters_are_read_share_the_cores() {
 fn waiting_for_work_is_not_working_time() {
     let idle = [
         (Idle, format!("{TASK};java.util.concurrent.ThreadPoolExecutor.getTask;{TAKE}")),
+        (Lock, format!("{TASK};java.util.concurrent.ThreadPoolExecutor.processWorkerExit")),
         (Idle, format!("App.consume;{TAKE}")),
         (Native, "App.serve;java.net.ServerSocket.accept;sun.nio.ch.Net.accept".into()),
         (Native, format!("App.serve;{READ}")),

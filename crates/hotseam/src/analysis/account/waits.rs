@@ -43,6 +43,7 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
             "sun.nio.ch.KQueue",
             "sun.nio.ch.Poller.",
             ".getTask",
+            "ThreadPoolExecutor.processWorkerExit",
             "ForkJoinPool.awaitWork",
             "TimerThread.mainLoop",
             "ReferenceQueue.remove",

@@ -12,7 +12,7 @@ pub const LEAST_OVERHEAD: f64 = 0.12;
 /// Every service waits for its disks and peers, so it takes more to call that a fault.
 pub const LEAST_WAITING: f64 = 1.0 / 3.0;
 /// Code that runs once, cold, can take this long.
-const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
+pub const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
 const LEAST_SAMPLES: f64 = 30.0;
 /// Under this part of the least, a cost is not even listed.
 const LISTED: f64 = 0.25;

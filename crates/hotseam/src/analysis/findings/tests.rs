@@ -193,6 +193,52 @@ fn regex_recompiled() {
     }
 }
 
+fn shown_with_account(builder: &RunBuilder) -> Vec<(String, f64)> {
+    let mut run = builder.finish();
+    crate::analysis::account::add(&mut run);
+    let all = findings(&run, &Vec::from_iter(join(&run).iter().map(judge)));
+    all.into_iter()
+        .filter(|found| found.above_threshold)
+        .map(|found| (found.kind, found.time_share))
+        .collect()
+}
+
+#[test]
+fn shifting_that_the_jit_has_hidden() {
+    const REMOVE: &str = "java.util.ArrayList.fastRemove";
+    let shown = |calls, is_loop, afterwards: &str| {
+        let mut run = RunBuilder::lasting(2100);
+        run.seen(State::Running, &format!("A.main@3;A.next@7;{REMOVE}"), 0..80)
+            .seen(State::Running, "A.main@4;A.use@9", 80..100)
+            .seen(State::Running, afterwards, 100..2100);
+        let [next, remove] = ["A.next", REMOVE].map(|name| run.method(name));
+        let call = run.call("A.main", REMOVE, "inline (hot)");
+        (call.caller, call.inlined) = (next, true);
+        let code = &mut run.process.jit.compilations[0];
+        (code.finished, code.osr) = (Some(100 * MILLISECOND), is_loop);
+        run.process.jit.methods.entry(remove).or_default().invocations_seen = Some(calls);
+        shown_with_account(&run)
+    };
+    let found = |ms: f64| vec![("list-shifting".to_owned(), ms / 2100.0)];
+    // 80 ms of the first 100, and as much of the loop's other 2,000.
+    assert_eq!(shown(5000, true, "A.main@4;A.use@9"), found(1680.0));
+    assert_eq!(shown(5000, false, "A.main@3"), found(2080.0));
+    assert_eq!(shown(5000, false, "A.main@4;A.use@9"), [], "the program went on to other work");
+    assert_eq!(shown(100_000, true, "A.main@4;A.use@9"), [], "calls of 0.8 µs move little");
+}
+
+#[test]
+fn work_that_is_called_by_reflection_is_no_overhead() {
+    const INVOKE: &str = "A.main;java.lang.reflect.Method.invoke";
+    let kinds = |at_safepoints: &str| {
+        let mut run = RunBuilder::lasting(1000);
+        run.samples(INVOKE, 0..1000).seen(State::Running, at_safepoints, 0..1000);
+        Vec::from_iter(shown_with_account(&run).into_iter().map(|found| found.0))
+    };
+    assert_eq!(kinds("A.main"), ["reflection"]);
+    assert_eq!(kinds(&format!("{INVOKE};A.work")), [""; 0]);
+}
+
 #[test]
 fn what_one_rule_explains_is_not_offered_to_the_next() {
     let mut huge = RunBuilder::lasting(3000);

@@ -6,6 +6,7 @@ mod cpu_starved;
 mod deopt_churn;
 mod explicit_gc;
 mod gc_pressure;
+mod hidden_shifting;
 mod holders;
 mod huge_method;
 mod inline_refused;
@@ -54,6 +55,7 @@ const RULES: &[(&str, Find)] = &[
     ("lock-contention", InProcess(|input| Vec::from_iter(lock_contention::find(input)))),
     ("pinned-thread", InProcess(pinned_thread::find)),
     ("", Find::Rows),
+    (hidden_shifting::KIND, InProcess(|input| Vec::from_iter(hidden_shifting::find(input)))),
     ("regex-backtracking", InProcess(regex_backtracking::find)),
     ("string-append", InProcess(string_append::find)),
     ("type-pollution", InProcess(type_pollution::find)),

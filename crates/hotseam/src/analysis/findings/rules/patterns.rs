@@ -1,13 +1,15 @@
 //! Rules that are rows of data: time under certain frames, laid to the user's nearest method.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::work::runs;
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
+use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::{frames_of_new_exception, functions, is_plumbing};
-use crate::model::{FunctionId, Map, NodeId, Origin, PatternRule, Run, jvm_names};
+use crate::model::{EventKind, FunctionId, Map, NodeId, Origin, PatternRule, Run, State, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("patterns.yaml")).expect("the built-in rows are tested")
@@ -31,6 +33,11 @@ const ONCE: [&str; 2] = [".<clinit>", "ClassLoader.loadClass"];
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.joined.run;
     let mut found = Vec::new();
+    let seen = input.joined.process.events(EventKind::ThreadSeen);
+    let at_safepoints = LazyCell::new(|| {
+        let running = seen.iter().filter(|piece| piece.state == State::Running);
+        sums(running.map(|piece| (piece.node, piece.value * piece.duration_ns as f64)))
+    });
     for rows in Vec::from_iter(run.rules.iter().chain(&*BUILT_IN)).chunks(u64::BITS as usize) {
         // One walk of each stack serves all the rows, with a bit for each.
         let known = ByFunction::of(run);
@@ -49,12 +56,20 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         in_stack.retain(|_, bits| *bits != 0);
         for (index, &row) in rows.iter().enumerate() {
             let frames = Frames { run, row, is_wanted: &|function| rows_of(function) >> index & 1 == 1 };
-            let claims = input.work.find(|stack, state| {
+            let mut claims = input.work.find(|stack, state| {
                 let counts = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
                 (counts && in_stack.get(&stack)? >> index & 1 == 1).then(|| frames.blame(stack))?
             });
-            let own =
-                candidates(input, claims, row.least_share.unwrap_or(LEAST_OVERHEAD), &row.title).into_iter();
+            let least = row.least_share.unwrap_or(LEAST_OVERHEAD);
+            // JFR can place an inlined loop in the frames that call it. A safepoint's stack is exact.
+            claims.retain(|&method, claim| {
+                let passed_on = |(&stack, &ns)| {
+                    (frames.call(stack)? == Call { caller: method, is_passed_on: true }).then_some(ns)
+                };
+                claim.cost() < least * input.work.whole
+                    || at_safepoints.iter().filter_map(passed_on).sum::<f64>() < claim.cost() / 2.0
+            });
+            let own = candidates(input, claims, least, &row.title).into_iter();
             found.extend(
                 own.map(|own| Candidate { kind: row.kind.0.clone(), ..own.candidate.fix([], &row.advice) }),
             );
@@ -64,14 +79,26 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
 }
 
 /// A row's patterns, as the functions of one run.
-struct Frames<'r> {
-    run: &'r Run,
-    row: &'r PatternRule,
-    is_wanted: &'r dyn Fn(FunctionId) -> bool,
+pub struct Frames<'r> {
+    pub run: &'r Run,
+    pub row: &'r PatternRule,
+    pub is_wanted: &'r dyn Fn(FunctionId) -> bool,
+}
+
+/// A stack's call of a row's frames.
+#[derive(PartialEq)]
+struct Call {
+    caller: FunctionId,
+    /// Whether they called the program in turn, whose work is its own.
+    is_passed_on: bool,
 }
 
 impl Frames<'_> {
-    fn blame(&self, stack: NodeId) -> Option<FunctionId> {
+    pub fn blame(&self, stack: NodeId) -> Option<FunctionId> {
+        self.call(stack).filter(|call| !call.is_passed_on).map(|call| call.caller)
+    }
+
+    fn call(&self, stack: NodeId) -> Option<Call> {
         let symbols = &self.run.symbols;
         let innermost = functions(self.run, stack).position(self.is_wanted)?;
         let frames = Vec::from_iter(
@@ -79,16 +106,12 @@ impl Frames<'_> {
         );
         let (below, above) = frames.split_at(innermost);
 
-        // Code of the program that was merely called through the frame is its own work.
         let is_library = above[0].2 == Origin::Library || !self.row.direct;
         let called = below.iter().rfind(|frame| {
             frame.2 == Origin::User || frame.2 == Origin::Library && !is_library && !is_wrapper(frame.1)
         });
-        if called.is_some_and(|frame| !CALLBACKS.contains(&jvm_names::split(frame.1).1))
-            && above[0].2 != Origin::User
-        {
-            return None;
-        }
+        let is_passed_on = called.is_some_and(|frame| !CALLBACKS.contains(&jvm_names::split(frame.1).1))
+            && above[0].2 != Origin::User;
         let mut callers = frames.iter().skip(innermost.max(frames_of_new_exception(self.run, stack))).filter(
             |&&(function, name, origin)| {
                 matches!(origin, Origin::User | Origin::Library)
@@ -109,7 +132,7 @@ impl Frames<'_> {
             .iter()
             .any(|frame| frame.1.ends_with(".<clinit>") || self.row.unless.match_method(frame.1, None));
         (!is_start_up && !is_excepted && (caller.2 == Origin::User || !self.row.users_only))
-            .then_some(caller.0)
+            .then_some(Call { caller: caller.0, is_passed_on })
     }
 }
 

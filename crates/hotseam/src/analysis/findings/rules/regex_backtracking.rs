@@ -10,7 +10,7 @@ const REPEATS: [&str; 3] = ["Curly.match", "Greedy.match", "Loop.match"];
 /// Honest matching ends, so it also spends time on starting and ending matches, and outside its deepest repeats.
 const NEARLY_ALL: f64 = 0.9;
 /// A match that does not backtrack takes about a microsecond. Each allocates a `Matcher` of about this size.
-const LEAST_NS_A_MATCH: f64 = 20_000.0;
+const LEAST_NS_A_MATCH: f64 = 10_000.0;
 const BYTES_A_MATCH: f64 = 200.0;
 
 const ADVICE: &str = "Let each part of the text match in one way only: remove a repeat inside a repeat, such as (a+)+, \
