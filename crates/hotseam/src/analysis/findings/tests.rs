@@ -211,9 +211,14 @@ fn shifting_that_the_jit_has_hidden() {
         run.seen(State::Running, &format!("A.main@3;A.next@7;{REMOVE}"), 0..80)
             .seen(State::Running, "A.main@4;A.use@9", 80..100)
             .seen(State::Running, afterwards, 100..2100);
-        let [next, remove] = ["A.next", REMOVE].map(|name| run.method(name));
-        let call = run.call("A.main", REMOVE, "inline (hot)");
-        (call.caller, call.inlined) = (next, true);
+        let remove = run.method(REMOVE);
+        for (bci, caller, callee) in [(7, "A.next", REMOVE), (3, "A.main", "A.next"), (4, "A.main", "A.use")]
+        {
+            let caller = run.method(caller);
+            let call = run.call("A.main", callee, "inline (hot)");
+            (call.compile, call.caller, call.bci, call.inlined) = (0, caller, bci, true);
+        }
+        run.process.jit.compilations.truncate(1);
         let code = &mut run.process.jit.compilations[0];
         (code.finished, code.osr) = (Some(100 * MILLISECOND), is_loop);
         run.process.jit.methods.entry(remove).or_default().invocations_seen = Some(calls);
@@ -223,7 +228,8 @@ fn shifting_that_the_jit_has_hidden() {
     // 80 ms of the first 100, and as much of the loop's other 2,000.
     assert_eq!(shown(5000, true, "A.main@4;A.use@9"), found(1680.0));
     assert_eq!(shown(5000, false, "A.main@3"), found(2080.0));
-    assert_eq!(shown(5000, false, "A.main@4;A.use@9"), [], "the program went on to other work");
+    assert_eq!(shown(5000, false, "A.main@4;A.use@9"), [], "no loop was compiled");
+    assert_eq!(shown(5000, true, "A.main@5;A.save@9"), [], "the program went on to other work");
     assert_eq!(shown(100_000, true, "A.main@4;A.use@9"), [], "calls of 0.8 µs move little");
 }
 

@@ -17,6 +17,8 @@ pub const KIND: &str = "list-shifting";
 const LEAST_SEEN_NS: f64 = 40.0 * MILLISECOND as f64;
 /// A call that moves little takes a tenth of this, even in the interpreter.
 const LEAST_NS_A_CALL: f64 = 1000.0;
+/// A call that runs this often beside the shifting is in its loop.
+const SAME_LOOP: f64 = 0.1;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (joined, run) = (input.joined, input.joined.run);
@@ -28,8 +30,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         })
     };
     let frames = Frames { run, row, is_wanted: &shifts };
-    let running = || joined.process.working_time().iter().filter(|piece| piece.state == State::Running);
-    let costs = costs_of(running().filter(|piece| functions(run, piece.node).take(3).any(shifts)));
+    let costs = costs_of(running(joined).filter(|piece| functions(run, piece.node).take(3).any(shifts)));
     let by_method = sums(costs.iter().filter_map(|cost| Some((frames.blame(cost.0.0)?, cost.1))));
     let (method, _) = by_method.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let stacks =
@@ -37,8 +38,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
 
     let compiles = c2_compiles(joined, method, &shifts);
     let compiled_at = compiles.iter().filter_map(|code| code.finished).min()?;
-    let seen =
-        Vec::from_iter(running().filter(|piece| piece.time < compiled_at && stacks.contains(&piece.node)));
+    let seen = Vec::from_iter(
+        running(joined).filter(|piece| piece.time < compiled_at && stacks.contains(&piece.node)),
+    );
     let seen_costs = costs_of(seen.iter().copied());
     let called = stacks.iter().flat_map(|&stack| functions(run, stack)).filter(|&one| shifts(one));
     let calls = called.filter_map(|one| joined.facts.all.methods.get(&one)?.invocations_seen).max()?;
@@ -53,20 +55,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         let top = run.tree.stack(piece.node).next().map(|top| run.frame(top));
         top.is_some_and(|top| top.line.is_some() && returns.contains(&(top.function, top.line)))
     };
-    let on_return: f64 = running().filter(is_on_return).map(|piece| piece.value).sum();
+    let on_return: f64 = running(joined).filter(is_on_return).map(|piece| piece.value).sum();
     let before = (seen.iter().map(|piece| piece.time).min()?, compiled_at);
-    let in_a_loop = compiles.iter().filter(|code| code.osr).filter_map(|code| {
-        let below_loop = |(start, end): (Time, Time)| {
-            let during = running().filter(move |piece| (start..end).contains(&piece.time));
-            during.filter(|piece| functions(run, piece.node).any(|one| Some(one) == code.method))
-        };
-        let sum = |pieces: &mut dyn Iterator<Item = &Sample>| pieces.map(|piece| piece.value).sum::<f64>();
-        let share = sum(&mut below_loop(before).filter(|piece| stacks.contains(&piece.node)))
-            / sum(&mut below_loop(before));
-        let mut after = below_loop((compiled_at, code.dropped.unwrap_or(Time::MAX)));
-        Some(share * sum(&mut after.by_ref().filter(|piece| !stacks.contains(&piece.node))))
-    });
-    let hidden_ns = in_a_loop.fold(on_return, f64::max);
+    let loops = compiles.iter().filter(|code| code.osr);
+    let hidden_ns =
+        loops.filter_map(|code| hidden_in_loop(joined, code, &stacks, before)).fold(on_return, f64::max);
     if hidden_ns < (LEAST_OVERHEAD * input.work.whole).max(LEAST_NS) {
         return None;
     }
@@ -85,6 +78,37 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         .fact("through", spot.through, before)
         .fact("estimated_seconds", hidden_ns / 1e9, after);
     Some(Candidate { method: Some(method), location: spot.location, ..found }.fix([], &row.advice))
+}
+
+fn running<'j>(joined: &'j Joined) -> impl Iterator<Item = &'j Sample> {
+    joined.process.working_time().iter().filter(|piece| piece.state == State::Running)
+}
+
+/// The part of the loop's time that the shifting `stacks` had `before`, taken of its time since.
+fn hidden_in_loop(
+    joined: &Joined,
+    code: &Compilation,
+    stacks: &Set<NodeId>,
+    before: (Time, Time),
+) -> Option<f64> {
+    let (run, host) = (joined.run, code.method?);
+    let decisions = joined.facts.final_decisions();
+    let calls = decisions.filter(|&(_, call, of)| std::ptr::eq(of, code) && call.caller == host);
+    let frequencies = sums(calls.map(|(_, call, _)| (call.callee, call.frequency.unwrap_or(1.0).into())));
+    let frequency = |stack| {
+        let mut below_host = functions(run, stack).zip(functions(run, stack).skip(1));
+        frequencies.get(&below_host.find(|&(_, caller)| caller == host)?.0).copied()
+    };
+    // The code can be ready only when the loop has ended. What the method does next is not among its frequent calls.
+    let least = SAME_LOOP * stacks.iter().filter_map(|&stack| frequency(stack)).reduce(f64::max)?;
+    let shifting_and_other = |(start, end): (Time, Time)| {
+        let costs = costs_of(running(joined).filter(|piece| (start..end).contains(&piece.time)));
+        let in_loop = costs.into_iter().filter(|cost| frequency(cost.0.0) >= Some(least));
+        let (shifting, other): (Vec<_>, Vec<_>) = in_loop.partition(|cost| stacks.contains(&cost.0.0));
+        (total(&shifting), total(&other))
+    };
+    let (shifting, other) = shifting_and_other(before);
+    Some(shifting / (shifting + other) * shifting_and_other((before.1, code.dropped.unwrap_or(Time::MAX))).1)
 }
 
 /// Of the shifting itself, and of the code that has `method`'s call of it inlined.
