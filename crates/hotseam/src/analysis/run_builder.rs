@@ -86,6 +86,16 @@ impl RunBuilder {
         self
     }
 
+    pub fn allocates(&mut self, stack: &str, class: &str, time: i64, bytes: f64) -> &mut Self {
+        let sample = Sample {
+            time: time * MILLISECOND,
+            label: self.text(class),
+            ..Sample::of(self.stack(stack), bytes)
+        };
+        self.add(measures::ALLOC, Unit::Bytes, sample);
+        self
+    }
+
     /// What the sampler of all threads saw.
     pub fn seen(&mut self, state: State, stack: &str, during: Range<i64>) -> &mut Self {
         let (time, duration_ns) = (during.start * MILLISECOND, (during.end - during.start) * MILLISECOND);

@@ -208,8 +208,8 @@ fn shifting_that_the_jit_has_hidden() {
     const REMOVE: &str = "java.util.ArrayList.fastRemove";
     let shown = |calls, is_loop, afterwards: &str| {
         let mut run = RunBuilder::lasting(2100);
-        run.seen(State::Running, &format!("A.main@3;A.next@7;{REMOVE}"), 0..80)
-            .seen(State::Running, "A.main@4;A.use@9", 80..100)
+        run.seen(State::Running, &format!("A.main@3;A.next@7;{REMOVE}"), 0..90)
+            .seen(State::Running, "A.main@4;A.use@9", 90..100)
             .seen(State::Running, afterwards, 100..2100);
         let remove = run.method(REMOVE);
         for (bci, caller, callee) in [(7, "A.next", REMOVE), (3, "A.main", "A.next"), (4, "A.main", "A.use")]
@@ -225,12 +225,25 @@ fn shifting_that_the_jit_has_hidden() {
         shown_with_account(&run)
     };
     let found = |ms: f64| vec![("list-shifting".to_owned(), ms / 2100.0)];
-    // 80 ms of the first 100, and as much of the loop's other 2,000.
-    assert_eq!(shown(5000, true, "A.main@4;A.use@9"), found(1680.0));
-    assert_eq!(shown(5000, false, "A.main@3"), found(2080.0));
+    // 90 ms of the first 100 and a tick of 20, and as much of the loop's other 2,000.
+    assert_eq!(shown(5000, true, "A.main@4;A.use@9"), found(1590.0));
+    assert_eq!(shown(5000, false, "A.main@3"), found(2090.0));
     assert_eq!(shown(5000, false, "A.main@4;A.use@9"), [], "no loop was compiled");
     assert_eq!(shown(5000, true, "A.main@5;A.save@9"), [], "the program went on to other work");
-    assert_eq!(shown(100_000, true, "A.main@4;A.use@9"), [], "calls of 0.8 µs move little");
+    assert_eq!(shown(100_000, true, "A.main@4;A.use@9"), [], "calls of 0.9 µs move little");
+}
+
+#[test]
+fn short_joins_are_no_string_append_whatever_their_samples_weigh() {
+    const JOIN: &str = "A.f;java.lang.StringConcatHelper.prepend";
+    let kinds = |in_java| {
+        let mut run = RunBuilder::lasting(1000);
+        run.samples(JOIN, 0..in_java).seen(State::Running, JOIN, 0..1000);
+        run.allocates(JOIN, "[B", 0, 1e3).allocates(JOIN, "[B", 500, 4e9);
+        Vec::from_iter(shown_with_account(&run).into_iter().map(|found| found.0))
+    };
+    assert_eq!(kinds(300), ["string-append"]);
+    assert_eq!(kinds(400), [""; 0]);
 }
 
 #[test]

@@ -19,6 +19,8 @@ const LEAST_SEEN_NS: f64 = 40.0 * MILLISECOND as f64;
 const LEAST_NS_A_CALL: f64 = 1000.0;
 /// A call that runs this often beside the shifting is in its loop.
 const SAME_LOOP: f64 = 0.1;
+/// A share from a few samples can miss this much of other work.
+const TICK_NS: f64 = 20.0 * MILLISECOND as f64;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (joined, run) = (input.joined, input.joined.run);
@@ -108,7 +110,10 @@ fn hidden_in_loop(
         (total(&shifting), total(&other))
     };
     let (shifting, other) = shifting_and_other(before);
-    Some(shifting / (shifting + other) * shifting_and_other((before.1, code.dropped.unwrap_or(Time::MAX))).1)
+    Some(
+        shifting / (shifting + other + TICK_NS)
+            * shifting_and_other((before.1, code.dropped.unwrap_or(Time::MAX))).1,
+    )
 }
 
 /// Of the shifting itself, and of the code that has `method`'s call of it inlined.

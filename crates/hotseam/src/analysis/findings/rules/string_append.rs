@@ -3,7 +3,7 @@
 use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
 use super::super::work::runs;
 use super::{Candidate, Input};
-use crate::analysis::facts::hot_spots::{costs_of, total};
+use crate::analysis::facts::hot_spots::{costs_of, functions, total};
 use crate::model::{NodeId, Run};
 
 const JOINS: [&str; 5] = [
@@ -16,7 +16,9 @@ const JOINS: [&str; 5] = [
 /// Short strings allocate a third of their bytes as `String` and builder objects, and long ones next to none.
 const LEAST_IN_ARRAYS: f64 = 0.95;
 /// Short joins spend their time in Java code, where JFR samples it. Long copies spend it in the JVM's routines.
-const LEAST_BYTES_A_SAMPLED_NS: f64 = 6.0;
+const LEAST_BYTES_A_SAMPLED_NS: f64 = 5.0;
+/// The same in time, since an allocation sample also weighs the other objects of its loop. Copies show in the joins or just after.
+const LEAST_TIME_TO_SAMPLED: f64 = 3.0;
 
 const ADVICE: &str = "Make one StringBuilder before the loop, append to it, and call toString once after it.";
 
@@ -26,10 +28,6 @@ fn copies(run: &Run, stack: NodeId) -> bool {
             .iter()
             .any(|part| name.contains(part))
     })
-}
-
-fn is_in_builder(run: &Run, stack: NodeId) -> bool {
-    run.names(stack).take(8).any(|name| name.starts_with("java.lang.StringBu"))
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
@@ -52,11 +50,11 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         let is_array = |class| run.symbols.text(class).starts_with('[');
         let in_arrays: f64 =
             claim.allocations.iter().filter(|cost| cost.0.2.is_some_and(is_array)).map(|cost| cost.1).sum();
-        // A builder's growth and the short joins that feed it must not pass for one long copy.
-        let in_builders: f64 =
-            claim.allocations.iter().filter(|cost| is_in_builder(run, cost.0.0)).map(|cost| cost.1).sum();
-        in_arrays > LEAST_IN_ARRAYS * total(&claim.allocations)
-            && in_builders.max(in_arrays - in_builders) > LEAST_BYTES_A_SAMPLED_NS * sampled_ns
+        let returned = input.work.costs.iter().filter(|cost| functions(run, cost.0.0).next() == Some(method));
+        let with_copies = total(&claim.costs) + returned.map(|cost| cost.1).sum::<f64>();
+        with_copies >= LEAST_TIME_TO_SAMPLED * sampled_ns
+            && in_arrays > LEAST_IN_ARRAYS * total(&claim.allocations)
+            && in_arrays > LEAST_BYTES_A_SAMPLED_NS * sampled_ns
     });
     let found = candidates(input, claims, LEAST_OVERHEAD, "copies a long string each time it adds to it");
     found.into_iter().map(|found| found.candidate.fix([], ADVICE)).collect()
