@@ -45,6 +45,7 @@ pub fn working(run: &Run, process: &Process, mut pieces: Vec<Sample>) -> Vec<Sam
     };
     let mut all = Vec::from_iter(pieces.into_iter().map(read));
     mark_pools(&mut all);
+    mark_waits_for_a_pipe(run, process, &mut all);
     let threads = Threads::of(process, &all);
     for seen in &mut all {
         seen.piece.state = threads.state_of(seen);
@@ -117,6 +118,7 @@ impl<'p> Threads<'p> {
             Wait::Known(state) => (true, *state),
             Wait::Accept | Wait::Queue => (false, State::Idle),
             Wait::Carrier => (true, State::Running),
+            Wait::Child => (!self.another_works_during(piece), State::Unknown),
             Wait::Permit => (has_peers && context.has_users_code, State::Pool),
             Wait::Read => {
                 let is_asked_for = !context.is_listening
@@ -131,8 +133,7 @@ impl<'p> Threads<'p> {
                     context.is_task && (has_peers || own.waits) && (context.has_users_code || has_peers);
                 let is_alone =
                     is_main && self.work - own.work <= own.work && !self.started_a_server(piece.thread);
-                let is_waited_for = context.is_polling
-                    && self.some_thread_works.within(piece.range()) < piece.duration_ns as f64 / 2.0;
+                let is_waited_for = context.is_polling && !self.another_works_during(piece);
                 // A server that only sends between its sleeps paces its answers, and the client's wait has that time.
                 let work = own.work - if self.serves(piece.thread) { own.socket } else { 0.0 };
                 (is_in_job || is_alone || is_waited_for || work >= WORK_TO_SLEEP * own.sleep, State::Sleep)
@@ -150,6 +151,10 @@ impl<'p> Threads<'p> {
         if works { state } else { State::Idle }
     }
 
+    fn another_works_during(&self, wait: &Sample) -> bool {
+        self.some_thread_works.within(wait.range()) >= wait.duration_ns as f64 / 2.0
+    }
+
     fn started_a_server(&self, thread: u32) -> bool {
         let is_started = |(other, habits): (&Thread, &Habits)| other.parent == Some(thread) && habits.accepts;
         self.process.threads.values().zip(&self.habits).any(is_started)
@@ -160,6 +165,26 @@ impl<'p> Threads<'p> {
         let task = self.process.tasks.get(&os_id);
         let on_core = task.map_or(0.0, |task| task.within(piece.range(), |usage| usage.on_core_ns));
         (!self.process.tasks.is_empty()).then_some(on_core > piece.duration_ns as f64 / 100.0)
+    }
+}
+
+/// A thread that passes on a child's output waits for it as a worker does for a task. JFR has no path for a pipe.
+fn mark_waits_for_a_pipe(run: &Run, process: &Process, all: &mut [Seen]) {
+    let reads = run.timed_samples(process, measures::FILE_READ).unwrap_or_default();
+    let mut by_thread: Map<u32, Vec<_>> = Map::default();
+    for read in reads.iter().filter(|read| read.label.is_none()) {
+        by_thread.entry(read.thread).or_default().push(read.range());
+    }
+    by_thread.retain(|&thread, _| {
+        process.threads.get_index(thread as usize).is_some_and(|(_, one)| one.name != "main")
+    });
+    let by_thread =
+        Map::from_iter(by_thread.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
+    for seen in all.iter_mut().filter(|seen| seen.wait == Wait::File && !seen.context.is_task) {
+        let in_pipe = by_thread.get(&seen.piece.thread).map_or(0.0, |reads| reads.within(seen.piece.range()));
+        if in_pipe > seen.piece.duration_ns as f64 / 2.0 {
+            seen.wait = Wait::Known(State::Idle);
+        }
     }
 }
 

@@ -86,6 +86,22 @@ fn waiting_for_work_is_not_working_time() {
 }
 
 #[test]
+fn a_child_and_its_output_are_idle_waits_while_the_program_works() {
+    const PUMP: &str = "App.pump;java.io.FileInputStream.readBytes";
+    let launcher = |run: &mut RunBuilder| {
+        run.on("pump").seen(Native, PUMP, 0..990).wait(measures::FILE_READ, PUMP, 0..990);
+        run.seen(Idle, "App.pump;java.lang.Object.wait", 990..1000);
+        run.on("launcher").seen(
+            Idle,
+            "App.launch;java.lang.ProcessImpl.waitFor;java.lang.Object.wait",
+            0..1000,
+        );
+    };
+    assert_states(&[(Unknown, 1000)], launcher);
+    assert_states(&[(Running, 1000)], |run| launcher(works(run)));
+}
+
+#[test]
 fn opening_a_server_socket_is_no_wait_for_a_connection() {
     let opens = "App.main;sun.nio.ch.ServerSocketChannelImpl.<init>;sun.nio.ch.Net.socket0";
     assert_states(&[(Socket, 1000)], |run| _ = run.seen(Native, opens, 0..1000));

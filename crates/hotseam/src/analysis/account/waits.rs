@@ -19,6 +19,8 @@ pub enum Wait {
     Lock,
     /// Native code that may compute or block.
     Native,
+    /// For another process, which may only steer this one, as PySpark's driver does.
+    Child,
     /// A thread that carries a virtual one.
     Carrier,
 }
@@ -71,7 +73,7 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
         ],
     ),
     (Wait::Read, &["SocketInputStream.", "SocketChannelImpl.", "NioSocketImpl.", "SocketDispatcher."]),
-    (Wait::Known(State::Unknown), &["ProcessImpl.waitFor", "UNIXProcess.waitFor"]),
+    (Wait::Child, &["ProcessImpl.waitFor", "UNIXProcess.waitFor"]),
     (Wait::Queue, &TAKES),
     (Wait::Permit, &["Semaphore."]),
     (Wait::Known(State::Idle), &["Object.wait", "ConditionObject.await"]),
