@@ -63,70 +63,48 @@ struct Format {
     /// Whether the start of a file is of this format, sound or not.
     recognises: fn(&[u8]) -> bool,
     read: Reader,
+    /// Its value of `--input-format`, for one that has no mark at its start.
+    option: Option<&'static str>,
+}
+
+const fn format(name: &'static str, recognises: fn(&[u8]) -> bool, read: Reader) -> Format {
+    Format { name, recognises, read, option: None }
+}
+
+impl Format {
+    const fn chosen_by(self, option: &'static str) -> Format {
+        Format { option: Some(option), ..self }
+    }
 }
 
 const BINARY_FORMATS: &[Format] = &[
-    Format { name: "JFR recordings", recognises: jfr::recognises, read: jfr::read },
-    Format {
-        name: "HPCToolkit databases",
-        recognises: hpctoolkit::recognises_v4,
-        read: hpctoolkit::refuse_lone_v4_file,
-    },
-    Format { name: "", recognises: pprof::recognises_legacy, read: pprof::refuse_legacy },
-    Format {
-        name: "",
-        recognises: perf::refused::recognises_recording,
-        read: perf::refused::refuse_recording,
-    },
-    Format { name: "pprof", recognises: pprof::recognises, read: pprof::read },
+    format("JFR recordings", jfr::recognises, jfr::read),
+    format("HPCToolkit databases", hpctoolkit::recognises_v4, hpctoolkit::refuse_lone_v4_file),
+    format("", pprof::recognises_legacy, pprof::refuse_legacy),
+    format("", perf::refused::recognises_recording, perf::refused::refuse_recording),
+    format("pprof", pprof::recognises, pprof::read).chosen_by("pprof"),
 ];
 
 /// These are shown the start without colour codes.
 const TEXT_FORMATS: &[Format] = &[
-    Format {
-        name: "-XX:+LogCompilation logs",
-        recognises: |head| has_markup_line(head, jit_log::recognises),
-        read: jit_log::read,
-    },
-    Format { name: "hotseam-trace files", recognises: trace::recognises, read: trace::read },
-    Format {
-        name: "hotseam's thread samples",
-        recognises: thread_samples::recognises,
-        read: thread_samples::read,
-    },
-    Format { name: "hotseam's native samples", recognises: native::recognises, read: native::read },
-    Format { name: "thread dumps", recognises: thread_dumps::recognises, read: thread_dumps::read },
-    Format { name: "Spark event logs", recognises: spark_events::recognises, read: spark_events::read },
-    Format {
-        name: "experiment.xml",
-        recognises: |head| has_markup_line(head, hpctoolkit::recognises_xml),
-        read: hpctoolkit::read_xml,
-    },
-    Format { name: "jcmd's code list", recognises: code_list::recognises, read: code_list::read },
-    Format { name: "Chrome trace events", recognises: chrome::recognises, read: chrome::read },
-    Format { name: "V8's .cpuprofile", recognises: cpuprofile::recognises, read: cpuprofile::read },
-    Format { name: "speedscope", recognises: speedscope::recognises, read: speedscope::read },
-    Format { name: "perf script", recognises: perf::recognises, read: perf::read },
-    Format {
-        name: "",
-        recognises: perf::refused::recognises_too_few_fields,
-        read: perf::refused::refuse_too_few_fields,
-    },
-    Format { name: "folded stacks", recognises: folded::recognises, read: folded::read },
+    format("-XX:+LogCompilation logs", |head| has_markup_line(head, jit_log::recognises), jit_log::read),
+    format("hotseam-trace files", trace::recognises, trace::read),
+    format("hotseam's thread samples", thread_samples::recognises, thread_samples::read),
+    format("hotseam's native samples", native::recognises, native::read),
+    format("thread dumps", thread_dumps::recognises, thread_dumps::read),
+    format("Spark event logs", spark_events::recognises, spark_events::read),
+    format("experiment.xml", |head| has_markup_line(head, hpctoolkit::recognises_xml), hpctoolkit::read_xml),
+    format("jcmd's code list", code_list::recognises, code_list::read),
+    format("Chrome trace events", chrome::recognises, chrome::read).chosen_by("chrome"),
+    format("V8's .cpuprofile", cpuprofile::recognises, cpuprofile::read).chosen_by("cpuprofile"),
+    format("speedscope", speedscope::recognises, speedscope::read).chosen_by("speedscope"),
+    format("perf script", perf::recognises, perf::read).chosen_by("perf"),
+    format("", perf::refused::recognises_too_few_fields, perf::refused::refuse_too_few_fields),
+    format("folded stacks", folded::recognises, folded::read).chosen_by("folded"),
 ];
 
-/// Those that have no mark at their start, by their names for `--input-format`.
-const NAMED_FORMATS: [(&str, Reader); 6] = [
-    ("folded", |source, needs| folded::read(source.into_text()?, needs)),
-    ("perf", |source, needs| perf::read(source.into_text()?, needs)),
-    ("pprof", pprof::read),
-    ("chrome", |source, needs| chrome::read(source.into_text()?, needs)),
-    ("cpuprofile", |source, needs| cpuprofile::read(source.into_text()?, needs)),
-    ("speedscope", |source, needs| speedscope::read(source.into_text()?, needs)),
-];
-
-pub fn format_names() -> [&'static str; NAMED_FORMATS.len()] {
-    NAMED_FORMATS.map(|(name, _)| name)
+pub fn format_names() -> Vec<&'static str> {
+    BINARY_FORMATS.iter().chain(TEXT_FORMATS).filter_map(|format| format.option).collect()
 }
 
 /// Source code and prose name a format's tags too, but not on a line that begins with a tag.
@@ -162,10 +140,13 @@ fn read_by_content(source: Source, needs: Needs) -> Result<Run, Problem> {
             "the file is empty; what wrote it may have been killed, or may still be running".into(),
         ));
     }
-    if let Some((name, read)) = NAMED_FORMATS.iter().find(|(name, _)| Some(*name) == needs.format) {
-        return match read(source, needs)
-            .and_then(|run| if run.metrics.is_empty() { Err(foreign()) } else { Ok(run) })
-        {
+    if let Some(name) = needs.format {
+        let chosen = |formats: &'static [Format]| formats.iter().find(|format| format.option == Some(name));
+        let outcome = match chosen(TEXT_FORMATS) {
+            Some(format) => (format.read)(source.into_text()?, needs),
+            None => (chosen(BINARY_FORMATS).ok_or_else(foreign)?.read)(source, needs),
+        };
+        return match outcome.and_then(|run| if run.metrics.is_empty() { Err(foreign()) } else { Ok(run) }) {
             Err(Problem::Foreign(_)) => {
                 Err(Problem::Foreign(format!("it holds nothing in the format {name}")))
             }
