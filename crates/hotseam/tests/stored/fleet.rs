@@ -126,3 +126,19 @@ fn tables_never_replace_anything_and_a_damaged_one_is_named() {
     scratch.write("tables/stacks/part-0.parquet", &unpacked(&copy.join("stacks/part-0.parquet"))[..100]);
     assert!(failure(1, "top", &[&copy]).contains("stacks/part-0.parquet: "));
 }
+
+#[test]
+fn a_wrong_bit_in_a_tables_footer_prints_no_panic() {
+    let scratch = Scratch::new();
+    let copy = tables(&scratch, "tables", &[fixture("other/stacks.folded")]);
+    let sound = unpacked(&copy.join("stacks/part-0.parquet"));
+    // The footer holds each column's offset and size, whose lowest bit is the sign.
+    let messages = String::from_iter((sound.len() - 300..sound.len()).map(|position| {
+        let mut damaged = sound.clone();
+        damaged[position] ^= 1;
+        scratch.write("tables/stacks/part-0.parquet", damaged);
+        String::from_utf8(call("top", &[&copy]).stderr).unwrap()
+    }));
+    assert!(messages.contains("stacks/part-0.parquet: the file is damaged"), "{messages}");
+    assert!(!messages.contains("panicked"), "{messages}");
+}

@@ -1,10 +1,12 @@
 //! Rows to Parquet and back, by way of JSON values.
 
+use std::cell::Cell;
 use std::fs::File;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use parquet::basic::Compression;
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::file::properties::WriterProperties;
@@ -118,16 +120,31 @@ pub fn read<Row: DeserializeOwned>(file: &Path, add: &mut dyn FnMut(Row) -> Resu
 }
 
 fn read_values(file: &Path, add: &mut dyn FnMut(Value) -> Result<()>) -> Result<()> {
-    let read = || {
-        for (number, row) in (1..).zip(SerializedFileReader::new(File::open(file)?)?.get_row_iter(None)?) {
-            let row = row?.get_column_iter().map(|(name, field)| (name.clone(), value(field))).collect();
-            add(Value::Object(row)).map_err(|error| anyhow!("row {number}: {error}"))?;
-        }
-        Ok(())
-    };
-    // The library asserts on some damaged files.
-    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)) {
-        Ok(outcome) => outcome,
-        Err(_) => bail!("the file is damaged"),
+    let file = File::open(file)?;
+    let reader = decode(|| SerializedFileReader::new(file))?;
+    let (mut rows, mut number) = (decode(|| reader.get_row_iter(None))?, 0);
+    while let Some(row) = decode(|| rows.next().transpose())? {
+        number += 1;
+        let row = row.get_column_iter().map(|(name, field)| (name.clone(), value(field))).collect();
+        add(Value::Object(row)).map_err(|error| anyhow!("row {number}: {error}"))?;
     }
+    Ok(())
+}
+
+/// The library asserts on some damaged files. That is the file's fault, so no panic is printed for it.
+fn decode<T>(step: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
+    thread_local!(static IS_DECODING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |failure| {
+            if !IS_DECODING.get() {
+                print(failure);
+            }
+        }));
+    });
+    IS_DECODING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(step));
+    IS_DECODING.set(false);
+    Ok(outcome.map_err(|_| anyhow!("the file is damaged"))??)
 }
