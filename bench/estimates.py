@@ -12,7 +12,8 @@ FACTOR = 1.5
 
 
 def estimate_of(hotseam: Path, command: list[str], kind: str, out: Path) -> float | None:
-    subprocess.run([hotseam, "run", "--out", out, "--", *command], capture_output=True, check=True)
+    run: list[str | Path] = [hotseam, "run", "--out", out, "--", *command]
+    subprocess.run(run, cwd=out.parent, capture_output=True, check=True)
     findings = json.loads((out / "report.json").read_text())["findings"]
     return next((found["speedup_estimate"] for found in findings if found["kind"] == kind), None)
 
@@ -28,7 +29,8 @@ def estimate_accuracy(hotseam: Path, folder: Path, rounds: int) -> None:
             # From JDK 24 on, a monitor does not pin.
             java = [str(jdk(21 if kind == "pinned-thread" else 25) / "bin/java"), "-cp", str(classes), name]
             estimate = estimate_of(hotseam, [*java, "slow"], kind, folder / name)
-            slow, fixed = medians([[*java, "slow"], [*java, "fixed"]], rounds)
+            # Some of the programs write files where they run.
+            slow, fixed = medians([[*java, "slow"], [*java, "fixed"]], rounds, cwd=folder)
             gain = slow.seconds / fixed.seconds
             are_close.append(estimate is not None and 1 / FACTOR <= estimate / gain <= FACTOR)
             said = "none" if estimate is None else f"{estimate:.2f}"

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from pathlib import Path
 
 BYTES_PER_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -20,10 +21,10 @@ class Cost:
     cpu_seconds: float
 
 
-def measure(command: Sequence[str]) -> Cost:
+def measure(command: Sequence[str], cwd: Path | None = None) -> Cost:
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -33,11 +34,11 @@ def measure(command: Sequence[str]) -> Cost:
     return Cost(seconds, usage.ru_maxrss * BYTES_PER_MAXRSS_UNIT / 2**20, usage.ru_utime + usage.ru_stime)
 
 
-def medians(commands: Sequence[Sequence[str]], rounds: int) -> list[Cost]:
+def medians(commands: Sequence[Sequence[str]], rounds: int, cwd: Path | None = None) -> list[Cost]:
     """The commands take turns, so a change in the machine's load touches them all alike."""
     for command in commands:
-        measure(command)  # Warms the page cache.
-    turns = [[measure(command) for command in commands] for _ in range(rounds)]
+        measure(command, cwd)  # Warms the page cache.
+    turns = [[measure(command, cwd) for command in commands] for _ in range(rounds)]
     return [
         Cost(*(statistics.median(values) for values in zip(*map(astuple, costs), strict=True)))
         for costs in zip(*turns, strict=True)
