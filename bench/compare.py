@@ -52,7 +52,7 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> d
             "gates": lambda: gates(Trials(HOTSEAM, peers.jdk(), folder)),
             "twins": lambda: twins(Trials(HOTSEAM, peers.jdk(), folder)),
             "tune": lambda: tunings(Trials(HOTSEAM, peers.jdk(), folder)),
-            "estimates": lambda: estimate_accuracy(HOTSEAM, folder, min(rounds, 3)),
+            "estimates": lambda: estimate_accuracy(Trials(HOTSEAM, peers.jdk(), folder), min(rounds, 3)),
             "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
             "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
         }

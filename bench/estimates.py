@@ -7,30 +7,29 @@ from pathlib import Path
 
 from measure import medians
 from peers import ROOT, jdk
+from verdicts import Trials
 
 FACTOR = 1.5
 
 
-def estimate_of(hotseam: Path, command: list[str], kind: str, out: Path) -> float | None:
-    run: list[str | Path] = [hotseam, "run", "--out", out, "--", *command]
-    subprocess.run(run, cwd=out.parent, capture_output=True, check=True)
-    findings = json.loads((out / "report.json").read_text())["findings"]
+def estimate_of(run: Path, kind: str) -> float | None:
+    findings = json.loads((run / "report.json").read_text())["findings"]
     return next((found["speedup_estimate"] for found in findings if found["kind"] == kind), None)
 
 
-def estimate_accuracy(hotseam: Path, folder: Path, rounds: int) -> None:
+def estimate_accuracy(trials: Trials, rounds: int) -> None:
     print(f"\nspeedup_estimate beside the gain of the repair, unrecorded (median of {rounds} rounds)")
     are_close = []
     for cases in sorted((ROOT / "examples/causes").glob("*/cases.tsv")):
-        classes = folder / cases.parent.name
+        classes = trials.folder / cases.parent.name
         subprocess.run([jdk(17) / "bin/javac", "-d", classes, *cases.parent.glob("*.java")], check=True)
         for case in csv.DictReader(cases.read_text().splitlines(), delimiter="\t"):
             kind, name = case["kind"], case["class"]
             # From JDK 24 on, a monitor does not pin.
             java = [str(jdk(21 if kind == "pinned-thread" else 25) / "bin/java"), "-cp", str(classes), name]
-            estimate = estimate_of(hotseam, [*java, "slow"], kind, folder / name)
+            estimate = estimate_of(trials.folder / trials.record(name, *java, "slow"), kind)
             # Some of the programs write files where they run.
-            slow, fixed = medians([[*java, "slow"], [*java, "fixed"]], rounds, cwd=folder)
+            slow, fixed = medians([[*java, "slow"], [*java, "fixed"]], rounds, cwd=trials.folder)
             gain = slow.seconds / fixed.seconds
             are_close.append(estimate is not None and 1 / FACTOR <= estimate / gain <= FACTOR)
             said = "none" if estimate is None else f"{estimate:.2f}"
