@@ -14,7 +14,7 @@ from growth import file_growth
 from idle_flag import idle_flag_verdicts
 from inputs import Inputs
 from long_run import long_run
-from overhead import CASES, recording_overhead
+from overhead import recording_overhead
 from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
@@ -29,20 +29,18 @@ def cargo(*words: str) -> None:
     subprocess.run(["cargo", *words, "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
 
 
-def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int) -> dict[str, Callable[[], None]]:
+def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int, programs: str) -> dict[str, Callable[[], None]]:
     folder, example = inputs.folder, HOTSEAM.parent / "examples/expression_engine"
     races: dict[str, Callable[[], None]] = {
         name: partial(race, name, HOTSEAM, inputs, [line for of, line in further_peers if of == name], rounds)
         for name in RACES
     }
 
-    def overhead(case: str) -> None:
-        recording_overhead(case, HOTSEAM, peers.jdk(), folder, rounds)
-
+    faults = inputs.corpus.parent / "workloads/faults"
     return (
         races
-        | {case: partial(overhead, case) for case in CASES}
         | {
+            "overhead": lambda: recording_overhead(HOTSEAM, faults, folder, rounds, programs),
             "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
             "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
             "window": lambda: window(HOTSEAM, inputs, rounds),
@@ -65,6 +63,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared/data", help="the input files")
     parser.add_argument("--recording", type=Path, help="a .jfr or .jfr.xz file in place of big.jfr")
     parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command (default: 7)")
+    parser.add_argument("--programs", default="", metavar="REGEX", help="which programs `overhead` runs (default: all)")
     peer_help = "a further peer, as in: --peer folded 'jfrconv -o collapsed {recording} /dev/null'"
     parser.add_argument(
         "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help=peer_help
@@ -75,7 +74,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(arguments.corpus, Path(folder), arguments.recording)
-        known = benchmarks(inputs, arguments.peer, arguments.rounds)
+        known = benchmarks(inputs, arguments.peer, arguments.rounds, arguments.programs)
         if {name for name, _ in arguments.peer} - set(RACES):
             parser.error(f"a peer joins one of: {', '.join(RACES)}")
         if set(arguments.only) - set(known):

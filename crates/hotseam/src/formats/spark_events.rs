@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::lines::for_each_line;
 use super::{Problem, Source};
 use crate::model::engine::SparkTask;
+use crate::model::secrets::masked;
 use crate::model::{Map, Needs, Run, Set, from_milliseconds};
 
 const DROPPED: &str = "tasks that the event log lacks, so their stages are not judged for skew (raise spark.scheduler.listenerbus.eventqueue.capacity)";
@@ -73,7 +74,7 @@ impl Log {
                 (&event["Stage Info"], event["Properties"]["spark.job.description"].as_str());
             let name =
                 description.or(stage["Stage Name"].as_str())?.trim().lines().next().unwrap_or_default();
-            self.stage_names.insert(stage["Stage ID"].as_u64()?, name.chars().take(1000).collect());
+            self.stage_names.insert(stage["Stage ID"].as_u64()?, masked(name).chars().take(1000).collect());
         } else if is("ApplicationStart") {
             let event = event()?;
             *self = Self {

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use super::lines::for_each_line;
 use super::{Problem, Source};
 use crate::model::{
-    EventKind, Frame, FunctionId, Needs, NodeId, OrderedMap, Process, Run, Sample, State, Thread, Time,
-    Usage, jvm_names,
+    EventKind, Frame, FunctionId, NOT_SAMPLED, Needs, NodeId, OrderedMap, Process, Run, Sample, State,
+    Thread, Time, Usage, jvm_names,
 };
 
 const HEADER: &str = "hotseam-threads\t";
@@ -20,9 +20,9 @@ pub fn recognises(head: &[u8]) -> bool {
 pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let mut reader = Reader { nodes: vec![NodeId::ROOT], ..Reader::default() };
     let losses = for_each_line(source, |line| {
-        if needs.runtime || line.starts_with(HEADER) { reader.hear(line) } else { Some(()) }
+        if needs.runtime || line.starts_with(HEADER) { reader.read_line(line) } else { Some(()) }
     });
-    let Reader { mut run, mut process, open, last_tick, newer_version, .. } = reader;
+    let Reader { mut run, mut process, open, last_tick, newer_version, lack_of_jfr, .. } = reader;
     if let Some(version) = newer_version {
         return Err(Problem::Whole(format!(
             "has thread samples of version {version}, which need a newer hotseam"
@@ -30,6 +30,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     }
     open.into_values().for_each(|seen| close(&mut process, seen, last_tick));
     losses.report(&mut run);
+    lack_of_jfr.into_iter().for_each(|warning| run.warn(warning));
     run.processes.push(process);
     Ok(run)
 }
@@ -49,17 +50,27 @@ struct Reader {
     readings: [Option<Time>; 2],
     totals: OrderedMap<u64, [i64; 4]>,
     newer_version: Option<u32>,
+    lack_of_jfr: Option<String>,
 }
 
 impl Reader {
-    fn hear(&mut self, line: &str) -> Option<()> {
+    fn read_line(&mut self, line: &str) -> Option<()> {
         let mut fields = line.split('\t');
         let fields = &mut fields;
         match fields.next()? {
             "hotseam-threads" => {
                 self.newer_version = Some(number(fields)?).filter(|&version| version > 1);
                 (self.process.identity.pid, self.process.cores) = (number(fields), number(fields));
-                self.process.sampling_began = number(fields).filter(|time| (0..1 << 62).contains(time));
+                self.process.sampling_began = number(fields).filter(is_time);
+                let program = fields.next();
+                self.process.sampler_came_first = program.is_some();
+                self.process.jvm.command = program.filter(|name| !name.is_empty()).map(String::from);
+            }
+            "jfr" => self.lack_of_jfr = lack_of_jfr(fields.next()?, fields.next().unwrap_or("")),
+            "pause" => {
+                let (time, duration_ns) = (number(fields).filter(is_time)?, number(fields).filter(is_time)?);
+                self.process
+                    .add_event(EventKind::EarlyGcPause, Sample { duration_ns, ..Sample::at(time, 1.0) });
             }
             "method" => {
                 let name = jvm_names::qualified(fields.next()?, fields.next()?);
@@ -92,12 +103,15 @@ impl Reader {
             "seen" => {
                 let (id, state) = (number(fields)?, state_named(fields.next()?)?);
                 let thread = self.process.threads.get_index_of(&(0, id))? as u32;
-                let node = *self.nodes.get(position(fields)?)?;
+                let node = match *self.nodes.get(position(fields)?)? {
+                    NodeId::ROOT if state != State::Idle => self.run.placeholder_node(NOT_SAMPLED),
+                    node => node,
+                };
                 let weight = number(fields).filter(|weight| (0.0..1e9).contains(weight))?;
                 self.changes.push((id, Some(Sample { thread, state, ..Sample::of(node, weight) })));
             }
             "gone" => self.changes.push((number(fields)?, None)),
-            "tick" => self.tick(number(fields).filter(|time| (0..1 << 62).contains(time))?)?,
+            "tick" => self.tick(number(fields).filter(is_time)?, number(fields))?,
             "task" => self.task(fields)?,
             _ => return None,
         }
@@ -105,7 +119,7 @@ impl Reader {
     }
 
     /// What is seen at a tick stands for the time since the tick before.
-    fn tick(&mut self, now: Time) -> Option<()> {
+    fn tick(&mut self, now: Time, lost_ns: Option<i64>) -> Option<()> {
         let since = Some(self.last_tick.unwrap_or(now)).filter(|&since| since <= now)?;
         for (id, seen) in self.changes.drain(..) {
             let before = match seen {
@@ -113,6 +127,12 @@ impl Reader {
                 None => self.open.swap_remove(&id),
             };
             before.into_iter().for_each(|before| close(&mut self.process, before, Some(since)));
+        }
+        if let Some(duration_ns) = lost_ns.map(|lost| lost.clamp(0, now - since)) {
+            self.process.add_event(
+                EventKind::RecorderCost,
+                Sample { duration_ns, ..Sample::at(now - duration_ns, 1.0) },
+            );
         }
         self.last_tick = Some(now);
         Some(())
@@ -143,6 +163,23 @@ impl Reader {
     }
 }
 
+/// The last `jfr` line decides.
+fn lack_of_jfr(status: &str, cause: &str) -> Option<String> {
+    let why = match status {
+        "started" => return None,
+        "put-off" => {
+            "starting it stops all threads several times, and this program's threads take long to stop"
+        }
+        "security-manager" => "it would call the program's own SecurityManager",
+        _ => cause,
+    };
+    Some(format!("this JVM has no JFR recording, so only the stack sampler saw it: {why}"))
+}
+
+fn is_time(nanoseconds: &Time) -> bool {
+    (0..1 << 62).contains(nanoseconds)
+}
+
 fn close(process: &mut Process, seen: Sample, end: Option<Time>) {
     if let Some(end) = end.filter(|&end| end > seen.time) {
         process.add_event(EventKind::ThreadSeen, Sample { duration_ns: end - seen.time, ..seen });
@@ -164,6 +201,7 @@ fn state_named(name: &str) -> Option<State> {
         "blocked" => State::Lock,
         "sleeping" => State::Sleep,
         "waiting" => State::Idle,
+        "unknown" => State::Unknown,
         _ => return None,
     })
 }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Location, State, Time};
 
+/// The stack of a thread whose state alone was seen, since taking stacks cost the program too much.
+pub const NOT_SAMPLED: &str = "<not sampled>";
+
 /// How a process's working time is known, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -59,6 +62,22 @@ pub struct TimeDigest {
     pub states: Vec<(State, f64)>,
     pub background_cpu: BackgroundCpu,
     pub hot_spots: Vec<HotSpotDigest>,
+    /// `None` unless the agent measured it.
+    #[serde(default)]
+    pub recorder: Option<RecorderCost>,
+}
+
+/// What recording did to a process.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct RecorderCost {
+    /// An estimate, of the elapsed time.
+    pub lost_ns: f64,
+    /// The longest that any one tick cost.
+    pub longest_ns: f64,
+    /// The elapsed time in which no stacks were taken.
+    pub without_stacks_ns: f64,
+    /// The working time in which virtual threads were being switched, which any recorder slows.
+    pub switching_ns: f64,
 }
 
 impl TimeDigest {

@@ -158,6 +158,8 @@ impl Process {
         }
         self.recording_began = self.recording_began.or(other.recording_began);
         self.sampling_began = self.sampling_began.or(other.sampling_began);
+        self.sampler_came_first |= other.sampler_came_first;
+        self.before_jfr = self.before_jfr.or(other.before_jfr);
         self.jvm.method_bytes.extend(other.jvm.method_bytes);
         self.spans.extend(other.spans);
         self.enabled_events.extend(other.enabled_events);

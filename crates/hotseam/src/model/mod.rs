@@ -20,6 +20,7 @@ mod pattern_rule;
 mod process;
 mod run;
 mod scopes;
+pub mod secrets;
 mod series;
 mod state;
 mod symbols;
@@ -28,7 +29,9 @@ mod time_ranges;
 mod timeline;
 mod tree;
 
-pub use account::{Account, BackgroundCpu, HotSpotDigest, Task, TimeBasis, TimeDigest, Usage};
+pub use account::{
+    Account, BackgroundCpu, HotSpotDigest, NOT_SAMPLED, RecorderCost, Task, TimeBasis, TimeDigest, Usage,
+};
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
 pub use flat::CALLEES;

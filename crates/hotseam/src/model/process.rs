@@ -1,6 +1,7 @@
 //! One process of a run: its own clock, threads, samples and JIT facts.
 
 use super::jit::{CompileLog, JitFacts};
+use super::secrets::masked;
 use super::{
     Account, EventKind, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Set,
     Task, Time, TimeRanges, Timeline,
@@ -80,8 +81,8 @@ impl Thread {
         self.name.contains("(virtual thread ")
     }
 
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+    pub fn named(name: impl AsRef<str>) -> Self {
+        Self { name: masked(name.as_ref()).into(), ..Self::default() }
     }
 }
 
@@ -120,6 +121,10 @@ pub struct Process {
     /// When hotseam's own recording began, and its sampler. A long run no longer has that part.
     pub recording_began: Option<Time>,
     pub sampling_began: Option<Time>,
+    /// Whether the agent began alone, and was to start JFR later.
+    pub sampler_came_first: bool,
+    /// The part of `spans` that only the sampler saw.
+    pub before_jfr: Option<(Time, Time)>,
     /// The kinds of JFR event that were switched on, whether or not any occurred.
     pub enabled_events: Set<String>,
     /// By the operating system's id and the runtime's.
@@ -159,6 +164,11 @@ impl Process {
     /// From the first recorded moment to the last.
     pub fn span(&self) -> Option<(Time, Time)> {
         self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// Without the time before JFR began.
+    pub fn span_of_events(&self) -> Option<(Time, Time)> {
+        self.span().map(|(start, end)| (self.before_jfr.map_or(start, |(_, jfr)| jfr.max(start)), end))
     }
 
     pub fn series_mut(&mut self, metric: MetricId, source: Sampler) -> &mut Series {

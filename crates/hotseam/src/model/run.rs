@@ -3,6 +3,7 @@ use hotseam_trace::parfor::Stat;
 use super::digest::Digests;
 use super::engine::Engine;
 use super::jit::MethodCode;
+use super::secrets::masked;
 use super::{
     Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
     Symbols, Time, Tree,
@@ -162,7 +163,7 @@ impl Run {
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.notes.entry(text.into()).or_default();
+        self.notes.entry(masked(&text.into()).into()).or_default();
     }
 
     /// Counts a loss, to be worded like "lines that were skipped: 3".
@@ -195,6 +196,7 @@ impl Run {
 
     /// Says which file the processes and the warnings so far are from.
     pub fn attribute_to(&mut self, file: &str) {
+        let file = &*masked(file);
         self.first_file = Some(file.into());
         self.processes.iter_mut().for_each(|process| process.source = Some(file.into()));
         self.unreadable.iter_mut().for_each(|(member, _)| *member = format!("{file}: {member}"));

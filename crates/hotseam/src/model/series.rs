@@ -122,6 +122,10 @@ pub enum EventKind {
     TracedCall,
     /// A thread's stack and state, for as long as they were seen to last. The value is the number of threads that it stands for.
     ThreadSeen,
+    /// A pause of the collector that the agent saw while JFR was not recording.
+    EarlyGcPause,
+    /// The agent's estimate of the time that the program lost to recording. It lasts that long, and ends at a tick.
+    RecorderCost,
     /// A call of `Object.wait` or `Thread.sleep`.
     Wait,
     /// A thread's time off its core, as Linux's scheduler reports it. The state is `CpuQueue` if it could have run.

@@ -1,10 +1,13 @@
-//! Interned texts, end to end in one string.
+//! Interned texts, end to end in one string. Each has its secrets masked.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use hashbrown::HashTable;
+
+use super::secrets::masked;
 
 super::handle!(TextId);
 
@@ -51,15 +54,23 @@ impl Texts {
         id
     }
 
+    fn add_masked(&mut self, text: &str, hash: u64) -> TextId {
+        match masked(text) {
+            Cow::Borrowed(text) => self.add(text, hash),
+            Cow::Owned(text) => self.intern_hashed(&text, HASHER.hash_one(text.as_bytes())),
+        }
+    }
+
     pub fn intern(&mut self, text: &str) -> TextId {
-        self.intern_hashed(text, HASHER.hash_one(text.as_bytes()))
+        let hash = HASHER.hash_one(text.as_bytes());
+        self.find(text.as_bytes(), hash).unwrap_or_else(|| self.add_masked(text, hash))
     }
 
     /// Only a new text is checked to be UTF-8.
     pub fn intern_bytes(&mut self, bytes: &[u8]) -> TextId {
         let hash = HASHER.hash_one(bytes);
         self.find(bytes, hash).unwrap_or_else(|| match std::str::from_utf8(bytes) {
-            Ok(text) => self.add(text, hash),
+            Ok(text) => self.add_masked(text, hash),
             Err(_) => self.intern(&String::from_utf8_lossy(bytes)),
         })
     }

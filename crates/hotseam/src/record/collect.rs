@@ -17,7 +17,7 @@ enum Transfer {
 }
 
 /// Adds the process to the manifest. A file that cannot be saved costs a warning, not the run.
-pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manifest: &mut Manifest) {
+pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, manifest: &mut Manifest) {
     let launch = jvm.launch.as_ref();
     let ours = if jvm.running { Transfer::Copy } else { Transfer::Move };
     let mut saver = Saver { folder, pid, files: Vec::new(), warnings: &mut manifest.warnings };
@@ -30,7 +30,12 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
     }
     let recorded = saver.has(Role::Recording);
     let repositories = leftovers::repositories(folder, pid, launch);
-    if !recorded {
+    let parts = folder.thread_sample_parts(pid);
+    // Its own file says why it has no recording, if there is more to say than that it ended soon.
+    let has_only_samples = !recorded && lack_jfr(&parts);
+    if has_only_samples && !jvm.running {
+        folder.repositories(pid).iter().for_each(|repository| _ = fs::remove_dir_all(repository));
+    } else if !recorded {
         for repository in &repositories {
             let transfer = if repository.starts_with(folder.path()) { ours } else { Transfer::Copy };
             for chunk in leftovers::chunks(repository) {
@@ -42,7 +47,11 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
         }
     }
 
-    for part in folder.thread_sample_parts(pid) {
+    if let Some(launch) = launch.filter(|_| !jvm.running && !repositories.is_empty()) {
+        leftovers::remove_emergency_dump(pid, launch);
+    }
+
+    for part in parts {
         // Moving the file stops the sampler of a JVM that lives on.
         saver.save(&part, Role::ThreadSamples, Transfer::Move);
     }
@@ -57,13 +66,11 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
         }
     }
 
-    let warning = if without_jfr {
-        Some("has no JFR, so it ran without being sampled: use a JDK 8u262 or later with the jdk.jfr module")
-    } else if jvm.running && !recorded {
+    let warning = if jvm.running && !recorded {
         Some(
             "outlived the command and is still recording into the run folder: this is what it had saved so far",
         )
-    } else if recorded {
+    } else if recorded || has_only_samples {
         None
     } else if saver.has(Role::UnfinishedChunk) {
         Some(
@@ -83,6 +90,12 @@ pub fn process(folder: &RunFolder, pid: u32, jvm: &Jvm, without_jfr: bool, manif
         let class_path = launch.map(|launch| launch.class_path.clone()).unwrap_or_default();
         manifest.processes.push(ProcessEntry { pid: Some(pid), class_path, files });
     }
+}
+
+/// Whether the agent sampled, and did not get as far as starting JFR.
+fn lack_jfr(thread_samples: &[PathBuf]) -> bool {
+    let text = thread_samples.iter().flat_map(fs::read).filter(|text| !text.is_empty());
+    text.map(|text| memchr::memmem::find(&text, b"\njfr\tstarted\n").is_none()).min() == Some(true)
 }
 
 struct Saver<'a> {

@@ -42,8 +42,16 @@ impl RunFolder {
         self.path.join("hotseam.jfc")
     }
 
-    pub fn sampler(&self) -> PathBuf {
-        self.path.join("sampler.so")
+    pub fn directives(&self) -> PathBuf {
+        self.path.join("directives.json")
+    }
+
+    pub fn routines_pattern(&self) -> PathBuf {
+        self.path.join("routines-pid%p.txt")
+    }
+
+    pub fn thread_samples_pattern(&self) -> PathBuf {
+        self.path.join("threads-pid%p.txt")
     }
 
     pub fn thread_samples(&self, pid: u32) -> PathBuf {
@@ -55,9 +63,9 @@ impl RunFolder {
         entries(&self.path, |name| name.starts_with(&format!("threads-pid{pid}.")))
     }
 
-    /// While this file exists, a script's new JVMs are recorded.
-    pub fn marker(&self) -> PathBuf {
-        self.path.join("recording")
+    /// While this file exists, new JVMs are recorded.
+    pub fn plan(&self) -> PathBuf {
+        self.path.join("plan")
     }
 
     pub fn repositories(&self, pid: u32) -> Vec<PathBuf> {
@@ -93,8 +101,11 @@ impl RunFolder {
 
     /// The processes that have written something so far.
     pub fn pids(&self) -> Vec<u32> {
-        let of_log = |name: &str| name.strip_prefix("jit-pid")?.strip_suffix(".log")?.parse().ok();
-        let files = names(&self.path).filter_map(|name| pid_of_recording(&name).or_else(|| of_log(&name)));
+        let of_file = |name: &str| {
+            let rest = ["jit-pid", "threads-pid"].iter().find_map(|start| name.strip_prefix(start))?;
+            rest.split('.').next()?.parse().ok()
+        };
+        let files = names(&self.path).filter_map(|name| pid_of_recording(&name).or_else(|| of_file(&name)));
         files.chain(names(&self.repository()).filter_map(|name| pid_of_repository(&name))).collect()
     }
 
@@ -115,8 +126,8 @@ impl RunFolder {
     /// Removes what was needed only while the command ran.
     pub fn tidy(&self) {
         let _ = (
-            fs::remove_file(self.sampler()),
-            fs::remove_file(self.marker()),
+            fs::remove_file(self.directives()),
+            fs::remove_file(self.plan()),
             fs::remove_dir(self.repository()),
         );
     }

@@ -90,11 +90,6 @@ impl Launch {
         self.jvm_options.iter().rev().find_map(|option| option.strip_prefix(prefix))
     }
 
-    /// JFR's options add a module, with which the JVM refuses its cache.
-    pub fn has_aot_cache(&self) -> bool {
-        self.jvm_options.iter().any(|option| is_about_aot_cache(option))
-    }
-
     pub fn max_heap_bytes(&self) -> Option<u64> {
         let size = self.option("-Xmx")?.to_lowercase();
         let (number, shift) = match size.strip_suffix(['k', 'm', 'g']) {
@@ -111,10 +106,6 @@ impl Launch {
         let classes = jar.as_deref().or(given).or(inherited.as_deref()).or(default);
         class_path::resolve(classes, modules, &self.working_folder)
     }
-}
-
-pub fn is_about_aot_cache(option: &str) -> bool {
-    option.starts_with("-XX:AOTCache") || option.starts_with("-XX:AOTConfiguration")
 }
 
 struct Main {

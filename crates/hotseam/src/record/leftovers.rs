@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use hotseam_agent::commands::emergency_dumps;
+
 use super::folder::{RunFolder, entries, is_thread_log, pid_of_repository};
 use super::launch::Launch;
 use super::option_text::{jfr_value, recorder_options};
@@ -20,7 +22,9 @@ pub fn repositories(folder: &RunFolder, pid: u32, launch: Option<&Launch>) -> Ve
 }
 
 fn users_repository(launch: &Launch) -> Option<PathBuf> {
-    let list = launch.jvm_options.iter().rev().find_map(|option| recorder_options(option))?;
+    let list = launch.jvm_options.iter().rev().find_map(|option| recorder_options(option));
+    // With a recording of the user's, JFR keeps the repository that it began with.
+    let list = list.or(launch.option("-XX:StartFlightRecording").map(|_| ""))?;
     let base = jfr_value(list, "repository").or(launch.option("-Djava.io.tmpdir=")).unwrap_or("/tmp");
     Some(launch.working_folder.join(base))
 }
@@ -28,6 +32,15 @@ fn users_repository(launch: &Launch) -> Option<PathBuf> {
 /// JDK 8 and 11 call the chunk that is being written `.part`.
 pub fn chunks(repository: &Path) -> Vec<PathBuf> {
     entries(repository, |name| name.ends_with(".jfr") || name.ends_with(".part"))
+}
+
+/// JFR copies its chunks into the working folder as a JVM crashes. The originals are in the repository.
+pub fn remove_emergency_dump(pid: u32, launch: &Launch) {
+    if launch.option("-XX:StartFlightRecording").is_none() {
+        emergency_dumps(pid)
+            .iter()
+            .for_each(|name| _ = std::fs::remove_file(launch.working_folder.join(name)));
+    }
 }
 
 /// The JIT log of a process whose own `-XX:LogFile` outranked ours.

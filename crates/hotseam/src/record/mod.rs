@@ -1,29 +1,27 @@
 //! Starts JVMs and writes a run folder. Parses no profile.
 
 pub mod attach;
-mod banner;
 mod budget;
 mod child;
 mod class_path;
 mod collect;
 mod engine;
-mod flags;
 mod folder;
 mod jdk;
 mod launch;
 mod leftovers;
+mod libraries;
 mod liveness;
 mod option_text;
 mod paste;
 pub mod perf;
-mod preload;
+mod plan;
 mod program;
 mod ranks;
 mod sampler;
 mod settings;
 mod setup;
 mod signals;
-mod socket;
 pub mod stopwatch;
 mod tee;
 pub mod trial;
@@ -48,9 +46,8 @@ pub use sampler::Sampling;
 use crate::model::Map;
 use crate::model::manifest::{MANIFEST_VERSION, Manifest};
 use child::Child;
-use flags::Jfr;
 use folder::RunFolder;
-use jdk::Jdk;
+use libraries::Libraries;
 use program::Program;
 use ranks::Ranks;
 use setup::Setup;
@@ -60,9 +57,6 @@ use watchdog::Watchdog;
 
 /// In a heap no larger, the few megabytes that JFR keeps there can be too many.
 const SMALL_HEAP: u64 = 64 << 20;
-
-/// `sampler/routines.rs` reads it.
-const ROUTINES_VARIABLE: &str = "HOTSEAM_ROUTINES_INTO";
 
 /// What to record, and how.
 #[derive(Debug, Clone, Default)]
@@ -130,9 +124,8 @@ pub fn record(options: &Options) -> Result<Recorded> {
     let ranks = options.native.then(|| Ranks::watch(folder.path()));
     let watchdog = Watchdog::start(&folder, budget, child.id());
     let mut watch = Watch::new(setup);
-    if program.jdk.is_some_and(|jdk| jdk.has_jfr) {
-        watch.set_up(child.id(), program.launch.clone());
-    }
+    // It may end before `/proc` is read, and macOS has none.
+    program.launch.into_iter().for_each(|launch| watch.add(child.id(), Some(launch)));
     let exit_status = child.wait(Some(&mut watch)).context("cannot wait for the command")?;
     let ranks = ranks.map(Ranks::finish).unwrap_or_default();
     tee.into_iter().for_each(Tee::finish);
@@ -152,15 +145,10 @@ pub fn record(options: &Options) -> Result<Recorded> {
     }
     let mut jvms = watch.finish(&mut manifest.warnings);
     jvms.retain(|pid, _| !notes.dropped.contains(pid));
-    if let Some(launch) = program.launch {
-        // Without /proc, or for a JVM that left no trace, the command line is all that is known.
-        jvms.entry(child.id()).or_default().launch.get_or_insert(launch);
-    }
 
     manifest.exit_status = Some(exit_status.into());
     for (&pid, jvm) in &jvms {
-        let without_jfr = pid == child.id() && program.jdk.is_some_and(|jdk| !jdk.has_jfr);
-        collect::process(&folder, pid, jvm, without_jfr, &mut manifest);
+        collect::process(&folder, pid, jvm, &mut manifest);
         if exit_status != 0
             && jvm
                 .launch
@@ -175,15 +163,15 @@ pub fn record(options: &Options) -> Result<Recorded> {
         }
         let filters = [("--count-calls", &options.count_calls), ("--trace", &options.trace)];
         for (flag, _) in filters.into_iter().filter(|(_, filter)| filter.is_some()) {
-            let jdk = jvm.launch.as_ref().and_then(|launch| Jdk::of_launcher(&launch.executable));
+            let jdk = jvm.launch.as_ref().and_then(|launch| jdk::version_of_launcher(&launch.executable));
             manifest.warnings.extend(settings::method_filter_warning(flag, pid, jdk));
         }
     }
     manifest.processes.extend(folder.traces());
     if manifest.processes.is_empty() && jvms.is_empty() && !options.native {
         manifest.warnings.push(
-            "no JVM was recorded: the command started none, replaced JAVA_TOOL_OPTIONS, \
-             ran it in a container or on another host, or used a JVM that has no JFR; \
+            "no JVM was recorded: the command started none, cleared its environment, \
+             or ran it in a container or on another host; \
              and no program saved a trace with hotseam-trace. For C, C++, Fortran or Rust, add --native"
                 .to_owned(),
         );
@@ -201,7 +189,7 @@ fn run_unrecorded(options: &Options, folder: RunFolder, mut manifest: Manifest) 
     let path = folder.path().to_owned();
     folder.discard();
     let program = Program::inspect(options)?;
-    let exit_status = Child::spawn(command_of(&program, options, program.arguments.clone()))?.wait(None)?;
+    let exit_status = Child::spawn(command_of(&program, options))?.wait(None)?;
     manifest.warnings.push(format!(
         "the program ran without being recorded: that takes {} free on the disk of {}, and leave to write files of half that (ulimit -f)",
         Budget(2 * Budget::LEAST.0),
@@ -210,9 +198,9 @@ fn run_unrecorded(options: &Options, folder: RunFolder, mut manifest: Manifest) 
     Ok(Recorded { folder: path, manifest, exit_status, ..Recorded::default() })
 }
 
-fn command_of(program: &Program, options: &Options, arguments: Vec<OsString>) -> Command {
+fn command_of(program: &Program, options: &Options) -> Command {
     let mut command = Command::new(&program.name);
-    command.args(arguments).envs(options.extra_env.iter().cloned());
+    command.args(&program.arguments).envs(options.extra_env.iter().cloned());
     if options.unattended {
         command.stdin(Stdio::null()).stdout(std::io::stderr());
     }
@@ -238,30 +226,30 @@ fn start(
     let (options, program) = (&options, Program::inspect(&options)?);
     settings::write(&folder.settings(), options)?;
     write_manifest(folder.path(), manifest)?;
-    let starts_late = program.jvm_options.iter().any(|option| launch::is_about_aot_cache(option));
-    let jfr = Jfr { budget, delay: options.sampling.delay, starts_late };
-    let additions = flags::additions(options, &program, folder, jfr)?;
-
-    let launcher_arguments = banner::launcher_arguments(options, &program).into_iter().map(OsString::from);
-    let arguments = launcher_arguments.chain(flags::arguments(&program, folder, jfr)?).collect();
-    let mut command = command_of(&program, options, arguments);
-    command.envs(additions.iter().map(|one| (one.variable, one.value(options))));
-    command.env(hotseam_trace::file::FOLDER_VARIABLE, folder.path());
-    if options.sampling.uses_sampler() {
-        std::fs::write(folder.sampler(), sampler::LIBRARY).context("cannot write the stack sampler")?;
-        if program.is_script && std::fs::write(folder.marker(), "New JVMs are recorded.\n").is_ok() {
-            command.envs(preload::variables(options, &additions, folder));
-        }
+    let plan = plan::write(options, folder, budget)?;
+    let libraries = options.sampling.uses_sampler().then(Libraries::install);
+    if matches!(libraries, Some(None)) {
+        let cause = "neither /tmp, /var/tmp nor ~/.cache can hold a library that may be run";
+        manifest.warnings.push(format!("the command {}", sampler::not_loaded(cause)));
     }
+    let libraries = libraries.flatten();
+
+    let mut command = command_of(&program, options);
+    command.envs(variables::with_options_of(&plan, options));
+    command.envs(libraries.iter().flat_map(|libraries| libraries.variables(options)));
+    command.env(hotseam_agent::plan::PLAN_VARIABLE, folder.plan());
+    command.env(hotseam_trace::file::FOLDER_VARIABLE, folder.path());
     let copy_output = |_| Tee::start(&mut command, &engine::folder_in(folder.path()), budget.output_copy());
     let tee = options.engine.map(copy_output).transpose()?;
-    let setup = Setup { folder: folder.clone(), sampling: options.sampling, jfr };
-
-    command.envs(options.native.then_some((ROUTINES_VARIABLE, folder.path())));
+    let setup = Setup { folder: folder.clone(), plan, agent: libraries.map(|libraries| libraries.agent) };
     Ok(Started { program, setup, child: Child::spawn(command)?, tee })
 }
 
 impl Options {
+    fn counts_calls(&self) -> bool {
+        self.count_calls.is_some() || self.trace.is_some()
+    }
+
     /// A variable as the command would inherit it.
     fn variable(&self, name: &str) -> Option<OsString> {
         let extra = self.extra_env.iter().rev().find(|(key, _)| key == name);

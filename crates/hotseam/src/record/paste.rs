@@ -23,8 +23,7 @@ pub fn line_to_paste(command: &[OsString], flags: &[String]) -> Option<String> {
     let rest = words.split_off(end.unwrap_or(words.len()));
     let is_ours_now = |word: &String| {
         let flag = word.strip_prefix("-J").unwrap_or(word);
-        program.launch.is_some()
-            && program.jvm_options.iter().any(|option| option == flag)
+        program.launch.iter().flat_map(|launch| &launch.jvm_options).any(|option| option == flag)
             && is_overruled(flag, flags)
     };
     words.retain(|word| !is_ours_now(word));

@@ -1,17 +1,11 @@
-//! Loads the stack sampler into the JVMs of a run.
-//!
-//! It goes in through HotSpot's attach socket while JFR starts, before `main`. With `-agentpath`, any fault,
-//! such as a folder that forbids running code, would keep the JVM from starting.
+//! How to sample, and the loading of the agent into a JVM that already runs.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use hotseam_agent::plan::Plan;
 
-use super::socket;
-
-/// Empty where it could not be built.
-pub const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sampler.so"));
+use super::libraries::AGENT;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Sampling {
@@ -36,23 +30,24 @@ impl Default for Sampling {
 
 impl Sampling {
     pub fn uses_sampler(self) -> bool {
-        !self.no_sampler && !LIBRARY.is_empty()
+        !self.no_sampler && !AGENT.is_empty()
     }
 
-    /// The file must exist. Moving or removing it stops the sampler. Past `part_bytes` the sampler begins another.
-    pub fn agent_options(self, duration: Duration, part_bytes: Option<u64>, file: &str) -> String {
-        let [interval, delay, duration] =
-            [2 * self.interval, self.delay, duration].map(|time| time.as_micros().min(u64::MAX.into()));
-        format!("{interval},{delay},{duration},{},{file}", part_bytes.unwrap_or(0))
+    /// The part of a plan that `run` and `attach` share. `recording` is the name of JFR's.
+    pub fn plan(self, samples: String, recording: &str) -> Plan {
+        // With `leak_paths`, old objects are sampled all along.
+        let leak_recording = (!self.leak_paths).then(|| recording.into());
+        Plan { interval: 2 * self.interval, delay: self.delay, samples, leak_recording, ..Plan::default() }
     }
 }
 
-pub fn not_loaded(cause: &anyhow::Error) -> String {
+pub fn not_loaded(cause: impl std::fmt::Display) -> String {
     format!("ran without the stack sampler, so less of its time is seen: {cause:#}")
 }
 
-pub fn load(socket: &Path, library: &str, options: &str) -> Result<()> {
-    ensure_loaded(&socket::ask(socket, ["load", library, "true", options])?)
+/// The operation of the attach protocol that loads the agent. Both paths are as the JVM sees them.
+pub fn load<'p>(library: &'p str, plan: &'p str) -> [&'p str; 4] {
+    ["load", library, "true", plan]
 }
 
 /// JDK 8 answers with the bare number.

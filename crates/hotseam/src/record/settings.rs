@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Options;
-use super::jdk::Jdk;
 
 const TEMPLATE: &str = include_str!("hotseam.jfc");
 const FIRST_JDK_WITH_METHOD_TIMING: u32 = 25;
@@ -23,15 +22,16 @@ fn text(options: &Options) -> String {
     with_filters
         .replace("@INTERVAL@", &format!("{} ms", options.sampling.interval.as_millis()))
         .replace("@TIME_FOR_LEAK_PATHS@", if options.sampling.leak_paths { "60 s" } else { "0 ns" })
+        .replace("@FOR_LEAK_PATHS@", &options.sampling.leak_paths.to_string())
         .replace("@COUNTS_CALLS@", &options.count_calls.is_some().to_string())
         .replace("@TRACES@", &options.trace.is_some().to_string())
         .replace("@FOR_ENGINES@", &options.engine.is_some().to_string())
         .replace("@WITHOUT_JIT_LOG@", &options.no_jit_log.to_string())
 }
 
-pub fn method_filter_warning(flag: &str, pid: u32, jdk: Option<Jdk>) -> Option<String> {
+pub fn method_filter_warning(flag: &str, pid: u32, jdk: Option<u32>) -> Option<String> {
     let needs = format!("{flag} needs JDK {FIRST_JDK_WITH_METHOD_TIMING} or later");
-    match jdk.map(|jdk| jdk.version) {
+    match jdk {
         Some(FIRST_JDK_WITH_METHOD_TIMING..) => None,
         Some(version) => Some(format!("{needs}, but process {pid} ran JDK {version}: no calls were counted")),
         None => Some(format!("{needs}, and the JDK of process {pid} is not known")),

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
+use hotseam_agent::attach_socket;
+
+use super::folder::entries;
 use super::launch::Launch;
 use super::liveness::is_running;
-use super::setup::Setup;
-use super::socket;
+use super::setup::{Setup, records_into};
 
 #[derive(Debug, Default)]
 pub struct Jvm {
@@ -14,7 +17,12 @@ pub struct Jvm {
     pub running: bool,
 }
 
+/// Listing a crowded folder takes at most one part in so many of the time.
+const PAUSE_TO_COST: u32 = 200;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
+
 pub struct Watch {
+    next_listing: Instant,
     setup: Setup,
     jvms: BTreeMap<u32, Jvm>,
     setups: BTreeMap<u32, JoinHandle<Vec<String>>>,
@@ -22,19 +30,35 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(setup: Setup) -> Self {
-        Self { setup, jvms: BTreeMap::new(), setups: BTreeMap::new() }
+        Self { next_listing: Instant::now(), setup, jvms: BTreeMap::new(), setups: BTreeMap::new() }
     }
 
-    pub fn set_up(&mut self, pid: u32, launch: Option<Launch>) {
-        self.setups.entry(pid).or_insert_with(|| self.setup.begin(pid, launch));
+    /// For a JVM that is known before it has created a file.
+    pub fn add(&mut self, pid: u32, launch: Option<Launch>) {
+        self.setups.insert(pid, self.setup.begin(pid));
+        self.jvms.insert(pid, Jvm { launch, running: true });
+    }
+
+    /// A JVM that has neither the agent nor our JIT log creates only its attach socket.
+    fn listeners(&mut self) -> Vec<u32> {
+        let start = Instant::now();
+        if start < self.next_listing || !cfg!(target_os = "linux") {
+            return Vec::new();
+        }
+        let pid_of = |name: &str| name.strip_prefix(".java_pid")?.parse().ok();
+        let sockets = entries(&attach_socket::folder(), |name| pid_of(name).is_some());
+        let pids = sockets.iter().filter_map(|socket| pid_of(socket.file_name()?.to_str()?));
+        let new = pids
+            .filter(|pid| !self.jvms.contains_key(pid) && records_into(*pid, &self.setup.folder))
+            .collect();
+        self.next_listing = start + SHORTEST_PAUSE.max(start.elapsed() * PAUSE_TO_COST);
+        new
     }
 
     pub fn poll(&mut self) {
-        for pid in self.setup.folder.pids() {
+        for pid in [self.setup.folder.pids(), self.listeners()].concat() {
             if !self.jvms.contains_key(&pid) {
-                let launch = Launch::of_process(pid);
-                self.set_up(pid, launch.clone());
-                self.jvms.insert(pid, Jvm { launch, running: true });
+                self.add(pid, Launch::of_process(pid));
             }
         }
         // An ended JVM is not asked about again: its number may be reused.
@@ -55,7 +79,7 @@ impl Watch {
             warnings.extend(setup.join().into_iter().flatten().map(|text| format!("process {pid} {text}")));
             // A JVM that is killed leaves its socket behind.
             if !is_running(pid) {
-                let _ = std::fs::remove_file(socket::path_of(pid));
+                let _ = std::fs::remove_file(attach_socket::path_of(pid));
             }
         }
         self.jvms

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use super::cores::share_queued;
 use super::from_events::JAVA_THREADS_A_PERIOD;
-use super::{span_of, total_ns, weighted_ns};
+use super::{during, span_of, total_ns, weighted_ns};
 use crate::model::{
     Account, EventKind, Execution, FunctionId, Map, NodeId, Origin, Process, Run, Sample, Sampler, Set,
     State, jvm_names, measures,
@@ -28,6 +28,9 @@ pub fn with_jfr_stacks(
 ) -> Vec<Sample> {
     let (mut running, mut pieces): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|piece| piece.state == State::Running);
+    let early = take_those_before_jfr(process, &mut running);
+    let with_early = 1.0 + share_that_began_earlier(run, &early, &running);
+    pieces.extend(early);
     let sampled = span_of(process.events(EventKind::ThreadSeen)).unwrap_or_default();
     let (mut jfr, outside): (Vec<_>, Vec<_>) = jfr_pieces(run, process, &running)
         .into_iter()
@@ -45,13 +48,30 @@ pub fn with_jfr_stacks(
         pieces.append(&mut running);
     }
     jfr.extend(outside);
-    account.ns_per_sample = (!jfr.is_empty()).then(|| total_ns(&jfr) / jfr.len() as f64);
+    account.ns_per_sample = (!jfr.is_empty()).then(|| with_early * total_ns(&jfr) / jfr.len() as f64);
     pieces.extend(jfr);
     let mut plain = Map::default();
     for piece in &mut pieces {
         piece.node = *plain.entry(piece.node).or_insert_with(|| without_linkage(run, piece.node));
     }
     pieces
+}
+
+/// There the sampler's stacks are all that is known.
+fn take_those_before_jfr(process: &Process, running: &mut Vec<Sample>) -> Vec<Sample> {
+    let Some((_, jfr_began)) = process.before_jfr else { return Vec::new() };
+    let early = running.iter().filter(|piece| piece.time < jfr_began);
+    let early = early.map(|&piece| during(piece, (piece.time, piece.end().min(jfr_began)))).collect();
+    running.retain(|piece| piece.end() > jfr_began);
+    running.iter_mut().for_each(|piece| *piece = during(*piece, (piece.time.max(jfr_began), piece.end())));
+    early
+}
+
+/// The early time in methods that went on running, as a part of the later time. JFR's samples stand for that too.
+fn share_that_began_earlier(run: &Run, early: &[Sample], later: &[Sample]) -> f64 {
+    let method = |piece: &Sample| run.tree.stack(piece.node).next().map(|top| run.frame(top).function);
+    let went_on = Set::from_iter(later.iter().filter(|_| !early.is_empty()).map(method));
+    total_ns(early.iter().filter(|piece| went_on.contains(&method(piece)))) / total_ns(later).max(1.0)
 }
 
 fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {

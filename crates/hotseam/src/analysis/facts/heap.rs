@@ -32,7 +32,7 @@ pub fn bytes_per_second(process: &Process) -> Option<f64> {
 
 /// The least that any collection left in use, in each fifth of the recording. A fifth with no collection is left out.
 pub fn floors(process: &Process) -> Vec<(Time, f64)> {
-    let Some((start, end)) = process.span() else { return Vec::new() };
+    let Some((start, end)) = process.span_of_events() else { return Vec::new() };
     let step = (end.saturating_sub(start) / PARTS).max(1);
     let floor = |part: i64| {
         let within = process

@@ -9,6 +9,7 @@ pub mod jit;
 pub mod location;
 pub mod lock_waits;
 pub mod members;
+mod recorder;
 pub mod summary;
 pub mod time;
 pub mod workers;

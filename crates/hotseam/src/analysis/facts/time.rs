@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::hot_spots::{costs_of, hot_spots};
+use super::recorder;
 use crate::analysis::account::background_cpu;
 use crate::model::digest::ProcessDigest;
 use crate::model::{
@@ -28,6 +29,10 @@ pub struct TimeAccount {
     /// Largest first.
     pub states: Vec<StateShare>,
     pub background_cpu_s: BackgroundCpu,
+    /// An estimate of the elapsed time that the program lost to recording, where the agent measured that.
+    pub recorder_cost_s: Option<f64>,
+    /// Where recording could not stay cheap, what it did to the program or to this report.
+    pub recorder_notes: Vec<String>,
     #[serde(skip)]
     pub is_too_short: bool,
 }
@@ -83,6 +88,7 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
         states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
         background_cpu: background_cpu(process),
         hot_spots: hot_spots(run, costs_of(pieces)),
+        recorder: recorder::cost(run, process),
     })
 }
 
@@ -107,6 +113,11 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
         basis: long.map(|time| time.basis).max()?,
         states,
         background_cpu_s: BackgroundCpu { gc: background(|cpu| cpu.gc), jit: background(|cpu| cpu.jit) },
+        recorder_cost_s: times
+            .iter()
+            .filter_map(|time| Some(time.recorder?.lost_ns / 1e9))
+            .reduce(|a, b| a + b),
+        recorder_notes: recorder::notes(&times),
         is_too_short: sum(&|time| time.working_ns() / time.resolution_ns as f64) < LEAST_OBSERVATIONS
             || sum(&|time| time.busy_ns) < LEAST_BUSY_NS,
     })

@@ -42,7 +42,11 @@ pub fn classes(run: &Run, metric: MetricId) -> Vec<AllocatedClass> {
 pub fn drop_earlier_bytes(run: &mut Run) {
     let Some(metric) = run.metric_named(measures::ALLOC) else { return };
     let mut dropped = 0;
-    for process in run.processes.iter_mut().filter(|process| process.was_running_before()) {
+    for process in run
+        .processes
+        .iter_mut()
+        .filter(|process| process.was_running_before() || process.before_jfr.is_some())
+    {
         let Some(series) =
             process.series.get_mut(&metric).filter(|series| series.timed && series.source == Sampler::Jfr)
         else {
@@ -56,7 +60,8 @@ pub fn drop_earlier_bytes(run: &mut Run) {
         let (largest, before) =
             (later.map(|one| one.value).reduce(f64::max).unwrap_or(f64::INFINITY), series.samples.len());
         series.samples.retain(|one| one.value <= OUTSIZED * largest);
-        dropped += before - series.samples.len();
+        // That `run` sees no allocation of a JVM's first moments is no news.
+        dropped += (before - series.samples.len()) * usize::from(process.before_jfr.is_none());
     }
     run.count_loss(dropped as u64, "first allocation samples of threads, left out since they weigh what was allocated before the recording");
 }

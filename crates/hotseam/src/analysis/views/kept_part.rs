@@ -1,4 +1,5 @@
-//! A long recording keeps only the latest part of each file, so it is judged on the time that all of them cover.
+//! Which time a run's files cover. The sampler alone sees a JVM's first moments. A long recording keeps only the latest
+//! part of each file, so it is judged on the time that all of them cover.
 
 use super::filter::keep_window;
 use crate::analysis::wording::duration;
@@ -6,8 +7,28 @@ use crate::model::{EventKind, Process, Run, SECOND, Time};
 
 /// Must come before the time account.
 pub fn narrow(run: &mut Run) {
-    for warning in Vec::from_iter(run.processes.iter_mut().filter_map(narrow_process)) {
-        run.warn(warning);
+    let mut warnings = Vec::new();
+    for process in &mut run.processes {
+        match narrow_process(process) {
+            Some(warning) => warnings.push(warning),
+            None => add_time_before_jfr(process),
+        }
+    }
+    warnings.into_iter().for_each(|warning| run.warn(warning));
+}
+
+fn add_time_before_jfr(process: &mut Process) {
+    let Some(began) = process.sampling_began.filter(|_| process.sampler_came_first) else { return };
+    let jfr_began = process.span().map_or(Time::MAX, |(start, _)| start);
+    let pauses = process.events.swap_remove(&EventKind::EarlyGcPause).into_iter().flatten();
+    pauses
+        .filter(|pause| pause.time < jfr_began)
+        .for_each(|pause| process.add_event(EventKind::GcPause, pause));
+    if began < jfr_began {
+        process.before_jfr = Some((began, jfr_began));
+        process.spans.extend(process.before_jfr.filter(|_| !process.spans.is_empty()));
+        // JFR's compiles lack the earliest.
+        process.jit.every_compile_recorded = process.jit.every_compile_recorded.and(Some(false));
     }
 }
 

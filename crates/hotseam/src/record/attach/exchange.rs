@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
+use tempfile::{Builder, NamedTempFile};
 
 use super::process::Process;
 use super::user::User;
@@ -57,10 +57,18 @@ pub struct SharedFile {
 
 impl SharedFile {
     pub fn create(target: &Process, suffix: &str) -> Result<Self> {
+        Self::build(target, Builder::new().prefix("hotseam-").rand_bytes(10).suffix(suffix))
+    }
+
+    /// It replaces a file of that name which an earlier attach left behind.
+    pub fn named(target: &Process, name: &str) -> Result<Self> {
+        let _ = target.user.access(|| std::fs::remove_file(target.reach("/tmp").join(name)));
+        Self::build(target, Builder::new().prefix(name).rand_bytes(0))
+    }
+
+    fn build(target: &Process, builder: &Builder) -> Result<Self> {
         let create = || -> io::Result<Self> {
             let folder = JvmFolder::open(target, "/tmp")?;
-            let mut builder = tempfile::Builder::new();
-            builder.prefix("hotseam-").rand_bytes(10).suffix(suffix);
             Ok(Self { file: target.user.access(|| builder.tempfile_in(folder.path()))?, _folder: folder })
         };
         create().with_context(|| format!("cannot create a file in the /tmp of process {}", target.pid))

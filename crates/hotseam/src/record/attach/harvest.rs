@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use hotseam_agent::attach_socket::gist;
 
+use super::connection::{Connection, UNKNOWN_COMMAND};
 use super::exchange::JvmFolder;
-use super::jcmd::{Jcmd, UNKNOWN_COMMAND, gist};
 use crate::model::manifest::{FileEntry, Role};
-use crate::record::flags::STACK_DEPTH;
+use crate::record::plan::STACK_DEPTH;
 
 pub struct Harvest<'a> {
     folder: &'a Path,
@@ -24,15 +25,15 @@ pub struct Harvest<'a> {
 
 impl<'a> Harvest<'a> {
     /// To be called as soon as the recording runs. It cannot fail, so nothing keeps that from being stopped.
-    pub fn begin(folder: &'a Path, jcmd: &Jcmd) -> Self {
-        let (pid, started) = (jcmd.target.pid, SystemTime::now());
+    pub fn begin(folder: &'a Path, jvm: &Connection) -> Self {
+        let (pid, started) = (jvm.target.pid, SystemTime::now());
         let mut harvest = Self { folder, pid, started, repository: None, files: vec![], warnings: vec![] };
-        if let Err(error) = harvest.save_code_list(jcmd) {
+        if let Err(error) = harvest.save_code_list(jvm) {
             harvest.warn(&format!(
                 "gave no code list, so the tier of code compiled earlier is unknown: {error:#}"
             ));
         }
-        harvest.read_configuration(jcmd);
+        harvest.read_configuration(jvm);
         harvest
     }
 
@@ -57,18 +58,19 @@ impl<'a> Harvest<'a> {
         numbered.try_for_each(|(chunk, n)| self.save(&format!("chunk-{n}.jfr"), Role::UnfinishedChunk, chunk))
     }
 
-    fn save_code_list(&mut self, jcmd: &Jcmd) -> Result<()> {
-        let answer = jcmd.ask("Compiler.codelist")?;
+    fn save_code_list(&mut self, jvm: &Connection) -> Result<()> {
+        let answer = jvm.ask("Compiler.codelist")?;
         ensure!(!answer.contains(UNKNOWN_COMMAND), "that takes JDK 11 or later");
         // Under -Xint the list is empty, and rightly so.
-        ensure!(answer.contains(" [0x") || answer.trim().lines().count() <= 1, gist(&answer));
-        self.save("code-list.txt", Role::CodeList, answer.as_bytes())
+        ensure!(answer.contains(" [0x") || answer.trim().is_empty(), gist(&answer));
+        // As `jcmd` prints it.
+        self.save("code-list.txt", Role::CodeList, format!("{}:\n{answer}", self.pid).as_bytes())
     }
 
-    fn read_configuration(&mut self, jcmd: &Jcmd) {
-        let Ok(answer) = jcmd.ask("JFR.configure") else { return };
+    fn read_configuration(&mut self, jvm: &Connection) {
+        let Ok(answer) = jvm.ask("JFR.configure") else { return };
         let value = |label| answer.lines().find_map(|line| line.strip_prefix(label));
-        self.repository = value("Repository path: ").and_then(|path| JvmFolder::open(jcmd.target, path).ok());
+        self.repository = value("Repository path: ").and_then(|path| JvmFolder::open(jvm.target, path).ok());
         let depth = value("Stack depth: ").and_then(|depth| depth.parse::<u32>().ok());
         if let Some(depth) = depth.filter(|&depth| depth < STACK_DEPTH) {
             self.warn(&format!(

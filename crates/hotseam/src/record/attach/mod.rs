@@ -1,9 +1,9 @@
-//! Records a running JVM through `jcmd`.
+//! Records a running JVM through its attach socket.
 
+mod connection;
 mod exchange;
 mod guard;
 mod harvest;
-mod jcmd;
 mod list;
 mod process;
 mod recording;
@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
+use hotseam_agent::plan::Plan;
 
 pub use list::{RunningJvm, running_jvms};
 
@@ -22,8 +23,8 @@ use super::folder::RunFolder;
 use super::signals::CaughtSignals;
 use super::{Recorded, Sampling, class_path, settings, write_manifest};
 use crate::model::manifest::{MANIFEST_VERSION, Manifest, ProcessEntry, Role};
+use connection::Connection;
 use harvest::Harvest;
-use jcmd::Jcmd;
 use process::Process;
 use recording::{Ending, Recording};
 
@@ -45,15 +46,15 @@ pub struct Options {
 /// Records until the time is up, the JVM ends or a signal comes. A failure leaves no folder.
 pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
     process::ensure_visible()?;
-    let (target, launch) = guard::find_attachable(options.pid)?;
-    let jcmd = Jcmd::find(&target, launch.as_ref())?;
-    let shares_jfr = recording::any_is_running(&jcmd)?;
+    let target = guard::find_attachable(options.pid)?;
+    let jvm = Connection::open(&target)?;
+    let shares_jfr = recording::any_is_running(&jvm)?;
     let may_discard_code =
-        !shares_jfr && jcmd.jdk_version().is_some_and(|jdk| jdk <= LAST_JDK_TO_DISCARD_CODE);
+        !shares_jfr && jvm.jdk_version().is_some_and(|jdk| jdk <= LAST_JDK_TO_DISCARD_CODE);
 
     let mut signals = CaughtSignals::start().context("cannot catch signals")?;
     let folder = RunFolder::create(options.out.as_deref())?;
-    let mut harvest = match record_into(&folder, &jcmd, options, &mut signals, on_start) {
+    let mut harvest = match record_into(&folder, &jvm, options, !shares_jfr, &mut signals, on_start) {
         Ok(harvest) => harvest,
         Err(error) => {
             folder.discard();
@@ -89,8 +90,9 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
 
 fn record_into<'a>(
     folder: &'a RunFolder,
-    jcmd: &Jcmd,
+    jvm: &Connection,
     &Options { duration, sampling, .. }: &Options,
+    owns_jfr: bool,
     signals: &mut CaughtSignals,
     on_start: impl FnOnce(),
 ) -> Result<Harvest<'a>> {
@@ -98,16 +100,16 @@ fn record_into<'a>(
         &folder.settings(),
         &super::Options { no_jit_log: true, sampling, ..Default::default() },
     )?;
-    let mut recording = Recording::start(jcmd, &fs::read(folder.settings())?, duration)?;
+    let mut recording = Recording::start(jvm, &fs::read(folder.settings())?, duration)?;
     let start = Instant::now();
-    let mut harvest = Harvest::begin(folder.path(), jcmd);
-    let samples = sampling
-        .uses_sampler()
-        .then(|| sampler::start(jcmd, sampling, duration.saturating_sub(start.elapsed())));
+    let mut harvest = Harvest::begin(folder.path(), jvm);
+    let time_left = Some(duration.saturating_sub(start.elapsed()));
+    let plan = |samples| Plan { duration: time_left, owns_jfr, ..sampling.plan(samples, &recording.name()) };
+    let samples = sampling.uses_sampler().then(|| sampler::start(jvm, plan));
     let samples = samples
-        .and_then(|loaded| loaded.map_err(|cause| harvest.warn(&super::sampler::not_loaded(&cause))).ok());
+        .and_then(|loaded| loaded.map_err(|cause| harvest.warn(&super::sampler::not_loaded(cause))).ok());
     on_start();
-    let interrupted = wait(jcmd.target, duration.saturating_sub(start.elapsed()), signals);
+    let interrupted = wait(jvm.target, duration.saturating_sub(start.elapsed()), signals);
     match recording.stop()? {
         Ending::Stopped if interrupted => {
             harvest.warn("was recorded for less time than asked: hotseam was interrupted")

@@ -75,6 +75,14 @@ impl Process {
         Ok(maps_hotspot(&self.user.access(|| read(self.pid, "maps"))?))
     }
 
+    /// The path of a library that it has loaded, as it sees that.
+    pub fn library_ending_in(&self, end: &str) -> Option<String> {
+        let maps = self.user.access(|| read(self.pid, "maps")).ok()?;
+        let line =
+            maps.lines().map(|line| line.trim_end_matches(" (deleted)")).find(|line| line.ends_with(end))?;
+        Some(line[line.find('/')?..].into())
+    }
+
     pub fn launch(&self) -> Option<Launch> {
         self.user.access(|| Launch::of_process(self.pid))
     }

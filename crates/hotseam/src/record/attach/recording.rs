@@ -6,10 +6,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use hotseam_agent::attach_socket::gist;
 
 use super::POLL;
+use super::connection::Connection;
 use super::exchange::SharedFile;
-use super::jcmd::{Jcmd, gist};
 
 /// If hotseam is killed, JFR itself stops the recording this long after it was due to end.
 const SAFETY_MARGIN: Duration = Duration::from_secs(30);
@@ -19,13 +20,13 @@ const PATIENCE_TO_STOP: Duration = Duration::from_secs(120);
 const PATIENCE_TO_EXIT: Duration = Duration::from_secs(10);
 
 /// Whether the JVM is making a recording already. Fails if it cannot make one.
-pub fn any_is_running(jcmd: &Jcmd) -> Result<bool> {
-    let answer = jcmd.ask("JFR.check")?;
+pub fn any_is_running(jvm: &Connection) -> Result<bool> {
+    let answer = jvm.ask("JFR.check")?;
     ensure!(
         answer.contains("No available recordings") || answer.contains("name="),
         "process {} has no JFR, or has it switched off: it needs JDK 8u262 or later with the jdk.jfr module. \
          The JVM said: {}",
-        jcmd.target.pid,
+        jvm.target.pid,
         gist(&answer)
     );
     Ok(answer.contains("(running)"))
@@ -39,15 +40,15 @@ pub enum Ending {
 }
 
 pub struct Recording<'a> {
-    jcmd: &'a Jcmd<'a>,
+    jvm: &'a Connection<'a>,
     file: SharedFile,
 }
 
 impl<'a> Recording<'a> {
-    pub fn start(jcmd: &'a Jcmd<'a>, settings: &[u8], duration: Duration) -> Result<Self> {
-        let settings_file = SharedFile::create(jcmd.target, ".jfc")?;
+    pub fn start(jvm: &'a Connection<'a>, settings: &[u8], duration: Duration) -> Result<Self> {
+        let settings_file = SharedFile::create(jvm.target, ".jfc")?;
         settings_file.contents().write_all(settings).context("cannot hand the JFR settings to the JVM")?;
-        let mut recording = Self { jcmd, file: SharedFile::create(jcmd.target, ".jfr")? };
+        let mut recording = Self { jvm, file: SharedFile::create(jvm.target, ".jfr")? };
         let command = format!(
             "JFR.start name={} settings={} filename={} duration={}s dumponexit=true",
             recording.name(),
@@ -55,9 +56,9 @@ impl<'a> Recording<'a> {
             recording.file.path_for_jvm(),
             (duration + SAFETY_MARGIN).as_secs()
         );
-        match jcmd.ask(&command) {
+        match jvm.ask(&command) {
             Ok(answer) if answer.contains("Started recording") => Ok(recording),
-            Ok(answer) => bail!("process {} could not start a recording: {}", jcmd.target.pid, gist(&answer)),
+            Ok(answer) => bail!("process {} could not start a recording: {}", jvm.target.pid, gist(&answer)),
             // The command may have arrived all the same.
             Err(error) => match recording.stop() {
                 Ok(_) => Err(error),
@@ -69,12 +70,12 @@ impl<'a> Recording<'a> {
     pub fn stop(&mut self) -> Result<Ending> {
         let Err(cause) = self.ask_to_stop() else { return Ok(Ending::Stopped) };
         let name = self.name();
-        if self.jcmd.ask("JFR.check").is_ok_and(|answer| !answer.contains(&name)) {
+        if self.jvm.ask("JFR.check").is_ok_and(|answer| !answer.contains(&name)) {
             return Ok(Ending::AlreadyStopped);
         }
         let start = Instant::now();
         while start.elapsed() < PATIENCE_TO_EXIT {
-            if self.jcmd.target.has_ended() {
+            if self.jvm.target.has_ended() {
                 return Ok(Ending::JvmEnded);
             }
             thread::sleep(POLL);
@@ -93,12 +94,12 @@ impl<'a> Recording<'a> {
     }
 
     fn ask_to_stop(&self) -> Result<()> {
-        let answer = self.jcmd.ask_within(PATIENCE_TO_STOP, &format!("JFR.stop name={}", self.name()))?;
+        let answer = self.jvm.ask_within(PATIENCE_TO_STOP, &format!("JFR.stop name={}", self.name()))?;
         ensure!(answer.contains("Stopped recording"), gist(&answer));
         Ok(())
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         self.file.stem()
     }
 }

@@ -1,28 +1,30 @@
-//! Loads the stack sampler into a running JVM.
+//! Loads the agent into a running JVM.
 
 use std::io::Write;
-use std::time::Duration;
 
 use anyhow::Result;
+use hotseam_agent::plan::Plan;
 
+use super::connection::Connection;
 use super::exchange::SharedFile;
-use super::jcmd::{Jcmd, UNKNOWN_COMMAND};
-use crate::record::sampler::{self, LIBRARY, Sampling};
-use crate::record::socket;
+use crate::record::libraries::{AGENT, fingerprint};
+use crate::record::sampler;
 
-/// Returns the file that the sampler writes. Dropping it stops the sampler, as does the end of the time.
-pub fn start(jcmd: &Jcmd, sampling: Sampling, duration: Duration) -> Result<SharedFile> {
-    let (library, samples) =
-        (SharedFile::create(jcmd.target, ".so")?, SharedFile::create(jcmd.target, ".txt")?);
-    library.contents().write_all(LIBRARY)?;
-    let options = sampling.agent_options(duration, None, &samples.path_for_jvm());
-    let answer = jcmd.ask(&format!("JVMTI.agent_load {} {options}", library.path_for_jvm()))?;
-    if answer.contains(UNKNOWN_COMMAND) {
-        // JDK 8 lacks the command. By now jcmd has made it open its socket.
-        let socket = jcmd.target.reach(&socket::path_of(jcmd.target.inner_pid).to_string_lossy());
-        jcmd.target.user.access(|| sampler::load(&socket, &library.path_for_jvm(), &options))?;
-    } else {
-        sampler::ensure_loaded(&answer)?;
+/// Returns the file that the sampler writes. Dropping it stops the sampler, as does the end of the plan's duration.
+pub fn start(jvm: &Connection, plan_for: impl FnOnce(String) -> Plan) -> Result<SharedFile> {
+    let (samples, plan) = (SharedFile::create(jvm.target, ".txt")?, SharedFile::create(jvm.target, ".plan")?);
+    plan.contents().write_all(plan_for(samples.path_for_jvm()).to_text().as_bytes())?;
+    let load =
+        |library: &str| sampler::ensure_loaded(&jvm.operate(sampler::load(library, &plan.path_for_jvm()))?);
+    // A JVM never unloads a library, but knows it again by its path, also once the file is gone.
+    let name_end = format!("{}.so", fingerprint(AGENT));
+    match jvm.target.library_ending_in(&name_end) {
+        Some(loaded) => load(&loaded)?,
+        None => {
+            let library = SharedFile::create(jvm.target, &format!("-{name_end}"))?;
+            library.contents().write_all(AGENT)?;
+            load(&library.path_for_jvm())?;
+        }
     }
     Ok(samples)
 }

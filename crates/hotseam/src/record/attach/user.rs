@@ -1,10 +1,9 @@
 //! The user that a JVM runs as.
 //!
-//! Root does all that concerns another user's JVM as that user. Otherwise the JVM could name a `jcmd` or a
-//! file for root to run or read; and in a container root may not even look at the process.
+//! Root does all that concerns another user's JVM as that user. Otherwise the JVM could name a file
+//! for root to read or write; and in a container root may not even look at the process.
 
-use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::io;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct User {
@@ -42,10 +41,22 @@ impl User {
         self
     }
 
-    /// Makes the command run as this user, who could read our environment if it were passed on.
-    pub fn own(self, command: &mut Command) {
-        if self != Self::current() {
-            command.uid(self.uid).gid(self.gid).env_clear();
+    /// Does `work` as this user altogether, which JDK 8 asks of whoever connects to it.
+    pub fn act<T: Send>(self, work: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+        if self == Self::current() {
+            return work();
         }
+        // Linux keeps the ids for each thread, and this one ends with the work.
+        let as_user = || {
+            #[cfg(target_os = "linux")]
+            {
+                rustix::thread::set_thread_gid(rustix::process::Gid::from_raw(self.gid))?;
+                rustix::thread::set_thread_uid(rustix::process::Uid::from_raw(self.uid))?;
+            }
+            work()
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(as_user).join().unwrap_or_else(|_| Err(io::ErrorKind::Other.into()))
+        })
     }
 }

@@ -7,14 +7,17 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use hotseam_agent::attach_socket::{self, PATIENCE};
 
 use super::jit_log::JitLog;
 use crate::record::folder::RunFolder;
 use crate::record::launch::Launch;
 use crate::record::liveness::is_running;
-use crate::record::{leftovers, socket};
+use crate::record::plan::RECORDING_NAME;
+use crate::record::{leftovers, setup};
 
 const RETRY: Duration = Duration::from_millis(100);
+const TIME_TO_START_JFR: Duration = Duration::from_secs(2);
 
 pub struct Jvm {
     folder: RunFolder,
@@ -124,10 +127,13 @@ impl Jvm {
         self.stopping = Some(thread::spawn(move || {
             // A JVM that is starting has no recording to stop yet.
             let start = Instant::now();
-            while socket::records_into(pid, folder.path()) {
-                match stop_recording(&folder, pid, launch.as_ref()) {
-                    Err(_) if start.elapsed() < socket::PATIENCE => thread::sleep(RETRY),
-                    outcome => return outcome,
+            while is_running(pid) && setup::records_into(pid, &folder) {
+                // Any command of JFR's would set it up in a JVM that does without.
+                let has_jfr = !leftovers::repositories(&folder, pid, launch.as_ref()).is_empty();
+                match has_jfr.then(|| stop_recording(&folder, pid, launch.as_ref())) {
+                    None if start.elapsed() < TIME_TO_START_JFR => thread::sleep(RETRY),
+                    Some(Err(_)) if start.elapsed() < PATIENCE => thread::sleep(RETRY),
+                    outcome => return outcome.unwrap_or(Ok(())),
                 }
             }
             Ok(())
@@ -164,10 +170,10 @@ fn stop_recording(folder: &RunFolder, pid: u32, launch: Option<&Launch>) -> Resu
         Some(folder.kept_chunk(pid, number)).filter(|link| fs::hard_link(chunk, link).is_ok())
     };
     let links = Vec::from_iter(chunks.iter().enumerate().filter_map(link));
-    let said = socket::command(pid, "JFR.stop name=hotseam");
+    let command = |line: &str| attach_socket::command(&attach_socket::path_of(pid), line);
+    let said = command(&format!("JFR.stop name={RECORDING_NAME}"));
     let has_stopped = said.as_ref().is_ok_and(|said| said.contains("Stopped recording"))
-        || socket::command(pid, "JFR.check")
-            .is_ok_and(|said| !chunks.is_empty() && !said.contains("(running)"));
+        || command("JFR.check").is_ok_and(|said| !chunks.is_empty() && !said.contains("(running)"));
     let is_copied = !has_stopped || length(&copies) >= length(&links);
     if is_copied { &links } else { &copies }.iter().for_each(|file| _ = fs::remove_file(file));
     ensure!(has_stopped, "the JVM said: {}", said?);

@@ -112,7 +112,7 @@ impl Limits {
 
     fn give_up(&mut self, why: &str) {
         if !std::mem::replace(&mut self.has_given_up, true) {
-            let _ = fs::remove_file(self.folder.marker());
+            let _ = fs::remove_file(self.folder.plan());
             self.warn("recording stopped", &format!("{why}: the program ran on, and nothing later is known"));
         }
     }

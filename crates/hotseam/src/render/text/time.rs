@@ -1,6 +1,6 @@
 //! The opening of a report: how the working time divides into states, and its hot spots.
 
-use super::page::{BOLD, DIM, PLAIN, Page};
+use super::page::{ALERT, BOLD, DIM, PLAIN, Page};
 use crate::analysis::facts::time::{HotSpot, TimeAccount};
 use crate::analysis::wording::{call_path, duration, percent};
 use crate::model::{Location, TimeBasis};
@@ -18,6 +18,10 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
         TimeBasis::CpuSamples => " at least: the recording does not see waiting",
     };
     let elapsed = time.elapsed_s.map(|elapsed| format!("{} elapsed. ", seconds(elapsed))).unwrap_or_default();
+    if !time.recorder_notes.is_empty() {
+        page.heading("Recording was costly");
+    }
+    time.recorder_notes.iter().for_each(|note| page.paragraph(ALERT, "", note));
     page.heading("Time");
     page.paragraph(PLAIN, "", &format!("{elapsed}Threads worked for {}{basis}.", seconds(time.working_s)));
     for part in time.states.iter().filter(|part| part.share >= LEAST_SHOWN) {

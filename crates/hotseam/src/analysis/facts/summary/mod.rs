@@ -11,6 +11,7 @@ use crate::analysis::Amount;
 use crate::analysis::facts::jit::{Joined, Tier, TierCounts, execution_metric};
 use crate::analysis::wording::grouped;
 use crate::model::digest::ProcessDigest;
+use crate::model::secrets::masked;
 use crate::model::{Basis, EventKind, Execution, OrderedMap, Set};
 
 #[derive(Serialize)]
@@ -113,7 +114,7 @@ pub fn describe(joined: &Joined) -> ProcessDigest {
         pid: process.identity.pid,
         is_jvm: process.is_jvm(),
         jvm_version: process.jvm.version.clone(),
-        program: main_class.map(String::from).or(process.program.clone()),
+        program: main_class.or(process.program.as_deref()).map(|name| masked(name).into()),
         has_jit_log: joined.facts.has_log,
         period_ns: joined.series.and_then(|series| series.period_ns),
         recorded_seconds: process.span().map(|(start, end)| (end - start) as f64 / 1e9),

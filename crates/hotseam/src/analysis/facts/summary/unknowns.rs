@@ -18,6 +18,11 @@ fn runs(joined: &Joined, package: &str) -> bool {
     joined.contexts.frames.iter().any(|frame| joined.name(frame.function).starts_with(package))
 }
 
+fn is_much_before_jfr(joined: &Joined) -> bool {
+    let recorded = joined.process.recorded();
+    joined.process.before_jfr.is_some_and(|early| recorded.within(early) > recorded.length() / 3.0)
+}
+
 /// Whether a JVM's input has the gap, what is unknown then, and how to record it.
 type Gap = (fn(&Joined) -> bool, &'static str, &'static str);
 
@@ -30,6 +35,11 @@ const GAPS: &[Gap] = &[
         |joined| joined.process.account.is_some_and(|account| account.at_safepoints > 1.0 / 3.0),
         "The exact place of over a third of the time. It went to the JVM's own routines, such as array copies, and shows where the JVM can next pause the thread (a safepoint), which can be in the code that ran just after.",
         "Record with async-profiler or perf, which see inside those routines.",
+    ),
+    (
+        is_much_before_jfr,
+        "The exact place of over a third of the time, and how it was compiled. JFR starts about half a second into a JVM's life. Before that, a thread is seen only where the JVM can pause it (a safepoint).",
+        "Record a longer run.",
     ),
     (
         |joined| !joined.facts.unjoined.is_empty(),
@@ -47,7 +57,7 @@ const GAPS: &[Gap] = &[
         "Record with `hotseam run --engine spark -- …`, or pass its event log too.",
     ),
     (
-        |joined| joined.series.is_none(),
+        |joined| joined.series.is_none() && joined.process.before_jfr.is_none(),
         "What anything cost: there are no execution samples.",
         "Pass the recording of the same process too, or record a longer run with `hotseam run -- java …`.",
     ),

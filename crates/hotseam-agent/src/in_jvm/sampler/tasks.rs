@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::add_line;
+use super::add_line;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 /// With many threads the interval grows to this many times what a reading takes.
@@ -21,10 +21,13 @@ pub struct Tasks {
 
 impl Tasks {
     pub fn read_if_due(&mut self, text: &mut Vec<u8>) {
-        let start = Instant::now();
-        if self.due.is_some_and(|due| start < due) {
-            return;
+        if self.due.is_none_or(|due| Instant::now() >= due) {
+            self.read(text);
         }
+    }
+
+    pub fn read(&mut self, text: &mut Vec<u8>) {
+        let start = Instant::now();
         let before = std::mem::take(&mut self.last_schedstat);
         for task in fs::read_dir("/proc/self/task").into_iter().flatten().flatten() {
             let (id, path) = (task.file_name().to_string_lossy().into_owned(), task.path());

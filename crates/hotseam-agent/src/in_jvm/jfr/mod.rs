@@ -1,0 +1,158 @@
+//! Starts JFR in a JVM that is already running, at a moment when the program can afford it.
+
+mod leak_sampling;
+pub mod time_zone;
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+pub use self::leak_sampling::LeakSampling;
+use super::agent::Agent;
+use super::jvm::{Event, Java, Jni, without_panic};
+use crate::commands::Listener;
+use crate::plan::Plan;
+
+/// About how often JFR stops all threads in order to start and to end.
+const SAFEPOINTS_OF_JFR: u32 = 10;
+/// What those may cost the program: this much, and one part in so many of its time so far.
+const FIXED_ALLOWANCE: Duration = Duration::from_millis(200);
+const AGE_TO_ALLOWANCE: u32 = 20;
+
+/// The `jfr` lines of the file of thread samples.
+#[derive(Clone, PartialEq)]
+pub enum Status {
+    Started,
+    /// Until safepoints are quick, or the program has run long enough.
+    PutOff,
+    /// JFR would call it many times.
+    SecurityManager,
+    Failed(String),
+}
+
+impl Status {
+    pub fn fields(&self) -> Vec<&[u8]> {
+        match self {
+            Self::Started => vec![b"started"],
+            Self::PutOff => vec![b"put-off"],
+            Self::SecurityManager => vec![b"security-manager"],
+            Self::Failed(cause) => vec![b"failed", cause.as_bytes()],
+        }
+    }
+}
+
+pub struct Starter {
+    agent: &'static Agent,
+    /// Tells the helper thread to start JFR.
+    go: Option<Sender<()>>,
+    outcome: Receiver<Status>,
+    status: Option<Status>,
+    reported: Option<Status>,
+}
+
+impl Starter {
+    /// Commands take a while, so they are sent by a helper thread that the JVM does not know.
+    pub fn new(agent: &'static Agent, plan: &Plan) -> Self {
+        let ((go, is_due), (report, outcome)) = (mpsc::channel(), mpsc::channel());
+        if plan.jfr_start.is_none() {
+            return Self {
+                agent,
+                go: None,
+                outcome,
+                status: Some(Status::Started),
+                reported: Some(Status::Started),
+            };
+        }
+        let plan = plan.clone();
+        let send_commands =
+            move || {
+                let jvm = Listener::of(std::process::id()).inspect(|jvm| jvm.add_compiler_directives(&plan));
+                is_due.recv().ok()?;
+                let started = jvm.and_then(|jvm| {
+                    if !jvm.records_already() {
+                        claim_emergency_dump();
+                    }
+                    jvm.start_jfr(&plan)
+                });
+                report
+                    .send(started.map_or_else(
+                        |cause| Some(Status::Failed(cause)),
+                        |has| has.then_some(Status::Started),
+                    )?)
+                    .ok()
+            };
+        let _ = thread::Builder::new().name("hotseam helper".into()).spawn(|| without_panic(send_commands));
+        Self { agent, go: Some(go), outcome, status: None, reported: None }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.status == Some(Status::Started)
+    }
+
+    pub fn start_and_wait(&mut self, jni: &Jni) {
+        self.start(jni);
+        let outcome = self.outcome.recv().ok();
+        self.end_start(outcome);
+    }
+
+    /// Takes the next step if it is due. Gives the status when that has changed.
+    pub fn advance(
+        &mut self,
+        java: &Java,
+        jni: &Jni,
+        age: Duration,
+        cost_of_a_safepoint: Duration,
+    ) -> Option<Status> {
+        if self.go.is_none() {
+            if let Ok(outcome) = self.outcome.try_recv() {
+                self.end_start(Some(outcome));
+            }
+        } else if cost_of_a_safepoint * SAFEPOINTS_OF_JFR > FIXED_ALLOWANCE + age / AGE_TO_ALLOWANCE {
+            self.status = Some(Status::PutOff);
+        } else if java.has_own_security_manager(jni) {
+            (self.go, self.status) = (None, Some(Status::SecurityManager));
+        } else {
+            self.start(jni);
+        }
+        let is_new = self.reported != self.status;
+        self.reported.clone_from(&self.status);
+        self.status.clone().filter(|_| is_new)
+    }
+
+    fn start(&mut self, jni: &Jni) {
+        if time_zone::define_clock(jni) {
+            self.agent.jvmti.switch(Event::ClassFile, true);
+        }
+        self.go.take().inspect(|go| _ = go.send(()));
+    }
+
+    fn end_start(&mut self, outcome: Option<Status>) {
+        // While it is on, the JVM loads classes more slowly.
+        self.agent.jvmti.switch(Event::ClassFile, false);
+        self.status = outcome;
+    }
+}
+
+impl Drop for Starter {
+    fn drop(&mut self) {
+        OWNS_EMERGENCY_DUMP.store(false, SeqCst);
+        self.agent.jvmti.switch(Event::ClassFile, false);
+    }
+}
+
+static OWNS_EMERGENCY_DUMP: AtomicBool = AtomicBool::new(false);
+
+/// Says that the only recording is hotseam's.
+pub fn claim_emergency_dump() {
+    OWNS_EMERGENCY_DUMP.store(true, SeqCst);
+}
+
+/// A JVM that ends while it records, as by `Runtime.halt`, may copy JFR's chunks into its working folder. hotseam reads the originals.
+pub fn remove_emergency_dump() {
+    if OWNS_EMERGENCY_DUMP.load(SeqCst) {
+        for name in crate::commands::emergency_dumps(std::process::id()) {
+            let _ = std::fs::remove_file(name);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The few methods of the JDK that the agent calls.
+//!
+//! Classes come from the boot loader, since `FindClass` would ask the program's class loader. None of the methods asks
+//! the program's `SecurityManager`, but for JFR's.
+
+use std::ffi::CStr;
+use std::ptr::{null, null_mut};
+
+use super::jni::{Global, Jni, Local, Ref};
+use super::jvmti::Jvmti;
+use super::stack::Method;
+use super::sys::{self, jvalue};
+
+/// A method's name and descriptor.
+type Signature = (&'static CStr, &'static CStr);
+
+/// Up to here `getProtectionDomain` asks the `SecurityManager`, and the native method behind it does not.
+const LAST_JDK_WITH_SECURITY_MANAGER: i32 = 23;
+
+pub struct Java {
+    jdk: i32,
+    class_class: Global,
+    thread_class: Global,
+    /// A `jmethodID`, which any thread may use.
+    get_id: usize,
+}
+
+fn object(reference: Ref) -> jvalue {
+    jvalue { l: reference.raw() }
+}
+
+fn method_of(jni: &Jni, class: Ref, (name, descriptor): Signature) -> Option<sys::jmethodID> {
+    // SAFETY: callers pass a class.
+    jni.unless_thrown(unsafe { call!(jni.env, GetMethodID, class.raw(), name.as_ptr(), descriptor.as_ptr()) })
+}
+
+/// # Safety
+/// The method returns an object, and takes these arguments.
+unsafe fn get<'j>(
+    jni: &'j Jni,
+    target: Ref,
+    signature: Signature,
+    arguments: &[jvalue],
+) -> Option<Local<'j>> {
+    let method = method_of(jni, jni.class_of(target)?.borrow(), signature)?;
+    // SAFETY: as the caller promises.
+    unsafe {
+        jni.own(jni.unless_thrown(call!(
+            jni.env,
+            CallObjectMethodA,
+            target.raw(),
+            method,
+            arguments.as_ptr()
+        ))?)
+    }
+}
+
+/// # Safety
+/// As for [`get`], with a class.
+unsafe fn get_static<'j>(
+    jni: &'j Jni,
+    class: Ref,
+    (name, descriptor): Signature,
+    arguments: &[jvalue],
+) -> Option<Local<'j>> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let method = jni.unless_thrown(call!(
+            jni.env,
+            GetStaticMethodID,
+            class.raw(),
+            name.as_ptr(),
+            descriptor.as_ptr()
+        ))?;
+        jni.own(jni.unless_thrown(call!(
+            jni.env,
+            CallStaticObjectMethodA,
+            class.raw(),
+            method,
+            arguments.as_ptr()
+        ))?)
+    }
+}
+
+fn get_long(jni: &Jni, target: Ref, name: &'static CStr) -> Option<i64> {
+    let method = method_of(jni, jni.class_of(target)?.borrow(), (name, c"()J"))?;
+    // SAFETY: the method takes nothing, and returns a long.
+    jni.unless_thrown(unsafe { call!(jni.env, CallLongMethodA, target.raw(), method, null()) })
+}
+
+fn boot_class<'j>(jni: &'j Jni, class_class: Ref, name: &CStr) -> Option<Local<'j>> {
+    const FOR_NAME: Signature =
+        (c"forName", c"(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    let name = jni.string(name)?;
+    // SAFETY: the arguments fit the descriptor.
+    unsafe {
+        get_static(
+            jni,
+            class_class,
+            FOR_NAME,
+            &[object(name.borrow()), jvalue { z: 0 }, jvalue { l: null_mut() }],
+        )
+    }
+}
+
+impl Java {
+    pub fn new(jvmti: Jvmti, jni: &Jni) -> Option<Self> {
+        let class_class = jni.class_of(jni.class_of(jni.string(c"")?.borrow())?.borrow())?;
+        let thread_class = boot_class(jni, class_class.borrow(), c"java.lang.Thread")?;
+        Some(Self {
+            jdk: jvmti.jdk(),
+            get_id: method_of(jni, thread_class.borrow(), (c"getId", c"()J"))? as usize,
+            class_class: jni.keep(class_class.borrow())?,
+            thread_class: jni.keep(thread_class.borrow())?,
+        })
+    }
+
+    /// Calls a static method that takes nothing and returns an object.
+    fn instance_from<'j>(&self, jni: &'j Jni, class: &CStr, getter: Signature) -> Option<Local<'j>> {
+        // SAFETY: callers pass such a method.
+        unsafe { get_static(jni, boot_class(jni, self.class_class.borrow(), class)?.borrow(), getter, &[]) }
+    }
+
+    /// `None` for a thread that is still being made.
+    pub fn thread_id(&self, jni: &Jni, thread: Ref) -> Option<i64> {
+        let (class, method) = (self.thread_class.borrow(), self.get_id as sys::jmethodID);
+        jni.is_instance(thread, class).then_some(())?;
+        // SAFETY: it is a thread, and the method takes nothing. A subclass's own `getId` is passed over.
+        let id =
+            unsafe { call!(jni.env, CallNonvirtualLongMethodA, thread.raw(), class.raw(), method, null()) };
+        jni.unless_thrown(id).filter(|&id| id > 0)
+    }
+
+    /// The path that the method's class was loaded from.
+    pub fn code_source(&self, jni: &Jni, method: &Method) -> Option<Vec<u8>> {
+        let may_ask = self.jdk <= LAST_JDK_WITH_SECURITY_MANAGER;
+        let name = if may_ask { c"getProtectionDomain0" } else { c"getProtectionDomain" };
+        // SAFETY: the methods take nothing, and the last returns a `String`. No subclass can override any of them.
+        unsafe {
+            let domain = get(jni, method.class.borrow(), (name, c"()Ljava/security/ProtectionDomain;"), &[])?;
+            let source = get(jni, domain.borrow(), (c"getCodeSource", c"()Ljava/security/CodeSource;"), &[])?;
+            let url = get(jni, source.borrow(), (c"getLocation", c"()Ljava/net/URL;"), &[])?;
+            jni.text_of(get(jni, url.borrow(), (c"getPath", c"()Ljava/lang/String;"), &[])?.borrow())
+        }
+    }
+
+    /// The bytes in use, and the most that the heap may hold.
+    pub fn heap(&self, jni: &Jni) -> Option<(i64, i64)> {
+        let runtime =
+            self.instance_from(jni, c"java.lang.Runtime", (c"getRuntime", c"()Ljava/lang/Runtime;"))?;
+        let [free, total, most] =
+            [c"freeMemory", c"totalMemory", c"maxMemory"].map(|name| get_long(jni, runtime.borrow(), name));
+        Some((total? - free?, most?))
+    }
+
+    /// Whether the program has installed a `SecurityManager` with code of its own.
+    pub fn has_own_security_manager(&self, jni: &Jni) -> bool {
+        const GETTER: Signature = (c"getSecurityManager", c"()Ljava/lang/SecurityManager;");
+        let is_own = || {
+            let class = jni.class_of(self.instance_from(jni, c"java.lang.System", GETTER)?.borrow())?;
+            let stock = boot_class(jni, self.class_class.borrow(), c"java.lang.SecurityManager")?;
+            Some(!jni.is_same(class.borrow(), stock.borrow()))
+        };
+        is_own() == Some(true)
+    }
+
+    /// Switches an event on or off in the running JFR recording of that name.
+    pub fn switch_jfr_event(&self, jni: &Jni, recording: &str, event: &CStr, on: bool) -> Option<()> {
+        const GETTER: Signature = (c"getFlightRecorder", c"()Ljdk/jfr/FlightRecorder;");
+        let switch =
+            (if on { c"enable" } else { c"disable" }, c"(Ljava/lang/String;)Ljdk/jfr/EventSettings;");
+        let (recorder, event) =
+            (self.instance_from(jni, c"jdk.jfr.FlightRecorder", GETTER)?, jni.string(event)?);
+        // SAFETY: the arguments fit the descriptors, and `getName` returns a `String`.
+        unsafe {
+            let list = get(jni, recorder.borrow(), (c"getRecordings", c"()Ljava/util/List;"), &[])?;
+            let is_ours = |one: &Local| {
+                let name = get(jni, one.borrow(), (c"getName", c"()Ljava/lang/String;"), &[]);
+                name.and_then(|name| jni.text_of(name.borrow()))
+                    .is_some_and(|name| name == recording.as_bytes())
+            };
+            // Past the end of the list, `get` throws.
+            let item = |i| get(jni, list.borrow(), (c"get", c"(I)Ljava/lang/Object;"), &[jvalue { i }]);
+            let ours = (0..).map_while(item).find(is_ours)?;
+            get(jni, ours.borrow(), switch, &[object(event.borrow())]).map(drop)
+        }
+    }
+}

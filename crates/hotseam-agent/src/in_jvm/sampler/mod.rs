@@ -1,0 +1,127 @@
+//! Notes, some fifty times a second, what each thread is doing. docs/formats.md describes the file that it writes.
+
+mod output;
+mod pace;
+pub mod platform_threads;
+mod stacks;
+mod tasks;
+mod ticks;
+pub mod virtual_threads;
+
+use std::io::Write;
+use std::time::{Duration, SystemTime};
+
+use self::output::Output;
+use self::pace::Pace;
+use self::tasks::Tasks;
+use self::ticks::Ticks;
+use super::agent::Started;
+use super::jfr::Status;
+use super::jvm::{Jni, Jvmti};
+use super::pauses::Pause;
+use crate::plan::{Plan, path_for};
+
+pub struct Sampler<'j> {
+    ticks: Ticks<'j>,
+    tasks: Tasks,
+    pace: Pace,
+    file: Output,
+    /// What each part of the file begins with.
+    header: Vec<u8>,
+    /// What is not yet in the file.
+    text: Vec<u8>,
+}
+
+impl<'j> Sampler<'j> {
+    pub fn new(jvmti: Jvmti, started: &'j Started, jni: &'j Jni, plan: &Plan) -> Option<Self> {
+        let (pid, mut header) = (std::process::id(), Vec::new());
+        let began = nanoseconds(SystemTime::now());
+        // The arguments that follow the main class may hold secrets.
+        let command = jvmti.system_property(c"sun.java.command").unwrap_or_default();
+        let program = command.split(|&byte| byte == b' ').next()?;
+        add_line(
+            &mut header,
+            format_args!("hotseam-threads\t1\t{pid}\t{}\t{began}", jvmti.cores()?),
+            &[program],
+        );
+        Some(Self {
+            ticks: Ticks::new(jvmti, started, jni),
+            tasks: Tasks::default(),
+            pace: Pace::new(plan.interval),
+            file: Output::open(&path_for(pid, &plan.samples), plan.part_bytes)?,
+            text: header.clone(),
+            header,
+        })
+    }
+
+    /// Returns the time to wait for the next tick. `None` once the file is removed or full.
+    pub fn tick(&mut self) -> Option<Duration> {
+        let cost = self.ticks.tick(self.pace.can_afford_stacks(), &mut self.text)?;
+        self.add_tick(cost.lost);
+        self.tasks.read_if_due(&mut self.text);
+        let pause = self.pace.pause_after(cost);
+        if self.file.write(&std::mem::take(&mut self.text))? {
+            // Each part can be read alone, and begins where the last one ended.
+            self.ticks.forget_what_was_written();
+            (self.tasks, self.text) = (Tasks::default(), self.header.clone());
+            return Some(Duration::ZERO);
+        }
+        Some(pause)
+    }
+
+    /// The threads are ending by now, so what each was last seen to do stands for the last moments too.
+    pub fn finish(mut self) -> Option<()> {
+        self.add_tick(Duration::ZERO);
+        self.tasks.read(&mut self.text);
+        self.file.write(&self.text).map(drop)
+    }
+
+    fn add_tick(&mut self, lost: Duration) {
+        add_line(
+            &mut self.text,
+            format_args!("tick\t{}\t{}", nanoseconds(SystemTime::now()), lost.as_nanos()),
+            &[],
+        );
+    }
+
+    pub fn note_pauses(&mut self, pauses: &[Pause]) {
+        for pause in pauses {
+            add_line(
+                &mut self.text,
+                format_args!("pause\t{}\t{}", nanoseconds(pause.start), pause.length.as_nanos()),
+                &[],
+            );
+        }
+    }
+
+    pub fn note_jfr(&mut self, status: &Status) {
+        for text in [&mut self.text, &mut self.header] {
+            add_line(text, format_args!("jfr"), &status.fields());
+        }
+    }
+
+    pub fn cost_of_a_safepoint(&self) -> Duration {
+        self.pace.cost_of_a_safepoint()
+    }
+}
+
+fn nanoseconds(time: SystemTime) -> u128 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos()
+}
+
+/// Adds one line of fields. A name may hold any character, so those that separate become spaces.
+pub fn add_line(text: &mut Vec<u8>, numbers: std::fmt::Arguments, names: &[&[u8]]) {
+    let _ = text.write_fmt(numbers);
+    for name in names {
+        text.push(b'\t');
+        text.extend(name.iter().map(|&byte| if byte.is_ascii_control() { b' ' } else { byte }));
+    }
+    text.push(b'\n');
+}
+
+/// SplitMix64: consecutive numbers give unrelated ones.
+fn scrambled(number: u64) -> u64 {
+    let mix = |bits: u64, shift: u32, factor: u64| (bits ^ bits >> shift).wrapping_mul(factor);
+    let bits = mix(number.wrapping_mul(0x9e37_79b9_7f4a_7c15), 30, 0xbf58_476d_1ce4_e5b9);
+    mix(mix(bits, 27, 0x94d0_49bb_1331_11eb), 31, 1)
+}

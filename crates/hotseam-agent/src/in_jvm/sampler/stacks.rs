@@ -1,0 +1,106 @@
+//! Numbers each stack, and writes each method and each node of the tree of stacks once.
+
+use std::collections::HashMap;
+
+use super::super::class_file::{Pool, called_constant};
+use super::super::jvm::{Frame, Java, Jni, Jvmti, Line, Method, MethodId, Stack};
+use super::add_line;
+
+pub const DEPTH: usize = 512;
+/// Bounds the memory. Past it the tables start afresh, and what is seen again is written again.
+const MOST_NODES: usize = 1 << 18;
+
+pub struct Stacks<'j> {
+    jvmti: Jvmti,
+    java: &'j Java,
+    jni: &'j Jni,
+    methods: HashMap<MethodId, (u32, Vec<Line>)>,
+    callees: HashMap<Frame, Option<u32>>,
+    /// By parent, method and line.
+    nodes: HashMap<(u32, u32, i32), u32>,
+    methods_written: u32,
+    nodes_written: u32,
+}
+
+impl<'j> Stacks<'j> {
+    pub fn new(jvmti: Jvmti, java: &'j Java, jni: &'j Jni) -> Self {
+        let (methods, callees, nodes) = Default::default();
+        Self { jvmti, java, jni, methods, callees, nodes, methods_written: 0, nodes_written: 0 }
+    }
+
+    /// Node 0 is the root, and method 0 stands for frames that are missing. `None` if a collection came before the
+    /// stack's new methods could be looked up.
+    pub fn node_of(&mut self, stack: &Stack, runs_java: bool, text: &mut Vec<u8>) -> Option<u32> {
+        if self.nodes.len() > MOST_NODES {
+            (self.methods, self.callees, self.nodes) = Default::default();
+        }
+        let frames = stack.frames();
+        let top = frames.first().filter(|_| runs_java);
+        // All at once, since looking at them takes much longer.
+        let mut new = HashMap::new();
+        for (depth, frame) in frames.iter().enumerate() {
+            let is_new_call = Some(frame) == top && !self.callees.contains_key(frame);
+            if (is_new_call || !self.methods.contains_key(&frame.method)) && !new.contains_key(&frame.method)
+            {
+                new.insert(frame.method, stack.method_at(self.jvmti, self.jni, depth)?);
+            }
+        }
+        let mut node = if frames.len() == DEPTH { self.child(0, 0, 0, text) } else { 0 };
+        for frame in frames.iter().rev() {
+            let (method, line) = self.place(*frame, new.get(&frame.method), text).unwrap_or_default();
+            node = self.child(node, method, line, text);
+        }
+        let callee = top.and_then(|&top| self.callee(top, new.get(&top.method), text));
+        Some(callee.map_or(node, |method| self.child(node, method, 0, text)))
+    }
+
+    fn child(&mut self, parent: u32, method: u32, line: i32, text: &mut Vec<u8>) -> u32 {
+        *self.nodes.entry((parent, method, line)).or_insert_with(|| {
+            add_line(text, format_args!("node\t{parent}\t{method}\t{line}"), &[]);
+            self.nodes_written += 1;
+            self.nodes_written
+        })
+    }
+
+    fn write_method(&mut self, names: &[&[u8]], text: &mut Vec<u8>) -> u32 {
+        add_line(text, format_args!("method"), names);
+        self.methods_written += 1;
+        self.methods_written
+    }
+
+    fn place(&mut self, frame: Frame, new: Option<&Method>, text: &mut Vec<u8>) -> Option<(u32, i32)> {
+        if let Some(method) = new.filter(|_| !self.methods.contains_key(&frame.method)) {
+            let (class, [name, descriptor]) = (method.class_name()?, method.name_and_descriptor()?);
+            let (file, source) =
+                (method.source_file().unwrap_or_default(), self.java.code_source(self.jni, method));
+            let jar = source.as_deref().map(jar_name).unwrap_or_default();
+            let size = method.bytecodes().map_or(String::new(), |code| code.len().to_string());
+            let number = self.write_method(&[&class, &name, &descriptor, &file, jar, size.as_bytes()], text);
+            self.methods.insert(frame.method, (number, method.lines().unwrap_or_default()));
+        }
+        let (number, lines) = self.methods.get(&frame.method)?;
+        let line = lines.iter().filter(|line| line.start <= frame.location).max_by_key(|line| line.start);
+        Some((*number, line.map_or(0, |line| line.number)))
+    }
+
+    /// Compiled code often stops for a sample only as it returns, when its own frame is gone. Its caller is then on
+    /// top, at the call, and the time belongs to the method that it called.
+    fn callee(&mut self, top: Frame, new: Option<&Method>, text: &mut Vec<u8>) -> Option<u32> {
+        if let Some(&known) = self.callees.get(&top) {
+            return known;
+        }
+        let number = new.and_then(|method| {
+            let constant = called_constant(&method.bytecodes()?, top.location.try_into().ok()?)?;
+            let (count, bytes) = method.constant_pool()?;
+            Some(self.write_method(&Pool::read(count, &bytes)?.method(constant)?, text))
+        });
+        self.callees.insert(top, number);
+        number
+    }
+}
+
+/// The last part of the path, or `/` for a folder.
+fn jar_name(path: &[u8]) -> &[u8] {
+    let name = path.strip_suffix(b"!/").unwrap_or(path).rsplit(|&byte| byte == b'/').next();
+    name.filter(|name| !name.is_empty()).unwrap_or(b"/")
+}

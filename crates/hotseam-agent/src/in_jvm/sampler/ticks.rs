@@ -1,0 +1,244 @@
+//! One look at all threads. Only what has changed since the last look is written.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use super::super::agent::Started;
+use super::super::jvm::{Jni, Jvmti, Ref, Stack, ThreadState};
+use super::super::pauses;
+use super::pace::Cost;
+use super::platform_threads::PlatformThreads;
+use super::stacks::{DEPTH, Stacks};
+use super::{add_line, virtual_threads};
+
+/// From this JDK on, one thread's stack is taken without stopping the others.
+const FIRST_JDK_WITH_HANDSHAKES: i32 = 17;
+/// What a safepoint takes from a single busy thread, for each stack.
+const COST_OF_A_STACK: Duration = Duration::from_micros(50);
+/// A stop of this length delays even a thread that is seldom on a core.
+const LONG_STOP: Duration = Duration::from_millis(20);
+/// How the recorder's threads are named, in the system's group.
+const RECORDERS: [&[u8]; 3] = [b"Attach Listener", b"JFR ", b"hotseam "];
+
+#[derive(Default)]
+struct Known {
+    is_recorders: bool,
+    cpu_ns: Option<i64>,
+    /// Whether what was last written of it may be out of date.
+    needs_stack: bool,
+    /// Its state, node and weight.
+    written: Option<(&'static str, u32, u64)>,
+    last_tick: u64,
+}
+
+/// What the threads have done since the last tick.
+#[derive(Default)]
+struct Activity<'t> {
+    /// Those whose stack is wanted. The others still have their last one.
+    moved: Vec<(i64, Ref<'t>)>,
+    /// How many of the program's threads have been on a core.
+    ran: usize,
+    busy_cores: f64,
+    recorders_ns: i64,
+}
+
+pub struct Ticks<'j> {
+    jvmti: Jvmti,
+    started: &'j Started,
+    jni: &'j Jni,
+    stacks: Stacks<'j>,
+    known: HashMap<i64, Known>,
+    count: u64,
+    previous: Instant,
+    /// The most threads that are worth asking one by one.
+    most_handshakes: usize,
+    cores: u32,
+}
+
+impl<'j> Ticks<'j> {
+    pub fn new(jvmti: Jvmti, started: &'j Started, jni: &'j Jni) -> Self {
+        let cores = jvmti.cores().unwrap_or(1) as u32;
+        let most_handshakes =
+            if jvmti.jdk() >= FIRST_JDK_WITH_HANDSHAKES { 2 * cores as usize + 4 } else { 0 };
+        let (stacks, known) = (Stacks::new(jvmti, &started.java, jni), HashMap::new());
+        Self {
+            jvmti,
+            started,
+            jni,
+            stacks,
+            known,
+            count: 0,
+            previous: Instant::now(),
+            most_handshakes,
+            cores,
+        }
+    }
+
+    pub fn forget_what_was_written(&mut self) {
+        *self = Self::new(self.jvmti, self.started, self.jni);
+    }
+
+    /// `None` once the JVM is ending.
+    pub fn tick(&mut self, takes_stacks: bool, text: &mut Vec<u8>) -> Option<Cost> {
+        let (jvmti, cpu_before) = (self.jvmti, self.jvmti.own_cpu_ns()?);
+        self.count += 1;
+        let threads = PlatformThreads::hold(jvmti, &self.started.java, self.jni)?;
+        let activity = self.activity_of(&threads);
+        let (stacks, mut cost) = if takes_stacks { self.take_stacks(&activity) } else { Default::default() };
+        for (position, &(id, thread)) in activity.moved.iter().enumerate() {
+            match stacks.get(position) {
+                Some(stack) => self.note(id, thread, stack, None, text),
+                None if takes_stacks => None,
+                None => self.note_without_stack(id, thread, None, text),
+            };
+        }
+        let (busy_cores, recorders_ns) = (activity.busy_cores, activity.recorders_ns);
+        drop(threads);
+        for (id, one) in virtual_threads::current(jvmti) {
+            let (thread, weight) = (one.thread.borrow(), Some(one.weight));
+            self.known.entry(id).or_default().last_tick = self.count;
+            if takes_stacks {
+                jvmti.stack(thread, DEPTH).and_then(|stack| self.note(id, thread, &stack, weight, text));
+            } else {
+                self.note_without_stack(id, thread, weight, text);
+            }
+        }
+        for (id, known) in self.known.extract_if(|_, known| known.last_tick != self.count) {
+            if known.written.is_some() {
+                add_line(text, format_args!("gone\t{id}"), &[]);
+            }
+        }
+        let cpu = Duration::from_nanos((jvmti.own_cpu_ns()? - cpu_before).try_into().ok()?);
+        // With a core to spare, little of the recorder's own work is the program's loss. With none, all is, and more.
+        let is_saturated = busy_cores > 0.85 * f64::from(self.cores);
+        cost.work = if is_saturated { cpu * 4 } else { cpu / 2 };
+        cost.lost =
+            cost.stop + Duration::from_nanos(if is_saturated { recorders_ns as u64 } else { 0 }) / self.cores;
+        Some(cost)
+    }
+
+    fn activity_of<'t>(&mut self, threads: &'t PlatformThreads) -> Activity<'t> {
+        let (mut activity, mut busy_ns) = (Activity::default(), 0);
+        for (id, thread) in threads.iter() {
+            let Some(cpu_ns) = self.jvmti.cpu_ns(thread) else { continue };
+            let is_recorders = !self.known.contains_key(&id) && self.is_recorders(thread);
+            let known =
+                self.known.entry(id).or_insert(Known { is_recorders, needs_stack: true, ..Known::default() });
+            let used_ns = (cpu_ns - known.cpu_ns.replace(cpu_ns).unwrap_or(cpu_ns)).max(0);
+            known.last_tick = self.count;
+            if known.is_recorders {
+                activity.recorders_ns += used_ns;
+                continue;
+            }
+            known.needs_stack |= used_ns > 0;
+            activity.moved.extend(known.needs_stack.then_some((id, thread)));
+            activity.ran +=
+                usize::from(used_ns > 0 || self.count > 1 && known.written.is_none() && known.needs_stack);
+            busy_ns += used_ns;
+        }
+        let elapsed = std::mem::replace(&mut self.previous, Instant::now()).elapsed();
+        Activity { busy_cores: busy_ns as f64 / elapsed.as_nanos() as f64, ..activity }
+    }
+
+    fn is_recorders(&self, thread: Ref) -> bool {
+        self.jvmti.name_and_group(self.jni, thread).is_some_and(|(name, group)| {
+            RECORDERS.iter().any(|start| name.starts_with(start))
+                && group
+                    .is_some_and(|group| self.jni.is_same(group.borrow(), self.started.system_group.borrow()))
+        })
+    }
+
+    fn take_stacks(&self, activity: &Activity) -> (Vec<Stack>, Cost) {
+        let threads = Vec::from_iter(activity.moved.iter().map(|&(_, thread)| thread));
+        let (start, paused_before) = (Instant::now(), pauses::total());
+        let stops_all = threads.len() > self.most_handshakes;
+        let stacks = if stops_all {
+            self.jvmti.stacks(&threads, DEPTH)
+        } else {
+            threads
+                .iter()
+                .map(|&thread| self.jvmti.stacks(&[thread], DEPTH).pop().unwrap_or_default())
+                .collect()
+        };
+        // A collection that it ran into would have stopped the threads anyway.
+        let wait = start.elapsed().saturating_sub(pauses::total() - paused_before);
+        // While the only busy thread makes its way to a safepoint, nothing is lost.
+        let holds_up_others = activity.busy_cores > 1.2 || activity.ran > 1 && wait > LONG_STOP;
+        let safepoint = if holds_up_others { wait } else { wait.min(COST_OF_A_STACK * threads.len() as u32) };
+        let stop = if stops_all { safepoint } else { Duration::ZERO };
+        (stacks, Cost { stop, safepoint: Some(safepoint), ..Cost::default() })
+    }
+
+    fn note(
+        &mut self,
+        id: i64,
+        thread: Ref,
+        stack: &Stack,
+        weight: Option<u64>,
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
+        let top = stack.frames().first();
+        let state = state_name(stack.state, top.map(|top| top.location < 0));
+        let node = self.stacks.node_of(stack, state == "java", text)?;
+        let known = self.known.get_mut(&id)?;
+        known.needs_stack = false;
+        // The JVM's own threads have no Java frames.
+        (top.is_some() || known.written.is_some())
+            .then(|| self.write(id, thread, (state, node), weight, text))?
+    }
+
+    /// A state can be had without a safepoint. But only the stack tells a wait for work from a wait within it.
+    fn note_without_stack(
+        &mut self,
+        id: i64,
+        thread: Ref,
+        weight: Option<u64>,
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
+        let state = if state_name(self.jvmti.thread_state(thread)?, Some(true)) == "java" {
+            "java"
+        } else {
+            "unknown"
+        };
+        // Without a stack, the JVM's own threads can be told only by their group.
+        let is_programs = || {
+            let (_, group) = self.jvmti.name_and_group(self.jni, thread)?;
+            Some(!self.jni.is_same(group?.borrow(), self.started.system_group.borrow()))
+        };
+        (self.known.get(&id)?.written.is_some() || is_programs()?)
+            .then(|| self.write(id, thread, (state, 0), weight, text))?
+    }
+
+    /// Only a virtual thread has a weight.
+    fn write(
+        &mut self,
+        id: i64,
+        thread: Ref,
+        (state, node): (&'static str, u32),
+        weight: Option<u64>,
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
+        let (known, seen) = (self.known.get_mut(&id)?, (state, node, weight.unwrap_or(1)));
+        if known.written.is_none() {
+            let name = self.jvmti.name_and_group(self.jni, thread).map(|(name, _)| name).unwrap_or_default();
+            let kind = if weight.is_some() { "virtual" } else { "platform" };
+            add_line(text, format_args!("thread\t{id}\t{kind}"), &[&name]);
+        }
+        if known.written.replace(seen) != Some(seen) {
+            add_line(text, format_args!("seen\t{id}\t{state}\t{node}\t{}", seen.2), &[]);
+        }
+        Some(())
+    }
+}
+
+/// `top_is_native` is `None` for a thread with no Java frames.
+fn state_name(state: ThreadState, top_is_native: Option<bool>) -> &'static str {
+    match top_is_native {
+        _ if state.is_blocked() => "blocked",
+        _ if state.is_sleeping() => "sleeping",
+        _ if state.is_waiting() => "waiting",
+        None => "waiting",
+        Some(true) if state.is_in_native() => "native",
+        Some(_) => "java",
+    }
+}

@@ -1,0 +1,74 @@
+//! One recording, from `run` or `attach`. It has a thread of its own in the JVM, which samples and looks after JFR.
+
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::agent::{Agent, Started};
+use super::jfr::{self, LeakSampling, Starter};
+use super::jvm::{Jni, without_panic};
+use super::sampler::{Sampler, virtual_threads};
+use super::{pauses, routines};
+use crate::commands::AGE_FOR_JFR;
+use crate::plan::{Plan, path_for};
+
+/// Returns once the thread is in the JVM: later, making it could call a `SecurityManager` that the program has installed.
+pub fn begin(agent: &'static Agent, jni: &Jni, plan: Plan) -> Option<()> {
+    let started = agent.started(jni)?;
+    if plan.owns_jfr {
+        jfr::claim_emergency_dump();
+    }
+    let mut starter = Starter::new(agent, &plan);
+    if plan.jfr_before_main {
+        starter.start_and_wait(jni);
+    }
+    let (is_listening, listens) = mpsc::channel();
+    let in_jvm = move || {
+        agent.vm.attached(c"hotseam sampler", &started.system_group, |jni| {
+            // Also during the delay, since a virtual thread can be found only as it starts.
+            let _listening = agent.listen();
+            is_listening.send(()).ok()?;
+            run(agent, started, jni, &plan, starter)
+        })
+    };
+    thread::Builder::new().name("hotseam sampler".into()).spawn(|| without_panic(in_jvm)).ok()?;
+    listens.recv().ok()
+}
+
+/// Ends when the time is up, the file is removed or full, or the JVM ends.
+fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: Starter) -> Option<()> {
+    let (began, mut pauses) = (Instant::now(), pauses::Reader::from_now());
+    while began.elapsed() < plan.delay {
+        pauses.wait_until(Instant::now() + plan.interval);
+        (!pauses::jvm_is_ending()).then(|| virtual_threads::current(agent.jvmti))?;
+    }
+    let mut sampler = Sampler::new(agent.jvmti, started, jni, plan)?;
+    let mut leaks = plan.leak_recording.as_deref().map(LeakSampling::new);
+    let mut routines = plan.routines.as_ref().map(|pattern| path_for(std::process::id(), pattern));
+    let mut next_tick = Instant::now();
+    while began.elapsed() < plan.duration.unwrap_or(Duration::MAX) {
+        let new_pauses = pauses.wait_until(next_tick);
+        if !starter.is_recording() {
+            sampler.note_pauses(&new_pauses);
+        }
+        if pauses::jvm_is_ending() {
+            routines.inspect(|path| _ = routines::write(agent.jvmti, path));
+            return sampler.finish();
+        }
+        if let Some(leaks) = leaks.as_mut().filter(|_| !new_pauses.is_empty()) {
+            leaks.after_collection(&started.java, jni, starter.is_recording());
+        }
+        if Instant::now() < next_tick {
+            continue;
+        }
+        let pause = sampler.tick()?;
+        next_tick = Instant::now() + pause;
+        if began.elapsed() >= AGE_FOR_JFR {
+            // By now the JVM has generated nearly all of them.
+            routines.take().inspect(|path| _ = routines::write(agent.jvmti, path));
+            let status = starter.advance(&started.java, jni, began.elapsed(), sampler.cost_of_a_safepoint());
+            status.inspect(|status| sampler.note_jfr(status));
+        }
+    }
+    Some(())
+}

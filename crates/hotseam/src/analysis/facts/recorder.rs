@@ -1,0 +1,72 @@
+//! What recording cost the program, and whether that is enough to tell the reader first.
+
+use crate::analysis::wording::{duration, percent};
+use crate::model::{
+    EventKind, MILLISECOND, Map, NOT_SAMPLED, Process, RecorderCost, Run, Sample, State, TimeDigest,
+    TimeRanges,
+};
+
+/// Recording is meant to cost under 3%, apart from its start.
+const COSTLY: f64 = 0.05;
+const COST_OF_THE_START: f64 = 200.0 * MILLISECOND as f64;
+const MUCH_WITHOUT_STACKS: f64 = 0.2;
+/// A recorder can double what a switch takes.
+const MUCH_SWITCHING: f64 = 0.1;
+
+const SWITCHES: [&str; 3] =
+    ["java.lang.VirtualThread.", "jdk.internal.vm.Continuation.", "java.lang.System$"];
+
+pub fn cost(run: &Run, process: &Process) -> Option<RecorderCost> {
+    let ticks = Some(process.events(EventKind::RecorderCost)).filter(|ticks| !ticks.is_empty())?;
+    let costs = || ticks.iter().map(|tick| tick.duration_ns as f64);
+    let top = |sample: &Sample| run.names(sample.node).next().unwrap_or_default();
+    let unsampled = process.events(EventKind::ThreadSeen).iter().filter(|seen| top(seen) == NOT_SAMPLED);
+    let mut is_switch = Map::default();
+    let switching = process.working_time().iter().filter(|piece| {
+        (piece.state.needs_a_core() || piece.state == State::CpuQueue)
+            && *is_switch
+                .entry(piece.node)
+                .or_insert_with(|| SWITCHES.iter().any(|class| top(piece).starts_with(class)))
+    });
+    Some(RecorderCost {
+        lost_ns: costs().sum(),
+        longest_ns: costs().fold(0.0, f64::max),
+        without_stacks_ns: TimeRanges::of(unsampled.map(Sample::range)).length(),
+        switching_ns: switching.fold(0.0, |sum, piece| sum + piece.value),
+    })
+}
+
+pub fn notes(times: &[&TimeDigest]) -> Vec<String> {
+    let costs = Vec::from_iter(times.iter().filter_map(|time| time.recorder));
+    let sum = |part: fn(&RecorderCost) -> f64| costs.iter().map(part).sum::<f64>();
+    let elapsed: f64 =
+        times.iter().flat_map(|time| &time.recorded).map(|(start, end)| (end - start) as f64).sum();
+    let working: f64 = times.iter().map(|time| time.working_ns()).sum();
+    let (lost, without_stacks, switching) =
+        (sum(|cost| cost.lost_ns), sum(|cost| cost.without_stacks_ns), sum(|cost| cost.switching_ns));
+    let mut notes = Vec::new();
+    if lost > COSTLY * elapsed + COST_OF_THE_START * costs.len() as f64 {
+        notes.push(format!(
+            "Recording cost the program an estimated {}, which is {} of its time.",
+            duration(lost),
+            percent(lost / elapsed)
+        ));
+    }
+    if without_stacks > MUCH_WITHOUT_STACKS * elapsed {
+        notes.push(format!(
+            "To take a stack the JVM stops its threads (a safepoint), and here that held them up for as long as {}. So the sampler took no stacks \
+             for {} of the time. Each collection waits in the same way. The usual cause is a long loop over an int, which the JIT \
+             compiles without a safepoint: count with a long, or pass -XX:+UseCountedLoopSafepoints.",
+            duration(costs.iter().map(|cost| cost.longest_ns).fold(0.0, f64::max)),
+            percent(without_stacks / elapsed)
+        ));
+    }
+    if switching > MUCH_SWITCHING * working {
+        notes.push(format!(
+            "Switching between virtual threads took {} of the working time. While JFR or any JVMTI agent is loaded, a switch takes up to \
+             twice as long, so the program is faster without hotseam.",
+            percent(switching / working)
+        ));
+    }
+    notes
+}
