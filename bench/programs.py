@@ -41,7 +41,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 }
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
-    "java": "Active Echo Ending EvenPool Guarded Hello IdleQueue Property Secret Sleepers TimeMix Turnover Zone",
+    "java": "Active Bystander Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers TimeMix Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
 }

@@ -406,7 +406,15 @@ basis: TimeBasis,
 /**
  * Largest first.
  */
-states: Array<StateShare>, background_cpu_s: BackgroundCpu, };
+states: Array<StateShare>, background_cpu_s: BackgroundCpu,
+/**
+ * An estimate of the elapsed time that the program lost to recording, where the agent measured that.
+ */
+recorder_cost_s: number | null,
+/**
+ * Where recording could not stay cheap, what it did to the program or to this report.
+ */
+recorder_notes: Array<string>, };
 
 export type TimeBasis = "thread-samples" | "perf-events" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
 

@@ -34,6 +34,12 @@ function Account({ costs, change }: ViewProps): JSX.Element {
   };
   return (
     <section class="account">
+      {time && time.recorder_notes.length > 0 && (
+        <>
+          <h2>Recording was costly</h2>
+          <div class="card">{time.recorder_notes.map((note) => <p key={note}>{note}</p>)}</div>
+        </>
+      )}
       <h2>Time</h2>
       <div class="card">
         <p>{lead} worked for {duration(total / 1e6)}{time && BASES[time.basis]}.</p>

@@ -21,11 +21,24 @@ const OPTIONS_ABOUT_C1: [&str; 4] = [
     "-XX:+NeverActAsServerClassMachine",
 ];
 
+/// With these a JVM writes an archive of the classes that it has loaded.
+pub const WRITES_AN_ARCHIVE: [&str; 8] = [
+    "-Xshare:dump",
+    "-XX:ArchiveClassesAtExit",
+    "-XX:+AutoCreateSharedArchive",
+    "-XX:+RecordDynamicDumpInfo",
+    "-XX:AOTMode=record",
+    "-XX:AOTMode=create",
+    "-XX:AOTConfiguration",
+    "-XX:AOTCacheOutput",
+];
+
 /// A JVM that listens on its attach socket.
 pub struct Listener {
     socket: PathBuf,
     /// All of them, wherever they were given.
     options: String,
+    has_directives: bool,
 }
 
 impl Listener {
@@ -36,7 +49,7 @@ impl Listener {
             match attach_socket::command(&socket, "VM.command_line") {
                 Ok(answer) => {
                     let options = answer.split("\njava_command:").next().unwrap_or_default().into();
-                    return Ok(Self { socket, options });
+                    return Ok(Self { socket, options, has_directives: false });
                 }
                 Err(_) if start.elapsed() < TIME_TO_LISTEN => thread::sleep(POLL),
                 Err(_) => {
@@ -49,11 +62,20 @@ impl Listener {
     }
 
     /// JDK 8 has no directives, and keeps its whole log.
-    pub fn add_compiler_directives(&self, plan: &Plan) {
+    pub fn add_compiler_directives(&mut self, plan: &Plan) {
         let is_about_c1 = OPTIONS_ABOUT_C1.iter().any(|option| self.options.contains(option));
         if let Some(file) = plan.directives.as_ref().filter(|_| !is_about_c1) {
-            let _ = attach_socket::command(&self.socket, &format!("Compiler.directives_add {file}"));
+            let said = attach_socket::command(&self.socket, &format!("Compiler.directives_add {file}"));
+            self.has_directives = said.is_ok_and(|said| said.contains("directives added"));
         }
+    }
+
+    /// The error is a cause to show the user.
+    pub fn if_fit_for_jfr(self) -> Result<Self, String> {
+        if WRITES_AN_ARCHIVE.iter().any(|option| self.options.contains(option)) {
+            return Err("it writes an archive of its classes, which would then hold JFR's too".into());
+        }
+        Ok(self)
     }
 
     /// Whether the user's options have started a recording.
@@ -70,12 +92,39 @@ impl Listener {
         if !ours.is_empty() && !self.records_already() {
             send(format!("JFR.configure {}", ours.join(" ")))?;
         }
+        if let Some(command) = jfr_set_up(jdk_version(&send("VM.version".into())?)) {
+            send(command.into())?;
+        }
         match send(format!("JFR.start {arguments}"))? {
             said if said.contains("Started recording") => Ok(true),
             said if said.contains("Shutdown in progress") => Ok(false),
             said => Err(format!("the JVM said: {}", gist(&said))),
         }
     }
+}
+
+impl Drop for Listener {
+    /// The topmost directive is only for JFR's start.
+    fn drop(&mut self) {
+        if self.has_directives {
+            let _ = attach_socket::command(&self.socket, "Compiler.directives_remove");
+        }
+    }
+}
+
+/// 8, 11, 17 and so on, from the answer to `VM.version`.
+pub fn jdk_version(answer: &str) -> Option<u32> {
+    let version = answer.lines().find_map(|line| line.strip_prefix("JDK "))?;
+    version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// A command to send before `JFR.start`, whose answer does not matter.
+///
+/// When a recording with events of the JDK's is what sets JFR up, JFR rewrites all event classes before they have their
+/// handlers. On JDK 8 and early updates of 11, a thread of the program that parses a certificate meanwhile then gets a
+/// `NullPointerException`. This recording has no events, and fails for its file just after JFR is set up.
+pub fn jfr_set_up(jdk: Option<u32>) -> Option<&'static str> {
+    jdk.is_some_and(|jdk| jdk <= 11).then_some("JFR.start settings=none filename=/dev/null/none")
 }
 
 /// The files that JFR may write into the working folder of a JVM that halts or crashes.

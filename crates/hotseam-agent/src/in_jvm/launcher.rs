@@ -5,8 +5,8 @@
 
 use std::env;
 use std::fs::File;
-use std::path::Path;
 
+use crate::commands::WRITES_AN_ARCHIVE;
 use crate::plan::{ADDED_TO, AGENT_VARIABLE, PLAN_VARIABLE, Plan, path_for};
 
 const VARIABLES: [&str; 2] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"];
@@ -15,17 +15,8 @@ const VARIABLES: [&str; 2] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"];
 const RUNS_NO_PROGRAM: [&str; 6] =
     ["-version", "--version", "-fullversion", "--full-version", "-Xshare:dump", "-XX:AOTMode=create"];
 
-/// A JVM that writes an archive of its classes may refuse to start with an agent. A file of options may ask for one.
-const RULES_OUT_AN_AGENT: [&str; 8] = [
-    "-XX:ArchiveClassesAtExit",
-    "-XX:+AutoCreateSharedArchive",
-    "-XX:+RecordDynamicDumpInfo",
-    "-XX:AOTMode=record",
-    "-XX:AOTConfiguration",
-    "-XX:AOTCacheOutput",
-    "-XX:Flags=",
-    "-XX:VMOptionsFile=",
-];
+/// A JVM that writes an archive of its classes may refuse to start with an agent, and these files may ask for an archive.
+const FILES_OF_OPTIONS: [&str; 2] = ["-XX:Flags=", "-XX:VMOptionsFile="];
 
 /// JFR logs its errors on stdout. JDK 17 takes a log that is off everywhere for one that wants every message.
 const QUIET_JFR: [&str; 2] = ["-Xlog:jfr*=off", "-Xlog:jfr*=error:file=/dev/null::filecount=0"];
@@ -56,7 +47,7 @@ pub fn options(arguments: &[String], version: &str, is_tool: bool) -> Option<Vec
         return None;
     }
     let has = |start: &str| theirs.iter().any(|word| word.starts_with(start));
-    let takes_agent = !RULES_OUT_AN_AGENT.into_iter().chain(["-Xshare:dump", "-XX:AOTMode=create"]).any(has);
+    let takes_agent = !WRITES_AN_ARCHIVE.into_iter().chain(FILES_OF_OPTIONS).any(has);
     if takes_agent {
         // By this file hotseam knows that the JVM has an agent.
         File::options().create(true).append(true).open(path_for(std::process::id(), &plan.samples)).ok()?;
@@ -85,7 +76,7 @@ pub fn options(arguments: &[String], version: &str, is_tool: bool) -> Option<Vec
 
 fn has_jfr() -> bool {
     let home = env::current_exe().ok().and_then(|launcher| Some(launcher.parent()?.parent()?.to_owned()));
-    home.is_some_and(|home| Path::new(&home).join("lib/jfr").is_dir())
+    home.is_some_and(|home| home.join("lib/jfr").is_dir())
 }
 
 /// 8 for `1.8.0_472-b08`, and 17 for `17.0.15+6`.

@@ -95,11 +95,8 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
 fn open_table(args: &Args) -> anyhow::Result<(Run, Table)> {
     let needs = Needs { frame_detail: true, ..Needs::default() };
     let has_every_metric = matches!(args.format, Format::HpctoolkitXml);
-    let mut run = args.inputs.open(if has_every_metric {
-        needs.with_time_account()
-    } else {
-        args.metrics.needs(needs)
-    })?;
+    let mut run =
+        args.metrics.open(&args.inputs, if has_every_metric { needs.with_time_account() } else { needs })?;
     let table = args.metrics.table(&mut run, &args.inputs, needs)?;
     output::warn_of(&run.warnings());
     Ok((run, table))
@@ -139,7 +136,7 @@ fn write_database(args: &Args) -> anyhow::Result<()> {
 }
 
 fn write_stacks(args: &Args) -> anyhow::Result<()> {
-    let mut run = args.inputs.open(args.metrics.needs(Needs::default()))?;
+    let mut run = args.metrics.open(&args.inputs, Needs::default())?;
     // Only pprof holds several measures, and more than a method's name.
     let (overloads, most) =
         if args.format == Format::Pprof { (Overloads::Apart, usize::MAX) } else { (Overloads::Merged, 1) };

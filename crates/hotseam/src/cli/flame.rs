@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     args.inputs.refuse_to_replace(&args.out)?;
-    let mut run = args.inputs.open(Needs::JOIN)?;
+    let mut run = args.metrics.open(&args.inputs, Needs::JOIN)?;
     // Hiding and stored values move scopes away from the samples, which have the tiers.
     let is_plain = run.stored.is_none() && args.inputs.reading.filters.hidden().next().is_none();
     let placement = is_plain.then(|| views::from_samples(&mut run, false).1);

@@ -44,7 +44,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         .into());
     }
     args.inputs.refuse_to_replace(&args.out)?;
-    let mut run = args.inputs.open(Needs::JOIN)?;
+    let mut run = args.metrics.open(&args.inputs, Needs::JOIN)?;
     let table = args.metrics.table(&mut run, &args.inputs, Needs::JOIN)?;
     output::warn_of(&run.warnings());
     let pruning = Pruning {

@@ -42,8 +42,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         flat: !spread && metrics.need_no_tree(inputs),
         ..Needs::default()
     };
-    let mut run =
-        inputs.open(if args.list_metrics { needs.with_time_account() } else { metrics.needs(needs) })?;
+    let mut run = metrics.open(inputs, if args.list_metrics { needs.with_time_account() } else { needs })?;
 
     if let Some(metric) = metrics.of_plain_samples(&run, inputs).filter(|_| !spread && !args.list_metrics) {
         return output.print(&top(&run, Some(metric), *limit), &run.warnings());

@@ -84,7 +84,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         return Err(Unanswerable("--flatten needs --view flat".into()).into());
     }
     let needs = Needs { threads: args.spread, ..Needs::JOIN };
-    let mut run = args.inputs.open(needs)?;
+    let mut run = args.metrics.open(&args.inputs, needs)?;
     let table = args.metrics.table(&mut run, &args.inputs, needs)?;
     let sort = table.sort_column(args.sort.as_deref(), view)?;
     let request = Request {

@@ -5,6 +5,7 @@ use anyhow::Context;
 use super::inputs::Inputs;
 use crate::analysis::Unanswerable;
 use crate::analysis::views::{self, View, columns};
+use crate::formats::has_thread_samples;
 use crate::model::{MetricId, MetricType, Needs, Run, Scopes, measures};
 
 /// Set on each option, since a heading for the group would also take the options after it.
@@ -52,8 +53,20 @@ pub struct Table {
 }
 
 impl Metrics {
+    /// Where the agent sampled, `wall` is the default: JFR's samples lack all waiting, and a JVM's first moments.
+    pub fn open(&self, inputs: &Inputs, needs: Needs) -> anyhow::Result<Run> {
+        if self.metric.is_some() || !inputs.paths.iter().any(|path| has_thread_samples(path)) {
+            return inputs.open(self.needs(needs));
+        }
+        let mut run = inputs.open(needs.with_time_account())?;
+        run.metrics
+            .iter_mut()
+            .for_each(|metric| metric.rank = if metric.name == measures::WALL { 0 } else { metric.rank + 1 });
+        Ok(run)
+    }
+
     /// The time account is made from every kind of event, so a view reads those only if it may show `wall`.
-    pub fn needs(&self, otherwise: Needs) -> Needs {
+    fn needs(&self, otherwise: Needs) -> Needs {
         let named = self.metric.iter().chain(&self.columns).chain(&self.derive);
         let names = |measure| named.clone().any(|name| name.to_lowercase().contains(measure));
         if names(measures::WALL) {

@@ -50,6 +50,7 @@ pub use files::{is_run_folder, members, start_of_recordings};
 pub use groups::Groups;
 pub use jfr::was_recorded;
 pub use open::Opener;
+pub use run_folder::has_thread_samples;
 use source::Source;
 
 use crate::model::manifest::MANIFEST_FILE;

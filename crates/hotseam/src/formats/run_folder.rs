@@ -70,6 +70,12 @@ pub fn read(
     Ok(run)
 }
 
+/// Whether the path is a run folder in which the agent sampled every thread.
+pub fn has_thread_samples(folder: &Path) -> bool {
+    let Ok(Ok(manifest)) = read_manifest(folder) else { return false };
+    manifest.processes.iter().flat_map(|entry| &entry.files).any(|file| file.role == Role::ThreadSamples)
+}
+
 fn add_unlisted(folder: &Path, manifest: &Manifest, opener: &Opener, gathered: &mut Gathered) {
     let pid_of = |path: &Path| {
         let name = path.iter().next()?.to_str()?;

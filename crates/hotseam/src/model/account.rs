@@ -76,8 +76,10 @@ pub struct RecorderCost {
     pub longest_ns: f64,
     /// The elapsed time in which no stacks were taken.
     pub without_stacks_ns: f64,
-    /// The working time in which virtual threads were being switched, which any recorder slows.
+    /// The running time in which virtual threads were being switched, which any recorder slows.
     pub switching_ns: f64,
+    /// How many traps the JVM wrote to its JIT log.
+    pub logged_traps: f64,
 }
 
 impl TimeDigest {

@@ -17,9 +17,10 @@ pub const STACK_DEPTH: u32 = 512;
 const LONGEST_COMMAND: usize = 1000;
 
 /// C1's part is most of the JIT log and of its cost. No rule reads it but for methods' sizes, which the sampler has too.
-/// And up to JDK 21, C2 would spend a third of a second on the bytecode library that JFR uses once, as it starts.
+/// And C2 would spend a third of a second on the bytecode library that JFR uses once, as it starts. The first of the two
+/// directives prevents that, and is removed once JFR runs.
 const DIRECTIVES: &str = r#"[
-    {match: "jdk/internal/org/objectweb/asm/*.*", c1: {Log: false}, c2: {Exclude: true}},
+    {match: ["jdk/internal/org/objectweb/asm/*.*", "jdk/internal/classfile/*.*"], c1: {Log: false}, c2: {Exclude: true}},
     {match: "*.*", c1: {Log: false}}
 ]"#;
 

@@ -60,6 +60,7 @@ impl Setup {
             Some(Err(cause)) => warnings.push(sampler::not_loaded(cause)),
             None => {}
         }
+        let mut jvm = jvm.if_fit_for_jfr()?;
         jvm.add_compiler_directives(&self.plan);
         wait(self.plan.delay.max(AGE_FOR_JFR), &|| false);
         if is_wanted() && jvm.start_jfr(&self.plan)? && self.plan.jfr_before_main {

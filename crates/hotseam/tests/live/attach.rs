@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::common::{self, find, list};
 use crate::jdks::{self, Jdk};
 use crate::programs;
+use crate::recording::await_ready;
 use crate::runs::{Case, Run};
 
 const WITH_CODE_LIST: &[u32] = &[11, 17, 25];
@@ -299,7 +300,7 @@ fn what_is_not_a_living_jvm_is_left_alone() {
     let stat = format!("/proc/{}/stat", target.pid());
     wait_until("it has died", || fs::read_to_string(&stat).unwrap().contains(") Z "));
     assert!(common::failure(1, "attach", &[target.pid()]).contains("there is no process"));
-    // To jcmd, 0 means every JVM.
+    // To `kill`, 0 means the whole group.
     common::failure(2, "attach", &["0"]);
     common::failure(2, "attach --duration 0s", &[target.pid()]);
 }
@@ -310,7 +311,7 @@ fn a_jvm_that_cannot_be_recorded_says_why() {
     let Some(jdk) = jdks::only(&[11]).pop() else { return };
     for (line, message) in [
         ("-XX:+DisableAttachMechanism -XX:-UsePerfData Echo", "runs with -XX:+DisableAttachMechanism"),
-        ("-Xrs -XX:+DisableAttachMechanism Echo", "would die of jcmd's signal"),
+        ("-Xrs -XX:+DisableAttachMechanism Echo", "runs with -XX:+DisableAttachMechanism"),
         ("--limit-modules java.base Echo", "has no JFR"),
         ("-XX:-FlightRecorder Echo", "has no JFR"),
     ] {
@@ -328,23 +329,29 @@ fn a_jvm_that_cannot_be_recorded_says_why() {
 }
 
 #[test]
-fn without_a_jcmd_of_its_own_java_home_is_tried() {
-    let Some(jdk) = jdks::only(&[25]).pop() else { return };
-    let launcher = fs::canonicalize(jdk.tool("java")).unwrap();
-    let home = launcher.ancestors().nth(2).unwrap();
-    let jre = common::Scratch::new();
-    fs::create_dir(jre.path("bin")).unwrap();
-    programs::succeed(Command::new("cp").arg(&launcher).arg(jre.path("bin")));
-    symlink(home.join("lib"), jre.path("lib")).unwrap();
-    let mut target = Target::jvm(&mut java(jre.path("bin/java").to_str().unwrap(), "Echo"));
-
-    let mut bare = case(jdk, "no jcmd");
-    bare.command.env_remove("JAVA_HOME").env("PATH", jre.path("bin"));
-    assert_refused(bare, &mut target, "no jcmd was found");
-
-    let mut with_home = case(jdk, "java home");
-    with_home.command.env("JAVA_HOME", home).env("PATH", jre.path("bin"));
-    assert_eq!(with_home.args(&[&target.pid(), "--duration", "0.1s"]).run().status, Some(0));
+fn it_takes_no_jcmd_and_loads_the_agent_once() {
+    for jdk in jdks::usually(&[25]) {
+        let mut first = case(jdk, "no jcmd");
+        // A copy of the launcher has no tools beside it.
+        let (launcher, jre) = (fs::canonicalize(jdk.tool("java")).unwrap(), common::Scratch::new());
+        fs::create_dir(jre.path("bin")).unwrap();
+        programs::succeed(Command::new("cp").arg(&launcher).arg(jre.path("bin")));
+        for folder in ["lib", "jre"] {
+            symlink(launcher.ancestors().nth(2).unwrap().join(folder), jre.path(folder)).unwrap();
+        }
+        let mut command = java(jre.path("bin/java").to_str().unwrap(), "Ending wait 0");
+        let mut target = Target(command.stdout(Stdio::piped()).spawn().unwrap());
+        await_ready(&mut target.0);
+        first.command.env_remove("JAVA_HOME").env("PATH", "");
+        for case in [first, case(jdk, "again")] {
+            let run = case.args(&[&target.pid(), "--duration", "1s"]).run();
+            assert_eq!((run.status, run.files("thread-samples").len()), (Some(0), 1));
+        }
+        let maps = fs::read_to_string(format!("/proc/{}/maps", target.pid())).unwrap();
+        let libraries = maps.lines().filter(|line| line.contains(" r-xp ") && line.contains("/tmp/hotseam-"));
+        assert_eq!(libraries.count(), 1);
+        target.assert_alive();
+    }
 }
 
 fn skip(why: &str) {

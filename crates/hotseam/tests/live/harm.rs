@@ -193,7 +193,7 @@ fn a_long_run_keeps_its_latest_part() {
 #[test]
 fn the_earliest_of_many_jvms_make_room() {
     each_jdk(&[8], |jdk| {
-        let script = r#"for n in 1 2 3 4 5 6; do "$JAVA" -cp "$CLASSES" Sleepers 0.7; done"#;
+        let script = r#"for n in 1 2 3 4 5 6; do "$JAVA" -cp "$CLASSES" Late Sleepers 0.3; done"#;
         let run = Case::on(jdk, "many").args(&["--max-size", "4M"]).script(jdk, script).run();
         assert_unharmed(&run, 0, &"done\n".repeat(6));
         assert_eq!(run.json("manifest.json")["exit_status"], 0);
@@ -212,6 +212,7 @@ fn a_script_reads_the_version_of_java() {
             &launcher,
             "-cp",
             programs::classes(),
+            "Late",
             "Ending",
             "exit",
             "0",
@@ -227,7 +228,7 @@ fn a_script_reads_the_version_of_java() {
 fn the_users_options_are_long_or_many() {
     each_jdk(&[8], |jdk| {
         for padding in [format!("-Dpad={}", "a".repeat(900)), "-Da ".repeat(60)] {
-            let mut case = Case::on(jdk, "long-options").java(jdk, "Echo last");
+            let mut case = Case::on(jdk, "long-options").java(jdk, "Late Echo last");
             case.command.env("JAVA_TOOL_OPTIONS", format!("{padding} -Dlast=kept"));
             let run = case.run();
             assert_unharmed(&run, 7, "kept\n");
@@ -242,16 +243,16 @@ fn the_recorders_options_are_in_an_argument_file() {
         // JDK 8 has no such files.
         if jdk.version > 8 {
             let case = Case::on(jdk, "argument-file");
-            fs::write(case.scratch.join("options"), "-XX:FlightRecorderOptions=memorysize=20m\nEnding")
-                .unwrap();
-            let run = case.java(jdk, "@options exit 0").run();
+            fs::write(
+                case.scratch.join("options"),
+                "-XX:FlightRecorderOptions=memorysize=20m,stackdepth=3\nLate Ending",
+            )
+            .unwrap();
+            let run = case.java(jdk, "@options exit 0.5").run();
             assert_unharmed(&run, 3, "");
-            let options =
-                jfr(jdk, &["print", "--json", "--events", "JVMInformation"], &run.files("recording")[0]);
-            let strongest = options.rsplit("-XX:FlightRecorderOptions=").next().unwrap();
-            assert!(
-                strongest.starts_with("stackdepth=512,") && strongest.contains("repository,memorysize=20m")
-            );
+            let samples =
+                jfr(jdk, &["print", "--json", "--events", "ExecutionSample"], &run.files("recording")[0]);
+            assert!(samples.contains("\"truncated\": true") && !samples.contains("\"Late\""));
         }
     });
 }
@@ -307,7 +308,7 @@ fn an_aot_cache_stays_in_use() {
 #[test]
 fn a_heap_with_no_room_for_jfr_gets_a_hint() {
     each_jdk(&[17], |jdk| {
-        let run = Case::on(jdk, "small-heap").java(jdk, "-Xmx16m Leak slow").run();
+        let run = Case::on(jdk, "small-heap").java(jdk, "-Xmx16m Late Leak slow").run();
         assert!(run.status == Some(1) && run.warned("raise -Xmx"));
     });
 }

@@ -24,3 +24,4 @@ mod runtime;
 mod rust_programs;
 mod time;
 mod turns;
+mod unnoticed;

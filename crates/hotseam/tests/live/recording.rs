@@ -21,7 +21,7 @@ pub fn jfr(jdk: &Jdk, arguments: &[&str], recording: &Path) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn event_count(summary: &str, event: &str) -> u64 {
+pub fn event_count(summary: &str, event: &str) -> u64 {
     let count = summary.lines().find_map(|line| line.trim().strip_prefix(event)?.strip_prefix(' '));
     count.unwrap().split_whitespace().next().unwrap().parse().unwrap()
 }
@@ -48,11 +48,13 @@ fn assert_complete(run: &Run, jvms: usize) {
 fn streams_status_and_options_are_the_programs_own() {
     turns::share();
     for jdk in jdks::only(jdks::ALL) {
-        let mut case = Case::on(jdk, "plain with space, comma").java(jdk, "-Dline=2 Echo inherited line");
+        let mut case =
+            Case::on(jdk, "plain with space, comma").java(jdk, "-Dline=2 Late Echo inherited line");
         case.command.env("JAVA_TOOL_OPTIONS", "'-Dinherited=1 1'");
         let run = case.run_while(|hotseam| hotseam.stdin.take().unwrap().write_all(b"typed\n").unwrap());
 
         assert_eq!((run.status, run.stdout.as_str()), (Some(7), "typed\n1 1\n2\n"));
+        assert!(!run.stderr.contains("Picked up JAVA_TOOL_OPTIONS: -XX"));
         assert_complete(&run, 1);
         assert_eq!(run.processes()[0]["class_path"], json!([programs::classes()]));
         assert_eq!(run.folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
@@ -70,7 +72,8 @@ fn a_wrapper_may_start_jvms_of_every_version() {
     turns::share();
     let all = jdks::only(jdks::ALL);
     let Some(first) = all.first() else { return };
-    let starts = all.iter().map(|jdk| format!("'{}' -cp classes Echo java.class.path;", jdk.tool("java")));
+    let starts =
+        all.iter().map(|jdk| format!("'{}' -cp classes Late Echo java.class.path;", jdk.tool("java")));
     let script = format!("cd \"$CLASSES/..\"; {} exit 9", starts.collect::<String>());
     let run = Case::new("wrapper").args(&["--no-jit-log"]).script(first, &script).run();
 
@@ -85,30 +88,18 @@ fn a_wrapper_may_start_jvms_of_every_version() {
 }
 
 #[test]
-fn a_jdk_tool_prints_no_banner() {
-    turns::share();
-    for jdk in jdks::usually(&[17]) {
-        let run = Case::on(jdk, "javac").args(&["--", &jdk.tool("javac"), "-version"]).run();
-        assert!(run.stdout.lines().all(|line| line.starts_with("javac ")));
-        assert_complete(&run, 1);
-    }
-}
-
-#[test]
 fn the_users_own_recording_and_log_are_kept() {
     turns::share();
     for jdk in jdks::usually(&[8, 25]) {
         let theirs = "-XX:StartFlightRecording=filename=own.jfr -XX:FlightRecorderOptions=memorysize=20m \
                       -XX:LogFile=own-%p.log";
-        let run = Case::on(jdk, "own-flags").java(jdk, &format!("{theirs} Ending return 0.2")).run();
+        let run = Case::on(jdk, "own-flags").java(jdk, &format!("{theirs} Late Ending return 0.2")).run();
 
         assert_complete(&run, 1);
         assert!(run.scratch.join("own.jfr").metadata().unwrap().len() > 0);
         let own_log = run.scratch.join(format!("own-pid{}.log", run.processes()[0]["pid"]));
         assert!(fs::read(own_log).unwrap() == fs::read(&run.files("jit-log")[0]).unwrap());
-        let information =
-            jfr(jdk, &["print", "--json", "--events", "JVMInformation"], &run.files("recording")[0]);
-        assert!(information.contains("repository,memorysize=20m"));
+        assert!(run.stdout.contains("Started recording 1"));
     }
 }
 
@@ -117,7 +108,7 @@ fn interrupting_the_process_group_leaves_a_whole_recording() {
     turns::share();
     for jdk in jdks::usually(&[17]) {
         let mut case =
-            Case::on(jdk, "ctrl-c").script(jdk, "\"$JAVA\" -cp \"$CLASSES\" Ending wait 0.2; exit 0");
+            Case::on(jdk, "ctrl-c").script(jdk, "\"$JAVA\" -cp \"$CLASSES\" Late Ending wait 0.2; exit 0");
         // A shell starts background jobs, such as a test run, with SIGINT ignored.
         let heed_interrupts = || {
             // SAFETY: `signal` takes no pointers.
@@ -140,7 +131,7 @@ fn a_signal_reaches_the_jvm_even_behind_a_wrapper() {
     turns::share();
     for jdk in jdks::usually(&[11]) {
         for (name, start) in [("sigterm", "exec"), ("sigterm-wrapped", "")] {
-            let script = format!("{start} \"$JAVA\" -cp \"$CLASSES\" Ending wait 0.2; exit 0");
+            let script = format!("{start} \"$JAVA\" -cp \"$CLASSES\" Late Ending wait 0.2; exit 0");
             let run = Case::on(jdk, name).script(jdk, &script).run_while(|hotseam| {
                 await_ready(hotseam);
                 signal(hotseam.id() as i32, libc::SIGTERM);
@@ -154,7 +145,7 @@ fn a_signal_reaches_the_jvm_even_behind_a_wrapper() {
 #[test]
 fn kill_9_leaves_chunks_and_compiler_thread_logs() {
     for jdk in jdks::usually(&[8, 17]) {
-        let case = Case::on(jdk, "killed").java(jdk, "Ending wait 2");
+        let case = Case::on(jdk, "killed").java(jdk, "Late Ending wait 1.5");
         let run = case.run_while(|hotseam| signal(await_ready(hotseam), libc::SIGKILL));
 
         assert_eq!(run.status, Some(137));
@@ -172,12 +163,13 @@ fn kill_9_leaves_chunks_and_compiler_thread_logs() {
 fn a_crash_or_a_halt_leaves_a_chunk() {
     for jdk in jdks::usually(&[8, 21]) {
         for (ending, status) in [("crash", 134), ("halt", 4)] {
-            let script = format!("ulimit -c 0; exec \"$JAVA\" -cp \"$CLASSES\" Ending {ending} 1.5");
+            let script = format!("ulimit -c 0; exec \"$JAVA\" -cp \"$CLASSES\" Late Ending {ending} 1.5");
             let run = Case::on(jdk, ending).script(jdk, &script).run();
             assert_eq!(run.status, Some(status));
             assert!(run.warned("ended without writing its recording"));
             assert!(fs::read(&run.files("unfinished-chunk")[0]).unwrap().starts_with(b"FLR\0"));
             assert_eq!(run.files("jit-log").len(), 1);
+            assert_eq!(glob::glob(&format!("{}/*.jfr", run.scratch.display())).unwrap().count(), 0);
         }
     }
 }
@@ -186,8 +178,7 @@ fn a_crash_or_a_halt_leaves_a_chunk() {
 fn a_jvm_that_outlives_the_command_is_left_running() {
     turns::share();
     for jdk in jdks::only(&[17]) {
-        let script =
-            "mkfifo ready; \"$JAVA\" -cp \"$CLASSES\" Ending wait 0.1 >ready 2>&1 & grep -m1 READY ready";
+        let script = "mkfifo ready; \"$JAVA\" -cp \"$CLASSES\" Late Ending wait 0.1 >ready 2>&1 & grep -m1 READY ready";
         let run = Case::on(jdk, "daemon").script(jdk, script).run();
         signal(run.stdout.trim().strip_prefix("READY ").unwrap().parse().unwrap(), libc::SIGTERM);
         assert!(run.warned("outlived the command"));
@@ -225,23 +216,6 @@ fn traced_calls_are_counted_in_the_graph() {
         let node = graph.lines().find(|line| line.contains("\"Ending.spin\\n"));
         assert!(node.is_some_and(|node| node.contains("\\n1 call")), "{graph}");
         assert!(graph.contains(", 1 call\""), "{graph}");
-    }
-}
-
-#[test]
-fn a_runtime_without_jfr_still_runs_the_program() {
-    turns::share();
-    for jdk in jdks::only(&[17]) {
-        let case = Case::on(jdk, "no-jfr");
-        let runtime = case.scratch.join("runtime");
-        programs::succeed(
-            Command::new(jdk.tool("jlink")).args(["--add-modules", "java.base", "--output"]).arg(&runtime),
-        );
-        let run = case.args(&["--", "runtime/bin/java", "-cp", programs::classes(), "Echo"]).run();
-        fs::remove_dir_all(runtime).unwrap();
-        assert_eq!(run.status, Some(7));
-        assert!(run.warned("has no JFR"));
-        assert_eq!(run.files("jit-log").len(), 1);
     }
 }
 

@@ -89,9 +89,11 @@ fn without_the_sampler_the_rest_is_unknown() {
 }
 
 #[test]
-fn a_jvm_that_refuses_the_sampler_runs_on() {
+fn a_jvm_that_refuses_attaching_is_still_sampled() {
     for jdk in jdks::usually(&[17]) {
-        assert_eq!(report(jdk, "-XX:+DisableAttachMechanism Gzip slow")["time"]["basis"], "jfr-events");
+        let report = report(jdk, "-XX:+DisableAttachMechanism Ending return 3");
+        assert_eq!(report["time"]["basis"], "thread-samples");
+        assert!(report["warnings"].to_string().contains("DisableAttachMechanism"));
     }
 }
 

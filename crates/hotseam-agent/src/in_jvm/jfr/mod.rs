@@ -65,23 +65,24 @@ impl Starter {
             };
         }
         let plan = plan.clone();
-        let send_commands =
-            move || {
-                let jvm = Listener::of(std::process::id()).inspect(|jvm| jvm.add_compiler_directives(&plan));
-                is_due.recv().ok()?;
-                let started = jvm.and_then(|jvm| {
+        let send_commands = move || {
+            let started =
+                Listener::of(std::process::id()).and_then(Listener::if_fit_for_jfr).and_then(|mut jvm| {
+                    jvm.add_compiler_directives(&plan);
+                    if is_due.recv().is_err() {
+                        return Ok(false);
+                    }
                     if !jvm.records_already() {
                         claim_emergency_dump();
                     }
                     jvm.start_jfr(&plan)
                 });
-                report
-                    .send(started.map_or_else(
-                        |cause| Some(Status::Failed(cause)),
-                        |has| has.then_some(Status::Started),
-                    )?)
-                    .ok()
+            let status = match started {
+                Ok(has_started) => has_started.then_some(Status::Started)?,
+                Err(cause) => Status::Failed(cause),
             };
+            report.send(status).ok()
+        };
         let _ = thread::Builder::new().name("hotseam helper".into()).spawn(|| without_panic(send_commands));
         Self { agent, go: Some(go), outcome, status: None, reported: None }
     }
@@ -104,10 +105,10 @@ impl Starter {
         age: Duration,
         cost_of_a_safepoint: Duration,
     ) -> Option<Status> {
-        if self.go.is_none() {
-            if let Ok(outcome) = self.outcome.try_recv() {
-                self.end_start(Some(outcome));
-            }
+        if let Ok(outcome) = self.outcome.try_recv() {
+            self.end_start(Some(outcome));
+        } else if self.go.is_none() {
+            // It is under way, or settled.
         } else if cost_of_a_safepoint * SAFEPOINTS_OF_JFR > FIXED_ALLOWANCE + age / AGE_TO_ALLOWANCE {
             self.status = Some(Status::PutOff);
         } else if java.has_own_security_manager(jni) {
@@ -130,7 +131,7 @@ impl Starter {
     fn end_start(&mut self, outcome: Option<Status>) {
         // While it is on, the JVM loads classes more slowly.
         self.agent.jvmti.switch(Event::ClassFile, false);
-        self.status = outcome;
+        (self.go, self.status) = (None, outcome);
     }
 }
 

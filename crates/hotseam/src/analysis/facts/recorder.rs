@@ -1,6 +1,6 @@
 //! What recording cost the program, and whether that is enough to tell the reader first.
 
-use crate::analysis::wording::{duration, percent};
+use crate::analysis::wording::{duration, grouped, percent};
 use crate::model::{
     EventKind, MILLISECOND, Map, NOT_SAMPLED, Process, RecorderCost, Run, Sample, State, TimeDigest,
     TimeRanges,
@@ -13,6 +13,9 @@ const MUCH_WITHOUT_STACKS: f64 = 0.2;
 /// A recorder can double what a switch takes.
 const MUCH_SWITCHING: f64 = 0.1;
 
+/// Measured on the example TrapStorm.
+const NS_TO_LOG_A_TRAP: f64 = 5000.0;
+
 const SWITCHES: [&str; 3] =
     ["java.lang.VirtualThread.", "jdk.internal.vm.Continuation.", "java.lang.System$"];
 
@@ -23,7 +26,7 @@ pub fn cost(run: &Run, process: &Process) -> Option<RecorderCost> {
     let unsampled = process.events(EventKind::ThreadSeen).iter().filter(|seen| top(seen) == NOT_SAMPLED);
     let mut is_switch = Map::default();
     let switching = process.working_time().iter().filter(|piece| {
-        (piece.state.needs_a_core() || piece.state == State::CpuQueue)
+        piece.state.needs_a_core()
             && *is_switch
                 .entry(piece.node)
                 .or_insert_with(|| SWITCHES.iter().any(|class| top(piece).starts_with(class)))
@@ -32,6 +35,7 @@ pub fn cost(run: &Run, process: &Process) -> Option<RecorderCost> {
         lost_ns: costs().sum(),
         longest_ns: costs().fold(0.0, f64::max),
         without_stacks_ns: TimeRanges::of(unsampled.map(Sample::range)).length(),
+        logged_traps: process.log.as_ref().map_or(0.0, |log| log.facts.traps.len() as f64),
         switching_ns: switching.fold(0.0, |sum, piece| sum + piece.value),
     })
 }
@@ -41,7 +45,7 @@ pub fn notes(times: &[&TimeDigest]) -> Vec<String> {
     let sum = |part: fn(&RecorderCost) -> f64| costs.iter().map(part).sum::<f64>();
     let elapsed: f64 =
         times.iter().flat_map(|time| &time.recorded).map(|(start, end)| (end - start) as f64).sum();
-    let working: f64 = times.iter().map(|time| time.working_ns()).sum();
+    let running: f64 = times.iter().map(|time| time.ns_in(State::needs_a_core)).sum();
     let (lost, without_stacks, switching) =
         (sum(|cost| cost.lost_ns), sum(|cost| cost.without_stacks_ns), sum(|cost| cost.switching_ns));
     let mut notes = Vec::new();
@@ -61,11 +65,19 @@ pub fn notes(times: &[&TimeDigest]) -> Vec<String> {
             percent(without_stacks / elapsed)
         ));
     }
-    if switching > MUCH_SWITCHING * working {
+    if switching > MUCH_SWITCHING * running {
         notes.push(format!(
-            "Switching between virtual threads took {} of the working time. While JFR or any JVMTI agent is loaded, a switch takes up to \
+            "Switching between virtual threads took {} of the running time. While JFR or any JVMTI agent is loaded, a switch takes up to \
              twice as long, so the program is faster without hotseam.",
-            percent(switching / working)
+            percent(switching / running)
+        ));
+    }
+    let traps = sum(|cost| cost.logged_traps);
+    if traps * NS_TO_LOG_A_TRAP > COSTLY * elapsed {
+        notes.push(format!(
+            "Compiled code fell back to the interpreter {} times, and the JVM wrote each time to its JIT log. That slowed the program, \
+             and cannot be switched off while it runs. Record with --no-jit-log to see its true speed.",
+            grouped(traps)
         ));
     }
     notes

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use anyhow::{Context, Result, bail, ensure};
-use hotseam_agent::attach_socket;
+use hotseam_agent::{attach_socket, commands};
 
 use super::exchange::SharedFile;
 use super::process::Process;
@@ -62,9 +62,7 @@ impl<'a> Connection<'a> {
 
     /// 8, 11, 17 and so on.
     pub fn jdk_version(&self) -> Option<u32> {
-        let answer = self.ask("VM.version").ok()?;
-        let version = answer.lines().find_map(|line| line.strip_prefix("JDK "))?;
-        version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        commands::jdk_version(&self.ask("VM.version").ok()?)
     }
 
     fn send(&self, name: &str, words: [&str; 4], patience: Duration) -> Result<String> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use hotseam_agent::attach_socket::gist;
+use hotseam_agent::commands::jfr_set_up;
 
 use super::POLL;
 use super::connection::Connection;
@@ -46,6 +47,7 @@ pub struct Recording<'a> {
 
 impl<'a> Recording<'a> {
     pub fn start(jvm: &'a Connection<'a>, settings: &[u8], duration: Duration) -> Result<Self> {
+        jfr_set_up(jvm.jdk_version()).map(|command| jvm.ask(command)).transpose()?;
         let settings_file = SharedFile::create(jvm.target, ".jfc")?;
         settings_file.contents().write_all(settings).context("cannot hand the JFR settings to the JVM")?;
         let mut recording = Self { jvm, file: SharedFile::create(jvm.target, ".jfr")? };

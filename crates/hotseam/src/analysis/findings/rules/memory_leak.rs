@@ -79,7 +79,7 @@ fn with_site(joined: &Joined, mut found: Candidate, (start, end): (Time, Time)) 
             .filter(move |object: &Sample| (start..end).contains(&object.time))
     };
     let Some(site) = Blame::top(joined.run, survivors(EventKind::OldObject)) else {
-        let text = "Where they were made is not known. `hotseam run` records that, with the G1, Parallel and Serial collectors.";
+        let text = "Where they were made is not known. `hotseam run` records that, with the G1, Parallel and Serial collectors, once the heap has grown for a while; --leak-paths records it from the start.";
         return found.fact("site_share", None::<f64>, text);
     };
     let name = site.name(joined.run);

@@ -17,7 +17,7 @@ const ADVICE: &str = "HotSpot has given up recompiling it. Move the case that tr
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let (joined, run) = (input.joined, input.joined.run);
-    let kept = joined.process.jit.traps.iter().filter(|trap| run.symbols.text(trap.action) == "none");
+    let kept = joined.facts.all.traps.iter().filter(|trap| run.symbols.text(trap.action) == "none");
     let mut counts = sums(kept.clone().filter_map(|trap| Some((trap.method?, 1.0))));
     counts.retain(|_, count| *count >= LEAST_TRAPS);
     let mut found = Vec::new();
