@@ -29,7 +29,9 @@ def cargo(*words: str) -> None:
     subprocess.run(["cargo", *words, "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
 
 
-def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int, programs: str) -> dict[str, Callable[[], None]]:
+def benchmarks(
+    inputs: Inputs, further_peers: list[list[str]], rounds: int, programs: str
+) -> dict[str, Callable[[], None]]:
     folder, example = inputs.folder, HOTSEAM.parent / "examples/expression_engine"
     races: dict[str, Callable[[], None]] = {
         name: partial(race, name, HOTSEAM, inputs, [line for of, line in further_peers if of == name], rounds)
@@ -37,24 +39,21 @@ def benchmarks(inputs: Inputs, further_peers: list[list[str]], rounds: int, prog
     }
 
     faults = inputs.corpus.parent / "workloads/faults"
-    return (
-        races
-        | {
-            "overhead": lambda: recording_overhead(HOTSEAM, faults, folder, rounds, programs),
-            "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
-            "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
-            "window": lambda: window(HOTSEAM, inputs, rounds),
-            "long-run": lambda: long_run(HOTSEAM, peers.jdk(), folder),
-            "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
-            "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
-            "gates": lambda: gates(Trials(HOTSEAM, peers.jdk(), folder)),
-            "twins": lambda: twins(Trials(HOTSEAM, peers.jdk(), folder)),
-            "tune": lambda: tunings(Trials(HOTSEAM, peers.jdk(), folder)),
-            "estimates": lambda: estimate_accuracy(Trials(HOTSEAM, peers.jdk(), folder), min(rounds, 3)),
-            "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
-            "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
-        }
-    )
+    return races | {
+        "overhead": lambda: recording_overhead(HOTSEAM, faults, folder, rounds, programs),
+        "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
+        "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
+        "window": lambda: window(HOTSEAM, inputs, rounds),
+        "long-run": lambda: long_run(HOTSEAM, peers.jdk(), folder),
+        "databases": lambda: database_scaling(HOTSEAM, folder, min(rounds, 3)),
+        "idle-flag": lambda: idle_flag_verdicts(HOTSEAM, peers.jdk(), folder),
+        "gates": lambda: gates(Trials(HOTSEAM, peers.jdk(), folder)),
+        "twins": lambda: twins(Trials(HOTSEAM, peers.jdk(), folder)),
+        "tune": lambda: tunings(Trials(HOTSEAM, peers.jdk(), folder)),
+        "estimates": lambda: estimate_accuracy(Trials(HOTSEAM, peers.jdk(), folder), min(rounds, 3)),
+        "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
+        "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),
+    }
 
 
 def main() -> None:
@@ -63,7 +62,9 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared/data", help="the input files")
     parser.add_argument("--recording", type=Path, help="a .jfr or .jfr.xz file in place of big.jfr")
     parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command (default: 7)")
-    parser.add_argument("--programs", default="", metavar="REGEX", help="which programs `overhead` runs (default: all)")
+    parser.add_argument(
+        "--programs", default="", metavar="REGEX", help="which programs `overhead` runs (default: all)"
+    )
     peer_help = "a further peer, as in: --peer folded 'jfrconv -o collapsed {recording} /dev/null'"
     parser.add_argument(
         "--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"), help=peer_help

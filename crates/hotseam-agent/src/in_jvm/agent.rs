@@ -50,8 +50,11 @@ impl Agent {
     pub fn begin_with_the_jvm(&self, plan: Plan) -> Option<()> {
         // JFR retransforms classes as it starts. Unless the JVM expects that from its own start, it then discards all compiled code.
         self.jvmti.add_capability_to_retransform();
+        // JDK 8 knows JFR's commands only after `VmInit`. The launcher's first class comes next.
+        let first =
+            if plan.jfr_before_main && self.jvmti.jdk() < 11 { Event::ClassLoad } else { Event::VmInit };
         *lock(&self.first_plan) = Some(plan);
-        self.jvmti.switch(Event::VmInit, true)
+        self.jvmti.switch(first, true)
     }
 
     pub fn started(&self, jni: &Jni) -> Option<&Started> {
@@ -100,7 +103,7 @@ impl Drop for Listening {
 }
 
 impl Handler for Agent {
-    fn vm_init(_: Ref) -> Option<()> {
+    fn vm_init() -> Option<()> {
         let agent = Self::get()?;
         let plan = lock(&agent.first_plan).take()?;
         agent.vm.with_current_thread(|jni| session::begin(agent, jni, plan))?
@@ -133,6 +136,12 @@ impl Handler for Agent {
 
     fn pause_end() -> Option<()> {
         pauses::note_end()
+    }
+
+    fn class_load(signature: &[u8]) -> Option<()> {
+        (signature == b"Lsun/launcher/LauncherHelper;").then_some(())?;
+        Self::get()?.jvmti.switch(Event::ClassLoad, false);
+        Self::vm_init()
     }
 
     fn boot_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>> {

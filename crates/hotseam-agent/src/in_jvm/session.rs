@@ -48,15 +48,17 @@ fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: St
     let mut next_tick = Instant::now();
     while began.elapsed() < plan.duration.unwrap_or(Duration::MAX) {
         let new_pauses = pauses.wait_until(next_tick);
+        let heap =
+            new_pauses.last().filter(|_| !pauses::jvm_is_ending()).and_then(|_| started.java.heap(jni));
         if !starter.is_recording() {
-            sampler.note_pauses(&new_pauses);
+            sampler.note_pauses(&new_pauses, heap.map(|(used, _)| used));
         }
         if pauses::jvm_is_ending() {
             routines.inspect(|path| _ = routines::write(agent.jvmti, path));
             return sampler.finish();
         }
-        if let Some(leaks) = leaks.as_mut().filter(|_| !new_pauses.is_empty()) {
-            leaks.after_collection(&started.java, jni, starter.is_recording());
+        if let Some((leaks, heap)) = leaks.as_mut().zip(heap) {
+            leaks.after_collection(&started.java, jni, heap, starter.is_recording());
         }
         if Instant::now() < next_tick {
             continue;

@@ -51,8 +51,15 @@ impl Args {
 /// Also gives how long it took.
 pub fn record(command: &[OsString], out: Option<PathBuf>) -> Result<(Recorded, Duration)> {
     let start = Instant::now();
-    let recorded =
-        record::record(&Options { command: command.to_vec(), out, unattended: true, ..Options::default() })?;
+    // This run only looks for causes, so it can afford to see a short program whole.
+    let options = Options {
+        command: command.to_vec(),
+        out,
+        unattended: true,
+        wait_for_jfr: true,
+        ..Options::default()
+    };
+    let recorded = record::record(&options)?;
     let (folder, status) = (recorded.folder.display(), recorded.exit_status);
     ensure!(
         status == 0,

@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long)]
     no_jit_log: bool,
 
+    /// Make each JVM wait before `main` until JFR has started. That adds up to a second, and suits a very short program
+    #[arg(long, conflicts_with_all = ["delay", "no_sampler"])]
+    wait_for_jfr: bool,
+
     /// Leave out each JVM's first seconds, such as 20s of warm-up
     #[arg(long, value_name = "TIME", value_parser = sampling::delay)]
     delay: Option<Duration>,
@@ -67,8 +71,19 @@ fn size(text: &str) -> Result<Budget, String> {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { out, native, max_size, no_jit_log, delay, sampling, count_calls, trace, engine, command } =
-        args;
+    let Args {
+        out,
+        native,
+        max_size,
+        no_jit_log,
+        wait_for_jfr,
+        delay,
+        sampling,
+        count_calls,
+        trace,
+        engine,
+        command,
+    } = args;
     let engine = engine.map(|name| if name == EngineName::Spark { Engine::Spark } else { Engine::SystemDs });
     // A launcher starts one hotseam for each rank, and all share the folder.
     let (rank, shared) =
@@ -79,6 +94,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         out,
         native,
         no_jit_log,
+        wait_for_jfr,
         max_size,
         sampling: sampling.after(delay),
         count_calls,

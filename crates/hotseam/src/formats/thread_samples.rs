@@ -67,6 +67,10 @@ impl Reader {
                 self.process.jvm.command = program.filter(|name| !name.is_empty()).map(String::from);
             }
             "jfr" => self.lack_of_jfr = lack_of_jfr(fields.next()?, fields.next().unwrap_or("")),
+            "heap" => {
+                let (time, bytes) = (number(fields).filter(is_time)?, number::<u64>(fields)?);
+                self.process.add_event(EventKind::EarlyHeap, Sample::at(time, bytes as f64));
+            }
             "pause" => {
                 let (time, duration_ns) = (number(fields).filter(is_time)?, number(fields).filter(is_time)?);
                 self.process

@@ -166,11 +166,6 @@ impl Process {
         self.spans.iter().copied().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
-    /// Without the time before JFR began.
-    pub fn span_of_events(&self) -> Option<(Time, Time)> {
-        self.span().map(|(start, end)| (self.before_jfr.map_or(start, |(_, jfr)| jfr.max(start)), end))
-    }
-
     pub fn series_mut(&mut self, metric: MetricId, source: Sampler) -> &mut Series {
         self.series.entry(metric).or_insert_with(|| Series::new(source))
     }

@@ -124,6 +124,8 @@ pub enum EventKind {
     ThreadSeen,
     /// A pause of the collector that the agent saw while JFR was not recording.
     EarlyGcPause,
+    /// The bytes in use a moment after such a pause, and so at least what the collection left.
+    EarlyHeap,
     /// The agent's estimate of the time that the program lost to recording. It lasts that long, and ends at a tick.
     RecorderCost,
     /// A call of `Object.wait` or `Thread.sleep`.

@@ -67,6 +67,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     pub max_size: Budget,
     pub no_jit_log: bool,
+    /// Whether each JVM waits before `main` until JFR has started.
+    pub wait_for_jfr: bool,
     /// Whether perf samples every process too, for which their ranks and the JVMs' routines are noted.
     pub native: bool,
     pub sampling: Sampling,
@@ -246,8 +248,9 @@ fn start(
 }
 
 impl Options {
-    fn counts_calls(&self) -> bool {
-        self.count_calls.is_some() || self.trace.is_some()
+    /// Counts would not be exact otherwise.
+    fn waits_for_jfr(&self) -> bool {
+        self.wait_for_jfr || self.count_calls.is_some() || self.trace.is_some()
     }
 
     /// A variable as the command would inherit it.

@@ -45,7 +45,7 @@ pub fn write(options: &Options, folder: &RunFolder, budget: Budget) -> Result<Pl
         directives: Some(quoted(&folder.directives())?),
         jfr_configuration,
         jfr_start: Some(jfr_start),
-        jfr_before_main: options.sampling.delay.is_zero() && options.counts_calls(),
+        jfr_before_main: options.sampling.delay.is_zero() && options.waits_for_jfr(),
         ..options.sampling.plan(text(&folder.thread_samples_pattern()), RECORDING_NAME)
     };
     for (path, text) in [(folder.directives(), DIRECTIVES), (folder.plan(), &plan.to_text())] {

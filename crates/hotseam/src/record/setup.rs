@@ -65,7 +65,7 @@ impl Setup {
         wait(self.plan.delay.max(AGE_FOR_JFR), &|| false);
         if is_wanted() && jvm.start_jfr(&self.plan)? && self.plan.jfr_before_main {
             warnings.push(
-                "had no agent to hold it until JFR had started, so its first calls were not counted".into(),
+                "had no agent to hold it until JFR had started, so JFR lacks its first moments and the calls that it made then".into(),
             );
         }
         Ok(())

@@ -26,10 +26,18 @@ fn assert_never(jdk: &Jdk, line: &str, kind: &str) {
 #[test]
 fn a_leak_is_laid_to_what_stays_alive_and_gets_no_larger_heap() {
     for jdk in jdks::usually(&[17]) {
-        let found = report(jdk, "-Xmx64m Leak slow 340000");
+        let found = report(jdk, "-Xmx400m Leak slow 2300000");
         assert_eq!(causes(&found), ["memory-leak Leak.remember"], "JDK {}", jdk.version);
         assert_eq!(found["findings"][0]["fix"]["jvm_flags"], json!([]));
         assert_never(jdk, "-Xmx96m Sessions cache", "memory-leak");
+    }
+}
+
+#[test]
+fn pauses_before_jfr_get_no_cause() {
+    for jdk in jdks::usually(&[17]) {
+        let found = first(jdk, "-XX:+DisableAttachMechanism -Xmx64m Garbage explicit 2", "gc-pressure -");
+        assert_eq!(json!([fact(&found, "cause"), found["fix"]["jvm_flags"]]), json!([null, []]));
     }
 }
 
@@ -41,8 +49,11 @@ fn the_field_that_holds_a_leak() {
             ("-Xmx96m Sessions slow", "Sessions", "Sessions$Registry.listeners"),
             ("-Xmx64m Leak slow 340000", "Leak", "Leak.SEEN"),
         ] {
-            let leak = &Case::on(jdk, "leak-paths").args(&["--leak-paths"]).java(jdk, line).run().report()["findings"]
-                [0];
+            let leak = &Case::on(jdk, "leak-paths")
+                .args(&["--leak-paths", "--wait-for-jfr"])
+                .java(jdk, line)
+                .run()
+                .report()["findings"][0];
             assert!(
                 leak["kind"] == "memory-leak" && leak["method"].as_str().unwrap().starts_with(site),
                 "{leak:#}"

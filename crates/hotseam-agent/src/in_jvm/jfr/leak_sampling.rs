@@ -26,8 +26,13 @@ impl<'p> LeakSampling<'p> {
         Self { recording, began: Instant::now(), trend: Trend::default(), is_on: false }
     }
 
-    pub fn after_collection(&mut self, java: &Java, jni: &Jni, is_recording: bool) -> Option<()> {
-        let (used, most) = java.heap(jni)?;
+    pub fn after_collection(
+        &mut self,
+        java: &Java,
+        jni: &Jni,
+        (used, most): (i64, i64),
+        is_recording: bool,
+    ) -> Option<()> {
         self.trend.add(self.began.elapsed(), used, most);
         let is_wanted = self.trend.grew_from.is_some();
         if is_recording && is_wanted != self.is_on && !java.has_own_security_manager(jni) {

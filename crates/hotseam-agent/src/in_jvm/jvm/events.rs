@@ -17,13 +17,14 @@ pub enum Event {
     VirtualThreadStart = sys::JVMTI_EVENT_VIRTUAL_THREAD_START,
     PauseStart = sys::JVMTI_EVENT_GARBAGE_COLLECTION_START,
     PauseEnd = sys::JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+    ClassLoad = sys::JVMTI_EVENT_CLASS_LOAD,
     ClassFile = sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
     Routine = sys::JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
 }
 
 /// One function for each [`Event`].
 pub trait Handler {
-    fn vm_init(main: Ref) -> Option<()>;
+    fn vm_init() -> Option<()>;
     fn vm_death() -> Option<()>;
     fn thread_end(thread: Ref) -> Option<()>;
     fn virtual_thread_start(thread: Ref) -> Option<()>;
@@ -31,6 +32,8 @@ pub trait Handler {
     fn pause_start() -> Option<()>;
     /// As above.
     fn pause_end() -> Option<()>;
+    /// The signature is such as `Ljava/util/List;`.
+    fn class_load(signature: &[u8]) -> Option<()>;
     /// The bytes to load in place of those of a class of the boot loader.
     fn boot_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>>;
     fn routine(name: &[u8], address: usize, length: i32) -> Option<()>;
@@ -54,6 +57,7 @@ impl Jvmti {
             VirtualThreadStart: Some(virtual_thread_start::<H>),
             GarbageCollectionStart: Some(pause_start::<H>),
             GarbageCollectionFinish: Some(pause_end::<H>),
+            ClassLoad: Some(class_load::<H>),
             ClassFileLoadHook: Some(class_file::<H>),
             DynamicCodeGenerated: Some(routine::<H>),
             ..Default::default()
@@ -88,9 +92,8 @@ impl Jvmti {
 type Env = *mut sys::jvmtiEnv;
 type JniEnv = *mut sys::JNIEnv;
 
-unsafe extern "C" fn vm_init<H: Handler>(_: Env, _: JniEnv, thread: sys::jthread) {
-    // SAFETY: the reference lives through this call.
-    without_panic(|| H::vm_init(unsafe { Ref::new(thread) }?));
+unsafe extern "C" fn vm_init<H: Handler>(_: Env, _: JniEnv, _: sys::jthread) {
+    without_panic(H::vm_init);
 }
 
 unsafe extern "C" fn vm_death<H: Handler>(_: Env, _: JniEnv) {
@@ -114,6 +117,11 @@ unsafe extern "C" fn pause_start<H: Handler>(_: Env) {
 
 unsafe extern "C" fn pause_end<H: Handler>(_: Env) {
     without_panic(H::pause_end);
+}
+
+unsafe extern "C" fn class_load<H: Handler>(env: Env, _: JniEnv, _: sys::jthread, class: sys::jclass) {
+    // SAFETY: the reference lives through this call.
+    without_panic(|| H::class_load(&Jvmti(env).signature(unsafe { Ref::new(class) }?)?));
 }
 
 unsafe extern "C" fn class_file<H: Handler>(

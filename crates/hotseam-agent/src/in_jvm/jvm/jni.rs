@@ -89,10 +89,8 @@ impl Jni {
 
     pub fn keep(&self, object: Ref) -> Option<Global> {
         // SAFETY: a `Ref` is a live reference.
-        Some(Global {
-            raw: NonNull::new(unsafe { call!(self.env, NewGlobalRef, object.raw()) })?,
-            vm: self.vm,
-        })
+        let raw = unsafe { call!(self.env, NewGlobalRef, object.raw()) };
+        Some(Global { raw: NonNull::new(raw)?, vm: self.vm })
     }
 
     pub fn is_same(&self, one: Ref, other: Ref) -> bool {

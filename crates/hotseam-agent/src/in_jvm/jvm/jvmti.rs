@@ -152,6 +152,16 @@ impl Jvmti {
         self.add_capabilities(|wanted| wanted.set_can_retransform_classes(1))
     }
 
+    /// Such as `Ljava/util/List;`.
+    pub(super) fn signature(self, class: Ref) -> Option<Vec<u8>> {
+        let mut text = null_mut();
+        // SAFETY: the JVM checks that it is a class, and allocates a C string.
+        unsafe {
+            succeeded(call!(self.0, GetClassSignature, class.raw(), &mut text, null_mut()))
+                .map(|()| self.own_text(text))
+        }
+    }
+
     pub fn system_thread_group(self, jni: &Jni) -> Option<Local<'_>> {
         let (mut count, mut groups) = (0, null_mut());
         // SAFETY: the JVM allocates an array of new references.

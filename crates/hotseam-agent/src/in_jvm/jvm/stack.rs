@@ -117,12 +117,7 @@ pub struct Method {
 impl Method {
     /// Such as `java/util/List`.
     pub fn class_name(&self) -> Option<Vec<u8>> {
-        let (class, mut text) = (self.class.borrow().raw(), null_mut());
-        // SAFETY: the JVM allocates a C string.
-        let signature = unsafe {
-            succeeded(call!(self.jvmti.0, GetClassSignature, class, &mut text, null_mut()))?;
-            self.jvmti.own_text(text)
-        };
+        let signature = self.jvmti.signature(self.class.borrow())?;
         Some(signature.strip_prefix(b"L")?.strip_suffix(b";")?.to_vec())
     }
 

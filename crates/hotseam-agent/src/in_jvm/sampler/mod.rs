@@ -84,13 +84,17 @@ impl<'j> Sampler<'j> {
         );
     }
 
-    pub fn note_pauses(&mut self, pauses: &[Pause]) {
+    /// `heap_bytes` were in use just after the last of them.
+    pub fn note_pauses(&mut self, pauses: &[Pause], heap_bytes: Option<i64>) {
         for pause in pauses {
             add_line(
                 &mut self.text,
                 format_args!("pause\t{}\t{}", nanoseconds(pause.start), pause.length.as_nanos()),
                 &[],
             );
+        }
+        if let Some(bytes) = heap_bytes {
+            add_line(&mut self.text, format_args!("heap\t{}\t{bytes}", nanoseconds(SystemTime::now())), &[]);
         }
     }
 

@@ -23,7 +23,7 @@ pub fn ended(java: &Java, jni: &Jni, thread: Ref) -> Option<()> {
 /// Where that matters, none of these threads can end while this lives.
 pub struct PlatformThreads<'j> {
     threads: Vec<(i64, Local<'j>)>,
-    _ending: MutexGuard<'static, BTreeSet<i64>>,
+    ending: MutexGuard<'static, BTreeSet<i64>>,
 }
 
 impl<'j> PlatformThreads<'j> {
@@ -32,7 +32,17 @@ impl<'j> PlatformThreads<'j> {
         let with_id = |thread: Local<'j>| Some((java.thread_id(jni, thread.borrow())?, thread));
         let mut threads = Vec::from_iter(jvmti.platform_threads(jni)?.into_iter().filter_map(with_id));
         *ending = threads.extract_if(.., |(id, _)| ending.contains(id)).map(|(id, _)| id).collect();
-        Some(Self { threads, _ending: ending })
+        Some(Self { threads, ending })
+    }
+
+    /// The CPU time of the threads that have started since these were listed.
+    pub fn cpu_ns_of_newer(&self, jvmti: Jvmti, java: &Java, jni: &Jni) -> i64 {
+        let older = BTreeSet::from_iter(self.threads.iter().map(|(id, _)| id).chain(&*self.ending));
+        let threads = jvmti.platform_threads(jni).unwrap_or_default();
+        let newer = threads
+            .iter()
+            .filter(|thread| java.thread_id(jni, thread.borrow()).is_some_and(|id| !older.contains(&id)));
+        newer.filter_map(|thread| jvmti.cpu_ns(thread.borrow())).sum()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (i64, Ref<'_>)> {

@@ -15,6 +15,8 @@ use super::{add_line, virtual_threads};
 const FIRST_JDK_WITH_HANDSHAKES: i32 = 17;
 /// What a safepoint takes from a single busy thread, for each stack.
 const COST_OF_A_STACK: Duration = Duration::from_micros(50);
+/// A shorter stop is not worth a second reading of the threads' clocks.
+const SHORT_STOP: Duration = Duration::from_millis(2);
 /// A stop of this length delays even a thread that is seldom on a core.
 const LONG_STOP: Duration = Duration::from_millis(20);
 /// How the recorder's threads are named, in the system's group.
@@ -84,7 +86,8 @@ impl<'j> Ticks<'j> {
         self.count += 1;
         let threads = PlatformThreads::hold(jvmti, &self.started.java, self.jni)?;
         let activity = self.activity_of(&threads);
-        let (stacks, mut cost) = if takes_stacks { self.take_stacks(&activity) } else { Default::default() };
+        let (stacks, mut cost) =
+            if takes_stacks { self.take_stacks(&threads, &activity) } else { Default::default() };
         for (position, &(id, thread)) in activity.moved.iter().enumerate() {
             match stacks.get(position) {
                 Some(stack) => self.note(id, thread, stack, None, text),
@@ -148,7 +151,7 @@ impl<'j> Ticks<'j> {
         })
     }
 
-    fn take_stacks(&self, activity: &Activity) -> (Vec<Stack>, Cost) {
+    fn take_stacks(&self, all: &PlatformThreads, activity: &Activity) -> (Vec<Stack>, Cost) {
         let threads = Vec::from_iter(activity.moved.iter().map(|&(_, thread)| thread));
         let (start, paused_before) = (Instant::now(), pauses::total());
         let stops_all = threads.len() > self.most_handshakes;
@@ -164,9 +167,28 @@ impl<'j> Ticks<'j> {
         let wait = start.elapsed().saturating_sub(pauses::total() - paused_before);
         // While the only busy thread makes its way to a safepoint, nothing is lost.
         let holds_up_others = activity.busy_cores > 1.2 || activity.ran > 1 && wait > LONG_STOP;
-        let safepoint = if holds_up_others { wait } else { wait.min(COST_OF_A_STACK * threads.len() as u32) };
+        let safepoint = match holds_up_others {
+            true if wait > SHORT_STOP => wait.mul_f64(self.share_held_up(all, activity, wait)),
+            true => wait,
+            false => wait.min(COST_OF_A_STACK * threads.len() as u32),
+        };
         let stop = if stops_all { safepoint } else { Duration::ZERO };
         (stacks, Cost { stop, safepoint: Some(safepoint), ..Cost::default() })
+    }
+
+    /// With more threads than cores, a safepoint is slow to come while every core works on. If half of them stand still,
+    /// the thread that the program waits for may be among them.
+    fn share_held_up(&self, all: &PlatformThreads, activity: &Activity, wait: Duration) -> f64 {
+        let since_listed = |(id, thread)| {
+            let before = self.known.get(&id).filter(|known| !known.is_recorders)?.cpu_ns?;
+            Some(self.jvmti.cpu_ns(thread)? - before)
+        };
+        let used_ns = all.iter().filter_map(since_listed).sum::<i64>()
+            + all.cpu_ns_of_newer(self.jvmti, &self.started.java, self.jni);
+        let used_cores = used_ns as f64 / wait.as_nanos() as f64;
+        let wanted_cores =
+            f64::from(self.cores).min(activity.ran as f64).min(activity.busy_cores + 1.0).max(1.0);
+        (2.0 * (1.0 - used_cores / wanted_cores)).clamp(0.0, 1.0)
     }
 
     fn note(
@@ -201,12 +223,9 @@ impl<'j> Ticks<'j> {
             "unknown"
         };
         // Without a stack, the JVM's own threads can be told only by their group.
-        let is_programs = || {
-            let (_, group) = self.jvmti.name_and_group(self.jni, thread)?;
-            Some(!self.jni.is_same(group?.borrow(), self.started.system_group.borrow()))
-        };
-        (self.known.get(&id)?.written.is_some() || is_programs()?)
-            .then(|| self.write(id, thread, (state, 0), weight, text))?
+        let (_, group) = self.jvmti.name_and_group(self.jni, thread)?;
+        let is_jvms = self.jni.is_same(group?.borrow(), self.started.system_group.borrow());
+        (!is_jvms).then(|| self.write(id, thread, (state, 0), weight, text))?
     }
 
     /// Only a virtual thread has a weight.

@@ -19,7 +19,8 @@ pub use waits::{polls, waits_for_a_carrier};
 
 use crate::analysis::periods::execution_metric;
 use crate::model::{
-    Account, MILLISECOND, Metric, Process, Run, Sample, Sampler, State, TimeBasis, TimeRanges, Unit, measures,
+    Account, MILLISECOND, Metric, NOT_SAMPLED, Process, Run, Sample, Sampler, State, TimeBasis, TimeRanges,
+    Unit, measures,
 };
 
 /// A window of time keeps or drops a piece whole.
@@ -65,6 +66,11 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     pieces = pieces.into_iter().flat_map(in_short_parts).collect();
     cores::split_off_pacing(run, process, &mut pieces);
     pieces = cores::split_off_queueing(process, pieces);
+    // That a thread ran says nothing of what it ran, where neither the sampler nor JFR took its stack.
+    let unsampled = pieces
+        .iter_mut()
+        .filter(|piece| piece.state == State::Running && run.names(piece.node).next() == Some(NOT_SAMPLED));
+    unsampled.for_each(|piece| piece.state = State::Unknown);
     labels::add(run, process, &mut pieces);
     if process.is_from_perf {
         pieces = below_java::continued(run, process, pieces);

@@ -32,13 +32,12 @@ pub fn bytes_per_second(process: &Process) -> Option<f64> {
 
 /// The least that any collection left in use, in each fifth of the recording. A fifth with no collection is left out.
 pub fn floors(process: &Process) -> Vec<(Time, f64)> {
-    let Some((start, end)) = process.span_of_events() else { return Vec::new() };
+    let Some((start, end)) = process.span() else { return Vec::new() };
     let step = (end.saturating_sub(start) / PARTS).max(1);
     let floor = |part: i64| {
-        let within = process
-            .events(EventKind::HeapAfterGc)
-            .iter()
-            .filter(|used| (used.time.saturating_sub(start) / step).min(PARTS - 1) == part);
+        let readings =
+            [EventKind::EarlyHeap, EventKind::HeapAfterGc].into_iter().flat_map(|kind| process.events(kind));
+        let within = readings.filter(|used| (used.time.saturating_sub(start) / step).min(PARTS - 1) == part);
         within.map(|used| (used.time, used.value)).min_by(|a, b| a.1.total_cmp(&b.1))
     };
     (0..PARTS).filter_map(floor).collect()

@@ -3,7 +3,7 @@
 use crate::analysis::wording::{duration, grouped, percent};
 use crate::model::{
     EventKind, MILLISECOND, Map, NOT_SAMPLED, Process, RecorderCost, Run, Sample, State, TimeDigest,
-    TimeRanges,
+    TimeRanges, measures,
 };
 
 /// Recording is meant to cost under 3%, apart from its start.
@@ -11,32 +11,34 @@ const COSTLY: f64 = 0.05;
 const COST_OF_THE_START: f64 = 200.0 * MILLISECOND as f64;
 const MUCH_WITHOUT_STACKS: f64 = 0.2;
 /// A recorder can double what a switch takes.
-const MUCH_SWITCHING: f64 = 0.1;
+const MUCH_SWITCHING: f64 = 0.08;
 
 /// Measured on the example TrapStorm.
 const NS_TO_LOG_A_TRAP: f64 = 5000.0;
 
-const SWITCHES: [&str; 3] =
-    ["java.lang.VirtualThread.", "jdk.internal.vm.Continuation.", "java.lang.System$"];
+const SWITCHES: [&str; 2] = ["java.lang.VirtualThread.", "jdk.internal.vm.Continuation."];
 
 pub fn cost(run: &Run, process: &Process) -> Option<RecorderCost> {
     let ticks = Some(process.events(EventKind::RecorderCost)).filter(|ticks| !ticks.is_empty())?;
     let costs = || ticks.iter().map(|tick| tick.duration_ns as f64);
     let top = |sample: &Sample| run.names(sample.node).next().unwrap_or_default();
     let unsampled = process.events(EventKind::ThreadSeen).iter().filter(|seen| top(seen) == NOT_SAMPLED);
+    // The sampler would find a thread in a switch far too often, since a switch is a safepoint.
+    let samples = run.timed_samples(process, measures::CPU).unwrap_or_default();
     let mut is_switch = Map::default();
-    let switching = process.working_time().iter().filter(|piece| {
-        piece.state.needs_a_core()
-            && *is_switch
-                .entry(piece.node)
-                .or_insert_with(|| SWITCHES.iter().any(|class| top(piece).starts_with(class)))
+    let switches = samples.iter().filter(|sample| {
+        *is_switch
+            .entry(sample.node)
+            .or_insert_with(|| SWITCHES.iter().any(|class| top(sample).starts_with(class)))
     });
+    let running = process.working_time().iter().filter(|piece| piece.state.needs_a_core());
     Some(RecorderCost {
         lost_ns: costs().sum(),
         longest_ns: costs().fold(0.0, f64::max),
         without_stacks_ns: TimeRanges::of(unsampled.map(Sample::range)).length(),
         logged_traps: process.log.as_ref().map_or(0.0, |log| log.facts.traps.len() as f64),
-        switching_ns: switching.fold(0.0, |sum, piece| sum + piece.value),
+        switching_ns: running.fold(0.0, |sum, piece| sum + piece.value) * switches.count() as f64
+            / samples.len().max(1) as f64,
     })
 }
 
@@ -59,15 +61,15 @@ pub fn notes(times: &[&TimeDigest]) -> Vec<String> {
     if without_stacks > MUCH_WITHOUT_STACKS * elapsed {
         notes.push(format!(
             "To take a stack the JVM stops its threads (a safepoint), and here that held them up for as long as {}. So the sampler took no stacks \
-             for {} of the time. Each collection waits in the same way. The usual cause is a long loop over an int, which the JIT \
+             for {} of the time. Each collection waits in the same way. Unless the machine was overloaded, the usual cause is a long loop over an int, which the JIT \
              compiles without a safepoint: count with a long, or pass -XX:+UseCountedLoopSafepoints.",
             duration(costs.iter().map(|cost| cost.longest_ns).fold(0.0, f64::max)),
             percent(without_stacks / elapsed)
         ));
     }
-    if switching > MUCH_SWITCHING * running {
+    if switching > MUCH_SWITCHING * running.max(elapsed) {
         notes.push(format!(
-            "Switching between virtual threads took {} of the running time. While JFR or any JVMTI agent is loaded, a switch takes up to \
+            "Switching between virtual threads took about {} of the running time. While JFR or any JVMTI agent is loaded, a switch takes up to \
              twice as long, so the program is faster without hotseam.",
             percent(switching / running)
         ));

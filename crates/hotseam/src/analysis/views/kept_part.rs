@@ -10,7 +10,10 @@ pub fn narrow(run: &mut Run) {
     let mut warnings = Vec::new();
     for process in &mut run.processes {
         match narrow_process(process) {
-            Some(warning) => warnings.push(warning),
+            Some(warning) => {
+                process.events.swap_remove(&EventKind::EarlyHeap);
+                warnings.push(warning);
+            }
             None => add_time_before_jfr(process),
         }
     }

@@ -48,6 +48,7 @@ const NO_JVM: &str =
     "None can be ranked: this profile says where the time went, but the causes need a JVM's recording.";
 const MOSTLY_UNSEEN: &str = "Too little was seen to judge: the recording does not say where a third or more of \
     the time went. `hotseam run` and `hotseam attach` see all of it.";
+const BACKED_OFF: &str = "Too little was seen to judge, since the recorder had to back off.";
 const TOO_SHORT: &str =
     "Too little was seen to judge: there are too few samples of work. Record for longer, or under more load.";
 
@@ -58,6 +59,9 @@ fn write_findings(page: &mut Page, report: &Report) {
         (Verdict::Findings, _) => "",
         _ if is_engines => "None can be ranked: the input has no execution samples.",
         (_, None) if report.summary.processes.iter().all(|process| !process.is_jvm) => NO_JVM,
+        (Verdict::TooLittleSeen, Some(time)) if !time.is_too_short && !time.recorder_notes.is_empty() => {
+            BACKED_OFF
+        }
         (Verdict::TooLittleSeen, Some(time)) if !time.is_too_short => MOSTLY_UNSEEN,
         (Verdict::TooLittleSeen, _) => TOO_SHORT,
         (Verdict::NoKnownCause, _) => "No cause that hotseam knows stands out. Below is where the time went.",

@@ -38,8 +38,8 @@ const GAPS: &[Gap] = &[
     ),
     (
         is_much_before_jfr,
-        "The exact place of over a third of the time, and how it was compiled. JFR starts about half a second into a JVM's life. Before that, a thread is seen only where the JVM can pause it (a safepoint).",
-        "Record a longer run.",
+        "The exact place of over a third of the time, and how it was compiled. JFR takes up to a second to start. Before that, a thread is seen only where the JVM can pause it (a safepoint).",
+        "Record a longer run, or pass --wait-for-jfr to `hotseam run`.",
     ),
     (
         |joined| !joined.facts.unjoined.is_empty(),
@@ -73,7 +73,9 @@ const GAPS: &[Gap] = &[
     ),
     (
         |joined| {
+            // In a JVM's first moments, C2 may have had nothing to decide.
             !joined.facts.has_decisions
+                && !(joined.facts.has_log && joined.process.before_jfr.is_some())
                 && joined.facts.verdicts.is_empty()
                 && joined.flags.interpreter_only().is_none()
         },

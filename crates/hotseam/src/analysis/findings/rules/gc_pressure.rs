@@ -20,6 +20,7 @@ const MOSTLY_LIVE: f64 = 0.6;
 const LARGEST_HEAP: f64 = 0.75;
 /// Under this part of the time, queueing may as well be for the JIT's threads.
 const LEAST_CONCURRENT: f64 = 0.15;
+const LEAST_WITH_A_CAUSE: f64 = 1.0 / 3.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
@@ -87,6 +88,19 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         && joined.flags.switch("UseSerialGC").is_none()
     {
         found = found.fact("collector", "serial", "The JVM chose its one-thread collector, as it does with one core or under 2 GB, such as in a small container.");
+    }
+    // The agent sees a pause, but only JFR says what caused it.
+    let jfr_began = joined.process.before_jfr.map_or(i64::MIN, |(_, end)| end);
+    let pauses = Vec::from_iter(pauses.iter().filter(|pause| pause.time >= jfr_began));
+    let all = pauses.iter().map(|pause| pause.duration_ns as f64).sum::<f64>() + stalled.1 + crowded_out.1;
+    if all < LEAST_WITH_A_CAUSE * lost {
+        input.work.leave_collections_out();
+        let text = "Most of them came before JFR ran, so their cause is not known.";
+        return Some(
+            found
+                .fact("cause", None::<f64>, text)
+                .fix([], "Record a longer run, or pass --wait-for-jfr, to learn the cause."),
+        );
     }
     // Large arrays also leave gaps, which force the full collections that are the longest.
     let is_humongous =

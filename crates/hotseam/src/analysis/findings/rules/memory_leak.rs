@@ -65,6 +65,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         left_ns / 1e9,
         format!("At that rate the heap of {} is full {} later.", bytes(max), duration(left_ns)),
     );
+    // Old objects are sampled only once the heap grows, which in a short run may be after the last floor.
+    let sampled_from = process.events(EventKind::OldObject).iter().map(|object| object.time).min();
+    let last_collection = process.events(EventKind::GcPause).iter().map(|pause| pause.time).max();
+    let is_late = process.before_jfr.is_some() && sampled_from > Some(start + (end - start) / 2);
+    let end = last_collection.filter(|_| is_late).unwrap_or(end);
     Some(with_site(joined, found, (start, end)).fix([], ADVICE))
 }
 

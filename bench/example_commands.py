@@ -12,7 +12,9 @@ from pathlib import Path
 from peers import ROOT, jdk, output
 
 JARS = "jetty9-server jetty9-util jetty9-http jetty9-io servlet-api HikariCP slf4j-api slf4j-nop h2 Saxon-HE"
-JARS += " lucene-core-8* netty-buffer netty-codec netty-codec-http netty-common netty-transport netty-resolver"
+JARS += (
+    " lucene-core-8* netty-buffer netty-codec netty-codec-http netty-common netty-transport netty-resolver"
+)
 USUAL_JDK = 21
 STORM = "-Xbatch -XX:PerMethodRecompilationCutoff=2 -XX:PerBytecodeRecompilationCutoff=2"
 
@@ -24,7 +26,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
     "java/Exports": [(17, "-XX:+UseG1GC -Xmx128m", "slow")],
     "java/Frames": [(17, "-XX:+UseG1GC -Xmx128m", "slow")],
     "java/LargeArrays": [(21, "-Xmx512m", "")],
-    "java/Leak": [(17, "-Xmx64m", "slow 340000")],
+    "java/Leak": [(17, "-Xmx192m", "slow 1100000")],
     "java/Parcels": [(17, STORM, "")],
     "java/Relinking": [(17, "-XX:+UseZGC -Xmx600m", "slow")],
     "java/Sessions": [(17, "-Xmx96m", "slow")],
@@ -41,7 +43,8 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 }
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
-    "java": "Active Bystander Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers TimeMix Turnover Zone",
+    "java": "Active Bystander Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers"
+    " TimeMix Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
 }
@@ -57,14 +60,20 @@ class Program:
 
 @cache
 def libraries() -> str:
-    return ":".join(str(jar) for name in JARS.split() for jar in sorted(Path("/usr/share/java").glob(f"{name}.jar"))[:1])
+    return ":".join(
+        str(jar) for name in JARS.split() for jar in sorted(Path("/usr/share/java").glob(f"{name}.jar"))[:1]
+    )
 
 
 def java_programs(group: str, sources: list[Path], scratch: Path) -> Iterator[Program]:
     classes = scratch / "classes" / group
     classes.mkdir(parents=True, exist_ok=True)
     compiler = jdk(8 if group == "java" else USUAL_JDK) / "bin/javac"
-    class_path = str(classes) if group in ("java", "jdk21") or group.startswith("causes") else f"{classes}:{libraries()}"
+    class_path = (
+        str(classes)
+        if group in ("java", "jdk21") or group.startswith("causes")
+        else f"{classes}:{libraries()}"
+    )
     subprocess.run([compiler, "-cp", class_path, "-d", classes, *sources], check=True, capture_output=True)
     for source in sorted(sources):
         text, name = source.read_text(), f"{group}/{source.stem}"
@@ -77,10 +86,20 @@ def java_programs(group: str, sources: list[Path], scratch: Path) -> Iterator[Pr
 
 
 def native_programs(sources: list[Path], scratch: Path) -> Iterator[Program]:
-    compilers = {".c": "gcc -O2 -g -fopenmp", ".cpp": "g++ -O2 -g", ".f90": "mpif90.mpich -O2 -g", ".rs": "rustc -O -g"}
+    compilers = {
+        ".c": "gcc -O2 -g -fopenmp",
+        ".cpp": "g++ -O2 -g",
+        ".f90": "mpif90.mpich -O2 -g",
+        ".rs": "rustc -O -g",
+    }
     for source in sorted(source for source in sources if source.suffix in compilers):
         binary = scratch / source.stem
-        subprocess.run([*compilers[source.suffix].split(), source, "-o", binary], cwd=scratch, check=True, capture_output=True)
+        subprocess.run(
+            [*compilers[source.suffix].split(), source, "-o", binary],
+            cwd=scratch,
+            check=True,
+            capture_output=True,
+        )
         launcher = ["mpirun.mpich", "-n", "2"] if source.suffix == ".f90" else []
         yield Program(f"native/{source.name}", [*launcher, str(binary)], ["--native"])
 
@@ -91,11 +110,16 @@ def engine_programs(faults: Path) -> Iterator[Program]:
     dml = f"{java} -Xmx2g --add-modules=jdk.incubator.vector -cp {systemds}/SystemDS.jar:{systemds}/lib/*"
     dml += f" org.apache.sysds.api.DMLScript -exec singlenode -config {examples}/engines/codegen.xml -f"
     for script in sorted((examples / "engines").glob("*.dml")):
-        yield Program(f"engines/{script.name}", shlex.split(f"{dml} {script} -nvargs rows=20000 iters=60 size=400"))
+        yield Program(
+            f"engines/{script.name}", shlex.split(f"{dml} {script} -nvargs rows=20000 iters=60 size=400")
+        )
     spark = f"env JAVA_HOME={jdk(17)} SPARK_LOCAL_IP=127.0.0.1 SPARK_LOCAL_HOSTNAME=localhost"
     spark += f" SPARK_HOME={engines}/pyspark-4.3.0/pyspark {engines}/pyspark-4.3.0/pyspark/bin/spark-submit"
     spark += " --master local[2] --conf spark.ui.enabled=false"
-    for script, argument in [(examples / "engines/spark_jobs.py", "skew:4000000"), (faults / "engines/domains.py", "udf")]:
+    for script, argument in [
+        (examples / "engines/spark_jobs.py", "skew:4000000"),
+        (faults / "engines/domains.py", "udf"),
+    ]:
         if script.exists():
             yield Program(f"engines/{script.name}", shlex.split(f"{spark} {script} {argument}"))
     groovy = [java, "-cp", "/usr/share/groovy/lib/*", "groovy.ui.GroovyMain"]
@@ -106,11 +130,15 @@ def all_programs(faults: Path, scratch: Path) -> list[Program]:
     """`faults` is the corpus's folder of programs, which may be missing. Its `harm` is in examples/ too."""
     examples, generated = ROOT / "examples", scratch / "generated"
     subprocess.run([sys.executable, examples / "java/generate.py", generated], check=True)
-    groups = {str(file.parent.relative_to(examples)): [file.parent] for file in sorted(examples.rglob("*.java"))}
+    groups = {
+        str(file.parent.relative_to(examples)): [file.parent] for file in sorted(examples.rglob("*.java"))
+    }
     groups["java"].append(generated)
     groups |= {f"faults/{name}": [faults / name] for name in ["causes", "waits"] if (faults / name).is_dir()}
     programs: list[Program] = []
     for group, folders in groups.items():
-        programs += java_programs(group, [file for folder in folders for file in folder.glob("*.java")], scratch)
+        programs += java_programs(
+            group, [file for folder in folders for file in folder.glob("*.java")], scratch
+        )
     programs += native_programs([*(examples / "native").iterdir(), *faults.glob("engines/*")], scratch)
     return [*programs, *engine_programs(faults)]
