@@ -74,8 +74,9 @@ const GAPS: &[Gap] = &[
     (
         |joined| {
             // In a JVM's first moments, C2 may have had nothing to decide.
+            let has_own_log = joined.facts.has_log && joined.process.before_jfr.is_some();
             !joined.facts.has_decisions
-                && !(joined.facts.has_log && joined.process.before_jfr.is_some())
+                && !has_own_log
                 && joined.facts.verdicts.is_empty()
                 && joined.flags.interpreter_only().is_none()
         },
