@@ -13,7 +13,7 @@ public class CampaignForecast {
     slow = args[0].equals("slow");
     ExecutorService workers = Executors.newFixedThreadPool(4);
     List<Callable<Object>> markets = new ArrayList<>();
-    for (int i = 0; i < 130; i++) {
+    for (int i = 0; i < 44; i++) {
       int market = i;
       markets.add(Executors.callable(() -> forecastMarket(market)));
     }

@@ -46,7 +46,7 @@ public class MeterBilling {
   static List<Reading> readings(int region) {
     SplittableRandom random = new SplittableRandom(region);
     List<Reading> readings = new ArrayList<>();
-    for (int i = 0; i < 70_000; i++) {
+    for (int i = 0; i < 20_000; i++) {
       readings.add(new Reading(random.nextInt(1000), random.nextInt(500)));
     }
     return readings;
