@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import peers
+from accuracy import accuracy
 from estimates import estimate_accuracy
 from growth import file_growth
 from idle_flag import idle_flag_verdicts
@@ -18,7 +19,7 @@ from overhead import recording_overhead
 from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
-from scaling import database_scaling
+from scaling import database_scaling, waiting_stacks
 from verdicts import Trials, gates, tunings, twins
 from window import window
 
@@ -41,6 +42,8 @@ def benchmarks(
     faults = inputs.corpus.parent / "workloads/faults"
     return races | {
         "overhead": lambda: recording_overhead(HOTSEAM, faults, folder, rounds, programs),
+        "accuracy": lambda: accuracy(min(rounds, 3), programs),
+        "waits": lambda: waiting_stacks(HOTSEAM, folder, rounds),
         "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),
         "growth": lambda: file_growth(HOTSEAM, inputs, rounds),
         "window": lambda: window(HOTSEAM, inputs, rounds),
@@ -63,7 +66,7 @@ def main() -> None:
     parser.add_argument("--recording", type=Path, help="a .jfr or .jfr.xz file in place of big.jfr")
     parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command (default: 7)")
     parser.add_argument(
-        "--programs", default="", metavar="REGEX", help="which programs `overhead` runs (default: all)"
+        "--programs", default="", metavar="REGEX", help="what `overhead` and `accuracy` run (default: all)"
     )
     peer_help = "a further peer, as in: --peer folded 'jfrconv -o collapsed {recording} /dev/null'"
     parser.add_argument(

@@ -33,7 +33,8 @@ RACES = {
     "top": Race("top {recording}", HOT_METHODS + " {recording}"),
     "folded": Race("export --format folded {recording}", HOT_METHODS + " {recording}"),
     "jit": Race("jit {log}", "xmllint --stream --noout --huge {log}"),
-    "report": Race("report {logged_recording} {log}", HOT_METHODS + " {logged_recording}"),
+    "report": Race("report {recording}", HOT_METHODS + " {recording}"),
+    "report-with-log": Race("report {logged_recording} {log}", HOT_METHODS + " {logged_recording}"),
     "perf": Race("export --format folded {perf}", "{inferno} --nthreads {cores} {perf}"),
     "pprof": Race("top {profile}", "{pprof} -top {profile}"),
 }

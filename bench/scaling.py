@@ -52,3 +52,26 @@ def database_scaling(hotseam: Path, folder: Path, rounds: int) -> None:
                 f"{large.seconds / small.seconds:>7.1f} x time"
                 f"{large.peak_mib / small.peak_mib:>6.1f} x memory"
             )
+
+
+def takers(stacks: int) -> Iterator[str]:
+    """Thread samples in which two of four threads wait for a queue, at a new line on every other tick."""
+    yield "hotseam-threads 1 4711 4"
+    yield from ["method App job ()V App.java", "method java/util/concurrent/ArrayBlockingQueue take ()V"]
+    yield from (f"thread {thread} platform worker-{thread}" for thread in range(1, 5))
+    for stack in range(stacks):
+        yield from [f"node 0 1 {stack + 1}", f"node {2 * stack + 1} 2 0"]
+        for turn in range(2):
+            for thread in range(1, 5):
+                waits = thread % 2 == turn
+                yield f"seen {thread} {'waiting' if waits else 'java'} {2 * stack + 1 + waits} 1"
+            yield f"tick {10**9 + (2 * stack + turn) * 20_000_000}"
+
+
+def waiting_stacks(hotseam: Path, folder: Path, rounds: int) -> None:
+    size, files = 10_000, [folder / "few-waits.txt", folder / "many-waits.txt"]
+    for file, count in zip(files, (size, size * 10), strict=True):
+        file.write_text("".join(line.replace(" ", "\t") + "\n" for line in takers(count)))
+    few, many = medians([[str(hotseam), "report", str(file)] for file in files], rounds)
+    print(f"\nreport on {size:,} distinct waiting stacks, and on ten times as many")
+    print(f"  {few.seconds:.2f} s and {many.seconds:.2f} s: {many.seconds / few.seconds:.1f} x")

@@ -65,7 +65,7 @@ def twins(trials: Trials) -> None:
     answers = [
         trials.ask("prove", "--against", shlex.join(same), "--", *same)["trials"][0] for _ in range(TRIES)
     ]
-    verdicts = Counter(trial["verdict"] if trial["conclusive"] else "inconclusive" for trial in answers)
+    verdicts = Counter(trial["verdict"] for trial in answers)
     print(f"  a command against itself: {dict(verdicts)}")
 
 

@@ -74,11 +74,11 @@ export function ChangesView({ changes, change }: { changes: Changes; change: Cha
   const before = total.before === null ? "unknown" : amount(total.before, metric.unit);
   const after = total.after === null ? "unknown" : amountWithUnit(total.after, metric.unit);
   const interval = total.ratio_interval ? `, 95% interval ${total.ratio_interval.map((ratio) => ratio.toFixed(2)).join(" to ")}` : "";
-  const told = (label: string, run: 0 | 1) => (finding: Finding): JSX.Element => {
-    const { share, whole, interval } = shareOf(finding, changes.time.basis[run] !== null);
+  const told = (label: string) => (finding: Finding): JSX.Element => {
+    const { share, whole, interval } = shareOf(finding);
     return <p><b class={label === "New" ? "subject" : ""}>{label}:</b> {finding.kind}{finding.method && ` in ${shortName(finding.method)}`}, {share} of {whole}{interval && <span class="dim"> (95% interval {interval})</span>}</p>;
   };
-  const notes = [...changes.findings_gained.map(told("New", 1)), ...changes.findings_lost.map(told("Gone", 0)), ...changes.findings_kept.map(told("Kept", 1))];
+  const notes = [...changes.findings_gained.map(told("New")), ...changes.findings_lost.map(told("Gone")), ...changes.findings_kept.map(told("Kept"))];
   return (
     <div class="sheet" tabIndex={0} data-view role="group" aria-label="Changes">
       <h2>From {changes.names[0]} to {changes.names[1]}</h2>

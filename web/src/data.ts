@@ -104,9 +104,13 @@ export type Finding = { kind: string, method: string | null, descriptor: string 
 /**
  * In how many processes it occurs.
  */
-processes: number, costliest_in: Array<Source>, share: number, share_of: ShareOf, share_interval: [number, number] | null,
+processes: number, costliest_in: Array<Source>,
 /**
- * Of the working time; for a cause that leaves threads idle, of the elapsed time. Findings are ranked by it.
+ * It ranks, it gates, and every command shows it.
+ */
+share: number, share_of: ShareOf, share_interval: [number, number] | null,
+/**
+ * Of the working time; for a cause that leaves threads idle, of the elapsed time.
  */
 time_share: number,
 /**
@@ -334,7 +338,7 @@ time: Array<number>, value: Array<Amount>,
  */
 ran_as: Array<number>,
 /**
- * For the time account: each piece's position in [`crate::model::State::WORKING`].
+ * For the time account: each slice's position in [`crate::model::State::WORKING`].
  */
 state: Array<number>,
 /**

@@ -16,9 +16,7 @@ export function stacksOf(place: Pick<Finding, "method" | "descriptor" | "locatio
   return { view: "flame", metric, state: "", zoom: "", ...method };
 }
 
-/** The share that the text report gives: of the working time, where the run has an account of it. */
-export function shareOf(finding: Finding, hasAccount: boolean): { share: string; whole: string; interval: string | undefined } {
-  if (hasAccount && finding.share_of !== "elapsed-time") return { share: percent(finding.time_share), whole: "working time", interval: undefined };
+export function shareOf(finding: Finding): { share: string; whole: string; interval: string | undefined } {
   return { share: percent(finding.share), whole: finding.share_of.replaceAll("-", " "), interval: finding.share_interval?.map(percent).join(" to ") };
 }
 
@@ -41,8 +39,8 @@ function Setting({ words }: { words: string[] }): JSX.Element {
 
 function Card({ finding, costs, change }: ViewProps & { finding: Finding }): JSX.Element {
   const { location, fix, speedup_estimate: gain } = finding;
-  const { share, whole, interval } = shareOf(finding, costs.scopes.data.report.time !== null);
-  // The JIT's findings are shares of the main metric, and the others of the time account.
+  const { share, whole, interval } = shareOf(finding);
+  // Without a time account, the JIT's findings are shares of the main metric.
   const stacks = { ...stacksOf(finding, finding.share_of === "samples" ? "" : costs.measure?.name), thread: "", from: "", to: "" };
   return (
     <article class="card finding">

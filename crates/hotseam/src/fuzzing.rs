@@ -4,19 +4,16 @@ use std::io;
 
 use serde::Serialize;
 
-use crate::analysis::answers::digest;
-use crate::analysis::answers::report;
-use crate::analysis::answers::tree::{Request, tree};
-use crate::analysis::facts::jit::{self, methods};
-use crate::analysis::facts::workers;
-use crate::analysis::views::top;
-use crate::analysis::views::{self, View, Views, columns};
-use crate::formats::{Opener, class_file};
-use crate::model::{Needs, Run, Scopes};
+use crate::analysis::answers::tree::Request;
+use crate::analysis::views::View;
+use crate::analysis::views::columns::BadFormula;
+use crate::formats::Opener;
+use crate::formats::jvm::class_file;
+use crate::model::{Needs, Run};
 use crate::render::json;
 use crate::render::text::{Page, Text};
+use crate::session::{Inputs, Metrics, Session, Table};
 
-const NEEDS: Needs = Needs { threads: true, ..Needs::JOIN };
 /// Stands between the files of a folder. `fuzz/run` joins seeds with it.
 const NEXT_FILE: &[u8] = b"\n--next file--\n";
 const ROWS: usize = 40;
@@ -27,7 +24,7 @@ macro_rules! file_targets {
         #[doc = concat!("The `", stringify!($name), "` target.")]
         pub fn $name(bytes: &[u8]) {
             if $marks.iter().any(|mark| memchr::memmem::find(bytes, mark.as_bytes()).is_some()) {
-                Opener::new(NEEDS).stream(bytes, "input").into_iter().for_each(analyse);
+                Inputs::default().open_stream(bytes, "input").into_iter().for_each(analyse);
                 if stringify!($name) == "jfr" {
                     drop(Opener::new(Needs { flat: true, ..Needs::default() }).stream(bytes, "input"));
                 }
@@ -81,11 +78,14 @@ pub fn class_file(bytes: &[u8]) {
 /// The argument of `--derive`, over a small profile.
 pub fn formula(bytes: &[u8]) {
     let Ok(definition) = str::from_utf8(bytes) else { return };
-    let mut run = Opener::new(NEEDS).stream(&b"main;work 3\nmain 1\n"[..], "input").expect("sound stacks");
-    let mut scopes = views::scopes_of(&mut run, false);
-    match columns::derive(&mut scopes, definition) {
-        Ok(_) => show_views(&run, &scopes),
-        Err(error) => assert!(error.definition.is_char_boundary(error.offset)),
+    let session =
+        Inputs::default().open_stream(&b"main;work 3\nmain 1\n"[..], "input").expect("sound stacks");
+    match session.into_table(&Metrics { formulas: vec![definition.into()], ..Metrics::default() }, false) {
+        Ok(table) => show_views(table),
+        Err(error) => error
+            .downcast_ref()
+            .into_iter()
+            .for_each(|bad: &BadFormula| assert!(bad.definition.is_char_boundary(bad.offset))),
     }
 }
 
@@ -99,28 +99,28 @@ fn folder(bytes: &[u8], names: &[impl AsRef<std::path::Path>]) {
         std::fs::write(file, &bytes[start..end]).expect("a temporary file");
         start = end + NEXT_FILE.len();
     }
-    Opener::new(NEEDS).open(&[folder.path()]).into_iter().for_each(analyse);
+    let inputs = Inputs { paths: vec![folder.path().into()], ..Inputs::default() };
+    inputs.open_whole(Needs { threads: true, ..Needs::JOIN }, &|_| {}).into_iter().for_each(analyse);
 }
 
-fn analyse(mut run: Run) {
-    show(&report::report(&run, true, &[]));
-    show(&top::top(&run, run.metrics_by_rank().first().copied(), ROWS));
-    let processes = jit::join(&run);
-    show(&methods::methods(&run, &processes, |_| true, ROWS));
-    show(&workers::workers(&run, &digest::digests(&run, &processes)));
-    let scopes = views::scopes_of(&mut run, true);
-    show_views(&run, &scopes);
+fn analyse(session: Session) {
+    show(&session.report(true));
+    show(&session.jit(None, ROWS).0);
+    show(&session.workers());
+    session
+        .into_table(&Metrics::default(), true)
+        .and_then(Table::with_every_column)
+        .into_iter()
+        .for_each(show_views);
 }
 
-fn show_views(run: &Run, scopes: &Scopes) {
-    let Ok(main) = columns::main(scopes, None) else { return };
-    let all = columns::chosen(scopes, &["*".into()]).unwrap_or_default();
-    let shown = Vec::from_iter(all.into_iter().rev().take(4));
-    show(&top::top_of_scopes(scopes, &run.symbols, main, &shown, true, ROWS));
-    let columns = Vec::from_iter(main.into_iter().chain(shown.into_iter().filter(|&one| Some(one) != main)));
-    let request = Request { columns, sort: main, limit: ROWS, spread: true, ..Request::default() };
+fn show_views(table: Table) {
+    show(&table.top(true, ROWS));
     for view in [View::TopDown, View::BottomUp, View::Flat] {
-        tree(&Views::new(scopes, &run.symbols, view), &request).iter().for_each(show);
+        table
+            .tree(view, None, Request { limit: ROWS, spread: true, ..Request::default() })
+            .iter()
+            .for_each(show);
     }
 }
 

@@ -20,6 +20,7 @@ mod model;
 #[cfg(unix)]
 mod record;
 mod render;
+mod session;
 
 use std::path::Path;
 
@@ -31,25 +32,26 @@ pub use model::{Basis, MetricType};
 
 /// Opens files and folders as one profile. A recording and a JIT log of one process are joined.
 pub fn open(inputs: &[impl AsRef<Path>]) -> Result<Profile, Error> {
-    let mut run = formats::Opener::new(model::Needs::JOIN).open(inputs)?;
-    analysis::account::add(&mut run);
-    Ok(Profile(run))
+    let inputs = session::Inputs {
+        paths: inputs.iter().map(|path| path.as_ref().into()).collect(),
+        ..Default::default()
+    };
+    inputs.open_whole(model::Needs::JOIN, &|_| {}).map(Profile)
 }
 
 /// What [`open`] read.
 #[derive(Debug)]
-pub struct Profile(model::Run);
+pub struct Profile(session::Session);
 
 impl Profile {
     /// A report for each JVM method that was sampled, compiled or inlined, costliest first.
     pub fn jit_reports(&self) -> Vec<JitReport> {
-        let answer = analysis::facts::jit::methods::methods(
-            &self.0,
-            &analysis::facts::jit::join(&self.0),
-            |_| true,
-            0,
-        );
-        answer.methods.into_iter().map(|row| row.report).collect()
+        self.0.jit(None, 0).0.methods.into_iter().map(|row| row.report).collect()
+    }
+
+    /// Writes what `hotseam report --json` prints: the time by state, the findings and the hot spots.
+    pub fn write_report(&self, mut out: impl std::io::Write) -> std::io::Result<()> {
+        render::json::write(&mut out, &self.0.report(false), &self.warnings())
     }
 
     /// What was lost or skipped while reading.

@@ -1,4 +1,4 @@
-//! Answers, as pure functions of the model. Each of `account`, `views`, `facts`, `findings` and `answers` uses only those before it.
+//! Answers, as pure functions of the model. Each of `views`, `account`, `facts`, `findings` and `answers` uses only those before it.
 
 pub mod account;
 mod amount;

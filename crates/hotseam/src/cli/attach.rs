@@ -54,7 +54,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         &Options { pid, duration, sampling: sampling.after(None), out, class_path: classpath },
         announce,
     )?;
-    let reported = recorded::print_report_on(&mut recorded, &output);
+    let reported =
+        recorded::report_on(&mut recorded, |session, report| output.print(report, &session.warnings()));
     output::tell("run folder", &recorded.folder.display().to_string());
     reported.map(drop)
 }

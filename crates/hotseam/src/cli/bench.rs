@@ -10,9 +10,9 @@ use regex_lite::Regex;
 use super::filters::duration_ns;
 use super::output;
 use crate::analysis::answers::proof::{Cost, Rounds};
-use crate::formats::figure;
+use crate::formats::input::figure;
 use crate::model::Time;
-use crate::record::trial::Runner;
+use crate::record::trials::runner::Runner;
 use crate::record::{self, Options, Recorded};
 
 const FLAGS_UNSEEN: &str =

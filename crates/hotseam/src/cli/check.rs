@@ -9,7 +9,7 @@ use super::inputs::Inputs;
 use super::output::{self, Output};
 use super::runs;
 use super::tree::share;
-use crate::analysis::answers::check::{Limits, Status, check};
+use crate::analysis::answers::check::{Limits, Status};
 use crate::analysis::answers::slowdown::slowdown;
 use crate::analysis::findings::kinds;
 use crate::model::Needs;
@@ -18,16 +18,16 @@ use crate::render::markdown;
 /// A gate for CI: exits with 3 if a limit is exceeded, with 1 if the input cannot tell
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-runs --max-slowdown 20% --markdown"
+    after_help = "Examples:\n  hotseam check my-run --compiled Parser.next --inlined Buffer.put\n  hotseam check my-run --baseline main-runs --markdown"
 )]
 pub struct Args {
-    /// Fail on a finding that is clearly above this share [default: 5%, but not on one that the baseline has too]
+    /// Fail on a finding that is clearly above this share [default: on each that the report shows and the baseline lacks]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     max_share: Option<f64>,
     /// Pass findings of this kind, or in methods of this pattern
     #[arg(long, value_name = "KIND|PATTERN")]
     allow: Vec<String>,
-    /// Fail on these kinds of finding, or on `all` [default: those about the JIT, GC, locks and engines]
+    /// Fail only on these kinds of finding [default: all]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new().map(|kind| kind.trim().to_lowercase()))]
     kinds: Vec<String>,
     /// Fail unless the methods of this name run compiled
@@ -39,7 +39,7 @@ pub struct Args {
     /// An earlier run, a folder of runs, or one of their files. Several runs tell the noise
     #[arg(long, value_name = "INPUT")]
     baseline: Vec<PathBuf>,
-    /// Fail if the run takes longer than the baseline by more than this, such as 20% or 2x
+    /// Fail if the run takes longer than the baseline by more than this, such as 20% or 2x [default: 20%, or 50% with one baseline run]
     #[arg(long, value_name = "SHARE", value_parser = slowdown_limit, requires = "baseline")]
     max_slowdown: Option<f64>,
     /// Fail if a procedure's own share clearly rose by more than this
@@ -87,7 +87,7 @@ fn refuse_unknown_kinds(args: &Args) {
 
 pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     refuse_unknown_kinds(&args);
-    let (run, from_baseline, time, warnings) = if args.baseline.is_empty() {
+    let (session, from_baseline, time, warnings) = if args.baseline.is_empty() {
         (args.inputs.open(Needs::JOIN)?, None, None, Vec::new())
     } else {
         let baseline = Inputs { paths: args.baseline, reading: args.inputs.reading.clone() };
@@ -103,7 +103,6 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         max_share: args.max_share,
         allowed: &args.allow,
         kinds: &args.kinds,
-        hidden: &args.inputs.hidden(),
         compiled: &args.compiled,
         inlined: &args.inlined,
         max_increase: args.max_increase,
@@ -111,16 +110,11 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
         max_slowdown: args.max_slowdown,
     };
     let (check, warnings) =
-        (check(&run, &limits, from_baseline.as_ref(), time), [warnings, run.warnings()].concat());
+        (session.check(&limits, from_baseline.as_ref(), time), [warnings, session.warnings()].concat());
     if args.markdown {
         output::write_to(Path::new("-"), |out| markdown::write(&check, &warnings, out))?;
     } else {
         args.output.print(&check, &warnings)?;
-    }
-    if let Some(line) =
-        check.time_line().filter(|_| check.hides_slowdown && (args.markdown || args.output.json))
-    {
-        output::tell("warning", &line);
     }
     Ok(ExitCode::from(match check.status {
         Status::Passed => 0,

@@ -1,8 +1,5 @@
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::analysis::answers::digest::digests;
-use crate::analysis::facts::codegen::codegen;
-use crate::analysis::facts::jit;
 use crate::model::Needs;
 
 /// What generating code cost, and what each generated class cost when it ran
@@ -17,6 +14,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::JOIN)?;
-    args.output.print(&codegen(&run, &digests(&run, &jit::join(&run))), &run.warnings())
+    let session = args.inputs.open(Needs::JOIN)?;
+    args.output.print(&session.codegen(), &session.warnings())
 }

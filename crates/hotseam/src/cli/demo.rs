@@ -2,10 +2,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::page;
-use crate::analysis::account;
-use crate::analysis::answers::report::report;
-use crate::formats::Opener;
-use crate::model::Needs;
+use crate::session::Inputs;
 
 /// A real recording, JIT log and thread samples of `examples/java/Demo.java`; `scripts/make-demo` remakes them.
 const DEMO: &[u8] = include_bytes!("../../demo/demo.zip");
@@ -23,9 +20,8 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let mut run = Opener::new(Needs::JOIN).stream(DEMO, "demo")?;
-    account::add(&mut run);
-    let report = report(&run, false, &[]);
-    args.output.print(&report, &run.warnings())?;
-    page::write(&mut run, &report, None, &args.html.map_or_else(page::temporary_path, Ok)?)
+    let session = Inputs::default().open_stream(DEMO, "demo")?;
+    let report = session.report(false);
+    args.output.print(&report, &session.warnings())?;
+    page::write(session.into_page(&report), None, &args.html.map_or_else(page::temporary_path, Ok)?)
 }

@@ -1,19 +1,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use indexmap::IndexSet;
 
 use super::inputs::Inputs;
 use super::output;
-use super::views::{Metrics, Table, ViewName};
+use super::views::{Metrics, ViewName};
 use crate::analysis::Unanswerable;
-use crate::analysis::answers::digest::{Keep, reduce_for_tables};
-use crate::analysis::answers::tree::{Request, tree};
-use crate::analysis::views::{View, Views, columns};
-use crate::formats::stacks::{Overloads, Stacks};
-use crate::formats::{Groups, folded, hpctoolkit, pprof, speedscope, tables};
-use crate::model::{Column, Needs, Run};
+use crate::analysis::answers::digest::Keep;
+use crate::analysis::answers::tree::Request;
+use crate::analysis::views::View;
+use crate::formats::Groups;
+use crate::formats::input::stacks::Overloads;
+use crate::formats::native::hpctoolkit;
+use crate::formats::profilers::{folded, pprof, speedscope};
+use crate::model::Needs;
 use crate::render::csv;
+use crate::session::Table;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -70,7 +72,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
 }
 
 fn write_tables(args: &Args) -> anyhow::Result<()> {
-    if args.out == Path::new("-") || args.inputs.reading.filters.hidden().next().is_some() {
+    if args.out == Path::new("-") || args.inputs.hides_code() {
         return Err(Unanswerable(
             "parquet needs a folder, as in `-o tables`, and holds whole stacks, so it takes no --hide".into(),
         )
@@ -79,51 +81,38 @@ fn write_tables(args: &Args) -> anyhow::Result<()> {
     let is_free = !args.out.exists() || args.out.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     anyhow::ensure!(is_free, "{} already exists; give --out a new or empty folder", args.out.display());
     let groups = Groups::of_many_files(&args.inputs.paths);
-    let run = reduce_for_tables(args.inputs.open_in_groups(groups, Needs::JOIN, Keep::Stacks)?);
-    output::warn_of(&run.warnings());
+    let session = args.inputs.open_in_groups(groups, Needs::JOIN, Keep::Stacks)?;
     // The folder appears whole or not at all.
     let write = || {
         let draft = tempfile::Builder::new()
             .prefix(".hotseam-")
             .tempdir_in(Path::new(".").join(&args.out).parent().unwrap_or(Path::new(".")))?;
-        tables::write(&run, draft.path())?;
+        output::warn_of(&session.write_tables(draft.path())?);
         anyhow::Ok(std::fs::rename(draft.path(), &args.out)?)
     };
     write().with_context(|| format!("{} cannot be written", args.out.display()))
 }
 
-fn open_table(args: &Args) -> anyhow::Result<(Run, Table)> {
+fn open_table(args: &Args) -> anyhow::Result<Table> {
     let needs = Needs { frame_detail: true, ..Needs::default() };
     let has_every_metric = matches!(args.format, Format::HpctoolkitXml);
-    let mut run =
-        args.metrics.open(&args.inputs, if has_every_metric { needs.with_time_account() } else { needs })?;
-    let table = args.metrics.table(&mut run, &args.inputs, needs)?;
-    output::warn_of(&run.warnings());
-    Ok((run, table))
+    let table =
+        args.metrics.table(&args.inputs, if has_every_metric { needs.with_time_account() } else { needs })?;
+    output::warn_of(&table.session.warnings());
+    Ok(table)
 }
 
 fn write_view(args: &Args) -> anyhow::Result<()> {
-    let (run, mut table) = open_table(args)?;
-    if args.metrics.metric.is_none() && args.metrics.columns.is_empty() && table.main.is_some() {
-        table.extra = columns::chosen(&table.scopes, &["*".into()])?
-            .into_iter()
-            .filter(|&index| table.scopes.columns[index].visible)
-            .collect();
-    }
+    let names_none = args.metrics.metric.is_none() && args.metrics.columns.is_empty();
+    let table = if names_none { open_table(args)?.with_every_column()? } else { open_table(args)? };
     let view = View::from(args.view);
     let depth = args.depth.or((view == View::BottomUp).then_some(2));
-    let request = Request {
-        columns: table.columns(None),
-        sort: table.sort_column(None, view)?,
-        depth,
-        ..Request::default()
-    };
-    let tree = tree(&Views::new(&table.scopes, &run.symbols, view), &request)?;
+    let tree = table.tree(view, None, Request { depth, ..Request::default() })?;
     output::write_to(&args.out, |out| csv::write(&tree, out))
 }
 
 fn write_database(args: &Args) -> anyhow::Result<()> {
-    let (run, table) = open_table(args)?;
+    let table = open_table(args)?;
     let is_folder =
         args.out != Path::new("-") && args.out.extension().is_none_or(|end| !end.eq_ignore_ascii_case("xml"));
     let path = if is_folder { args.out.join(hpctoolkit::write::FILE_NAME) } else { args.out.clone() };
@@ -132,44 +121,25 @@ fn write_database(args: &Args) -> anyhow::Result<()> {
         std::fs::create_dir_all(&args.out)
             .with_context(|| format!("{} cannot be made", args.out.display()))?;
     }
-    output::write_to(&path, |out| hpctoolkit::write::write(&table.scopes, &run.symbols, out))
+    output::write_to(&path, |out| table.write_experiment(out))
 }
 
 fn write_stacks(args: &Args) -> anyhow::Result<()> {
-    let mut run = args.metrics.open(&args.inputs, Needs::default())?;
     // Only pprof holds several measures, and more than a method's name.
     let (overloads, most) =
         if args.format == Format::Pprof { (Overloads::Apart, usize::MAX) } else { (Overloads::Merged, 1) };
-    let stacks = match args.metrics.of_plain_samples(&run, &args.inputs) {
-        Some(main) => {
-            let metrics: IndexSet<_> = [main].into_iter().chain(run.metrics_by_rank()).take(most).collect();
-            Stacks::of_samples(&run, &Vec::from_iter(metrics), overloads)
-        }
-        None => {
-            let table = args.metrics.table(&mut run, &args.inputs, Needs::default())?;
-            let is_own_cost = |column: &Column| {
-                column.visible
-                    && column.is_additive()
-                    && !column.is_inclusive()
-                    && column.values.get(0) != 0.0
-            };
-            let others =
-                (0..table.scopes.columns.len()).filter(|&index| is_own_cost(&table.scopes.columns[index]));
-            let columns: IndexSet<_> =
-                [table.additive_sides()?.1].into_iter().chain(others).take(most).collect();
-            Stacks::of_scopes(&table.scopes, &run.symbols, &Vec::from_iter(columns), overloads)
-        }
-    };
+    let session = args.metrics.open(&args.inputs, Needs::default())?;
+    let (stacks, symbols, mut warnings) = session.into_stacks(&args.metrics.chosen(), overloads, most)?;
     for measure in
         stacks.measures.iter().filter(|measure| args.format == Format::Pprof && pprof::rounds(measure))
     {
-        run.warn(format!("pprof holds whole numbers, so the values of {} are rounded", measure.name));
+        warnings.push(format!("pprof holds whole numbers, so the values of {} are rounded", measure.name));
     }
-    output::warn_of(&run.warnings());
+    output::warn_of(&warnings);
     let write = match args.format {
         Format::Pprof => pprof::write,
         Format::Speedscope => speedscope::write,
         _ => folded::write,
     };
-    output::write_to(&args.out, |out| write(&stacks, &run.symbols, out))
+    output::write_to(&args.out, |out| write(&stacks, &symbols, out))
 }

@@ -5,8 +5,7 @@ use super::output;
 use super::tree::share;
 use super::views::Metrics;
 use crate::analysis::Unanswerable;
-use crate::analysis::answers::graph::{Pruning, graph};
-use crate::analysis::facts::jit::{self, methods};
+use crate::analysis::answers::graph::Pruning;
 use crate::model::Needs;
 use crate::render::graph::{MOST_SVG_NODES, caption, dot, svg};
 
@@ -44,20 +43,13 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         .into());
     }
     args.inputs.refuse_to_replace(&args.out)?;
-    let mut run = args.metrics.open(&args.inputs, Needs::JOIN)?;
-    let table = args.metrics.table(&mut run, &args.inputs, Needs::JOIN)?;
-    output::warn_of(&run.warnings());
+    let table = args.metrics.table(&args.inputs, Needs::JOIN)?;
+    output::warn_of(&table.session.warnings());
     let pruning = Pruning {
         most_nodes: args.nodes,
         least_share: args.min_share.unwrap_or(if args.nodes == 0 { 0.0 } else { 0.005 }),
     };
-    let graph = graph(
-        &table.scopes,
-        &run.symbols,
-        table.additive_sides()?,
-        &methods::states(&run, &jit::join(&run)),
-        &pruning,
-    );
+    let graph = table.graph(&pruning)?;
     caption(&graph).get(1).into_iter().for_each(|dropped| output::tell("note", dropped));
     output::write_to(&args.out, |out| {
         out.write_all(if is_picture { svg(&graph) } else { dot(&graph) }.as_bytes())

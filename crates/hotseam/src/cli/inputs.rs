@@ -8,15 +8,12 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::filters::Filters;
 use super::output;
-use crate::analysis::account;
-use crate::analysis::answers::digest::{Keep, reduce};
-use crate::analysis::facts::jit::execution_metric;
-use crate::analysis::views::Hiding;
-use crate::analysis::views::filter::outline;
-use crate::analysis::views::{allocations, kept_part, same_run};
-use crate::formats::{Groups, Opener, format_names, hpctoolkit, is_profile, start_of_recordings};
-use crate::model::{Metric, Needs, PatternRule, Run, Sampler, Time, measures};
+use crate::analysis::answers::digest::Keep;
+use crate::formats::native::hpctoolkit;
+use crate::formats::{Groups, format_names, is_profile};
+use crate::model::{Needs, PatternRule};
 use crate::render::text::printable;
+use crate::session::{self, Progress, Session};
 
 /// A read that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -51,7 +48,7 @@ pub struct Reading {
     input_format: Option<String>,
 
     #[command(flatten)]
-    pub filters: Filters,
+    filters: Filters,
 }
 
 #[derive(Clone)]
@@ -69,88 +66,39 @@ impl Inputs {
         self.reading.rules.clone().map_or(Vec::new(), |rules| rules.0)
     }
 
-    pub fn open(&self, needs: Needs) -> anyhow::Result<Run> {
-        let filter = self.reading.filters.filter();
-        let needs = Needs {
-            timeline: needs.timeline || filter.by_time(),
-            threads: needs.threads || filter.by_thread(),
-            flat: needs.flat && filter.keeps_all(),
-            format: self.format(),
-            ..needs
-        };
-        let needs = if filter.states.is_empty() { needs } else { needs.with_time_account() };
-        let class_path = if needs.runtime { self.class_path() } else { Vec::new() };
-        let read = |needs| open(&self.paths, &class_path, &self.reading.mine, needs);
-        let may_skip = needs.running_code_only
-            && filter.by_time_alone()
-            && self.paths.iter().all(|path| path.is_file() || path.is_dir());
-        let in_window = may_skip.then(|| start_of_recordings(&self.paths)).flatten().and_then(|start| {
-            let [from, to] = [filter.from.unwrap_or(0), filter.to.unwrap_or(Time::MAX)]
-                .map(|time| start.saturating_add(time));
-            let run = read(Needs { window: Some((from, to)), ..needs }).ok()?;
-            // Otherwise the window counts from another start, or another metric is the main one.
-            (run.span()?.0 == start && run.metric(*run.metrics_by_rank().first()?).name == measures::CPU)
-                .then_some(run)
-        });
-        let mut run = in_window.map_or_else(|| read(needs), Ok)?;
-        run.rules = self.rules();
-        filter.resolve(&run).inspect_err(|_| output::warn_of(&run.warnings()))?.apply(&mut run);
-        Ok(run)
+    pub fn open(&self, needs: Needs) -> anyhow::Result<Session> {
+        self.open_in_groups(None, needs, Keep::Stacks)
     }
 
-    /// With `groups`, only a few processes are whole at a time. That saves memory, and changes no answer.
-    pub fn open_in_groups(&self, groups: Option<Groups>, needs: Needs, keep: Keep) -> anyhow::Result<Run> {
-        let Some(groups) = groups.filter(|_| self.format().is_none()) else { return self.open(needs) };
-        let read = |each: &(dyn Fn(Run) -> Run + Sync)| {
-            anyhow::Ok(with_progress(None, |progress| {
-                Opener::with(needs, &self.class_path(), progress).open_groups(&groups, |mut run: Run| {
-                    run.symbols.set_users_code(&self.reading.mine);
-                    kept_part::narrow(&mut run);
-                    allocations::drop_earlier_bytes(&mut run);
-                    run.rules = self.rules();
-                    account::add(&mut run);
-                    each(run)
-                })
-            })??)
-        };
-        // A window counts from the start of the whole input, and a pattern is held against all its names.
-        let filter = self.reading.filters.filter();
-        let selection = filter.resolve(&if filter.keeps_all() { Run::default() } else { read(&outline)? })?;
-        let judged_by = |metric: Option<&Metric>| {
-            read(&|mut run| {
-                selection.apply(&mut run);
-                metric.into_iter().for_each(|metric| _ = run.intern_metric(metric.clone()));
-                reduce(run, keep)
-            })
-        };
-        // One measure of running code holds for all processes, and is known only once all were read.
-        let run = judged_by(None)?;
-        let metric = execution_metric(&run).map(|metric| run.metric(metric).clone());
-        let mut used = run.digests.processes.iter().filter_map(|process| process.execution_metric.as_ref());
-        if used.all(|name| metric.as_ref().is_some_and(|metric| metric.name == *name)) {
-            return Ok(run);
+    pub fn open_in_groups(
+        &self,
+        groups: Option<Groups>,
+        needs: Needs,
+        keep: Keep,
+    ) -> anyhow::Result<Session> {
+        let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        let total = self.paths.iter().map(size).sum::<Option<u64>>().filter(|_| groups.is_none());
+        with_progress(total, |progress| self.for_session().open_in_groups(groups, needs, keep, progress))
+    }
+
+    pub fn for_session(&self) -> session::Inputs {
+        let Reading { classpath, mine, input_format, filters, .. } = &self.reading;
+        let is_chosen =
+            |name: &&str| input_format.as_ref().is_some_and(|chosen| chosen.eq_ignore_ascii_case(name));
+        session::Inputs {
+            paths: self.paths.clone(),
+            class_path: classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect(),
+            users_code: mine.clone(),
+            rules: self.rules(),
+            format: format_names().into_iter().find(is_chosen),
+            filter: filters.filter(),
+            hidden: filters.hidden().map(|(text, hiding)| (text.into(), hiding)).collect(),
+            warnings: Vec::new(),
         }
-        drop(run);
-        judged_by(metric.as_ref())
     }
 
-    fn format(&self) -> Option<&'static str> {
-        let named = self.reading.input_format.as_ref()?;
-        format_names().into_iter().find(|name| name.eq_ignore_ascii_case(named))
-    }
-
-    fn class_path(&self) -> Vec<PathBuf> {
-        self.reading.classpath.iter().flat_map(std::env::split_paths).flat_map(expand_wildcard).collect()
-    }
-
-    /// The patterns of the rows to leave out, for the commands that move no cost.
-    pub fn hidden(&self) -> Vec<&str> {
-        self.reading
-            .filters
-            .hidden()
-            .filter(|&(_, hiding)| hiding != Hiding::Descendants)
-            .map(|(text, _)| text)
-            .collect()
+    pub fn hides_code(&self) -> bool {
+        self.reading.filters.hidden().next().is_some()
     }
 
     pub fn refuse_to_replace(&self, output: &Path) -> anyhow::Result<()> {
@@ -187,31 +135,10 @@ fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
     jars
 }
 
-pub fn open(
-    paths: &[PathBuf],
-    class_path: &[PathBuf],
-    users_code: &[String],
-    needs: Needs,
-) -> anyhow::Result<Run> {
-    let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
-    let mut run = with_progress(paths.iter().map(size).sum(), |progress| {
-        Opener::with(needs, class_path, progress).open(paths)
-    })??;
-    run.symbols.set_users_code(users_code);
-    if needs.runtime {
-        same_run::warn_of_another(&mut run);
-    }
-    kept_part::narrow(&mut run);
-    allocations::drop_earlier_bytes(&mut run);
-    if needs.runtime
-        || run.processes.iter().any(|process| process.series_from(Sampler::ThreadDumps).is_some())
-    {
-        account::add(&mut run);
-    }
-    Ok(run)
-}
-
-fn with_progress<T>(total: Option<u64>, read: impl FnOnce(&(dyn Fn(u64) + Sync)) -> T) -> anyhow::Result<T> {
+pub fn with_progress<T>(
+    total: Option<u64>,
+    read: impl FnOnce(Progress) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
     let template = if total.is_some() {
         "reading {bar:30} {bytes} of {total_bytes}"
     } else {
@@ -228,5 +155,5 @@ fn with_progress<T>(total: Option<u64>, read: impl FnOnce(&(dyn Fn(u64) + Sync))
     };
     let outcome = read(&progress);
     bar.finish_and_clear();
-    Ok(outcome)
+    outcome
 }

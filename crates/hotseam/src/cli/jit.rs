@@ -1,8 +1,6 @@
 use super::inputs::Inputs;
 use super::output::Output;
 use crate::analysis::answers::digest::Keep;
-use crate::analysis::facts::jit::{self, methods, story};
-use crate::analysis::facts::summary::{describe, unknowns};
 use crate::formats::Groups;
 use crate::model::Needs;
 
@@ -28,38 +26,15 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open_in_groups(
+    let session = args.inputs.open_in_groups(
         Groups::of_large_files(&args.inputs.paths).filter(|_| args.method.is_none()),
         Needs::JOIN,
         Keep::Procedures,
     )?;
-    let processes = jit::join(&run);
-    let shown = methods::not_hidden(&run, &args.inputs.hidden());
-    let answer = match &args.method {
-        None => {
-            methods::methods(&run, &processes, |function| shown[function.index()], args.limit.unwrap_or(25))
-        }
-        Some(text) => {
-            let mut answer =
-                methods::methods(&run, &processes, methods::named_by(&run, text), args.limit.unwrap_or(5));
-            anyhow::ensure!(
-                !answer.methods.is_empty(),
-                "no sampled or compiled method matches \"{text}\"; `jit --limit 0` lists them"
-            );
-            let stories = story::stories(&processes, answer.methods.iter().map(|row| row.function));
-            answer
-                .methods
-                .iter_mut()
-                .zip(stories.into_values())
-                .for_each(|(row, story)| row.story = Some(story));
-            answer
-        }
-    };
-    let whole = processes.iter().filter(|joined| !joined.process.digested).map(describe);
-    let digests = Vec::from_iter(whole.chain(run.digests.processes.iter().cloned()));
-    let (mut warnings, unknowns) = (run.warnings(), unknowns(&run, &digests));
-    warnings.extend(
-        unknowns.iter().map(|unknown| format!("unknown: {} {}", unknown.what, unknown.how_to_record)),
-    );
-    args.output.print(&answer, &warnings)
+    let (answer, unknowns) =
+        session.jit(args.method.as_deref(), args.limit.unwrap_or(if args.method.is_some() { 5 } else { 25 }));
+    if let Some(text) = args.method.filter(|_| answer.methods.is_empty()) {
+        anyhow::bail!("no sampled or compiled method matches \"{text}\"; `jit --limit 0` lists them");
+    }
+    args.output.print(&answer, &[session.warnings(), unknowns].concat())
 }

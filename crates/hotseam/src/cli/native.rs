@@ -4,9 +4,9 @@ use std::thread::JoinHandle;
 
 use anyhow::{Result, anyhow};
 
-use crate::formats::native::{self, Collected, Settings};
+use crate::formats::stores::native_samples::{self, Collected, Settings};
 use crate::model::manifest::{FileEntry, ProcessEntry, Role, routines_file};
-use crate::record::perf::{Perf, clock_offset};
+use crate::record::launch::perf::{Perf, clock_offset};
 use crate::record::{self, Options, Recorded};
 
 pub struct Sampling(Perf, JoinHandle<Collected>);
@@ -19,7 +19,7 @@ impl Sampling {
             period_ns: interval.as_nanos() as i64,
             most_bytes: options.max_size.native_samples(),
         };
-        let (perf, reader) = Perf::start(interval, move |stream| native::collect(stream, settings))?;
+        let (perf, reader) = Perf::start(interval, move |stream| native_samples::collect(stream, settings))?;
         Ok(Self(perf, reader))
     }
 
@@ -48,7 +48,7 @@ fn save(
     let is_jvm = |entry: &&ProcessEntry| entry.files.iter().any(|file| file.role != Role::Trace);
     let jvms = Vec::from_iter(manifest.processes.iter().filter(is_jvm).filter_map(|entry| entry.pid));
     manifest.warnings.extend(collected.warnings.drain(..));
-    let files = native::write(collected, *pid, folder, ranks, &jvms)?;
+    let files = native_samples::write(collected, *pid, folder, ranks, &jvms)?;
     jvms.iter().for_each(|&pid| _ = std::fs::remove_file(folder.join(routines_file(pid))));
     manifest.warnings.extend(files.is_empty().then(|| "the command ended before perf took a sample".into()));
     for (pid, path) in files {

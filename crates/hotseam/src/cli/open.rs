@@ -3,7 +3,6 @@ use std::process::{Command, Stdio};
 
 use super::inputs::Inputs;
 use super::{output, page};
-use crate::analysis::answers::report::report;
 use crate::model::Needs;
 
 /// Show the page in a browser: $BROWSER, or else the desktop's
@@ -21,10 +20,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let mut run = args.inputs.open(Needs { threads: true, ..Needs::JOIN })?;
-    let (report, path) = (report(&run, false, &args.inputs.hidden()), page::temporary_path()?);
-    output::warn_of(&run.warnings());
-    page::write(&mut run, &report, args.source.as_deref(), &path)?;
+    let session = args.inputs.open(Needs { threads: true, ..Needs::JOIN })?;
+    let (report, path) = (session.report(false), page::temporary_path()?);
+    output::warn_of(&session.warnings());
+    page::write(session.into_page(&report), args.source.as_deref(), &path)?;
     let opener = match std::env::consts::OS {
         "macos" => "open",
         "windows" => "explorer",

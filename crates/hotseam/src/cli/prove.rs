@@ -8,7 +8,8 @@ use super::{diff, recorded};
 use crate::analysis::answers::outputs::{self, Outputs};
 use crate::analysis::answers::proof::{self, Against, Cost, Idea, Proof, Trial};
 use crate::analysis::wording::{counted, duration};
-use crate::record::{line_to_paste, trial};
+use crate::record::line_to_paste;
+use crate::record::trials::runner;
 
 const USUAL_RUNS: u16 = 6;
 const MOST_RUNS: u16 = 24;
@@ -42,7 +43,7 @@ pub struct Args {
 struct Flags(Vec<String>);
 
 fn flags(text: &str) -> Result<Flags, &'static str> {
-    let flags = trial::flags_in(text);
+    let flags = runner::flags_in(text);
     let are_flags = !flags.is_empty() && flags.iter().all(|flag| flag.starts_with('-'));
     are_flags.then_some(Flags(flags)).ok_or("expected JVM flags, such as -XX:+UseParallelGC")
 }
@@ -95,11 +96,11 @@ pub fn execute(args: Args) -> Result<()> {
 fn prove_flags(args: &Args) -> Result<(Proof, Vec<String>)> {
     let (mut recorded, took) = bench::record(&args.bench.command, args.bench.out.clone())?;
     ensure!(!recorded.manifest.processes.is_empty(), "{}", recorded.manifest.warnings.join("; "));
-    let (_, report) = recorded::report_on(&mut recorded)?;
+    let report = recorded::report_on(&mut recorded, recorded::show)?;
     let (mut ideas, untried) =
         proof::ideas(&report.findings, &Vec::from_iter(args.flag.iter().map(|flags| flags.0.clone())));
     let mut bench = Bench::new(&args.bench, took)?;
-    for idea in ideas.iter_mut().filter(|idea| idea.kind == "start-up") {
+    for idea in ideas.iter_mut().filter(|idea| idea.kind != "user") {
         bench.make_archive(&mut idea.jvm_flags, &recorded.folder)?;
     }
     if !ideas.is_empty() {
@@ -142,7 +143,7 @@ fn prove_against(args: &Args, other: &str) -> Result<(Proof, Vec<String>)> {
     let mut explain = || {
         for (side, recorded) in [("before", &mut before), ("after", &mut after)] {
             output::tell(side, &recorded.folder.display().to_string());
-            recorded::save_report_on(recorded)?;
+            recorded::report_on(recorded, |_, _| Ok(()))?;
         }
         let (mut diff, said) = diff::of_folders([&before.folder, &after.folder])?;
         warnings.extend(said);

@@ -2,67 +2,62 @@
 
 use std::io::{self, Write};
 
-use super::output::Output;
+use anyhow::Result;
+
 use super::{inputs, output, page};
-use crate::analysis::answers::report::{Report, report};
-use crate::formats::{class_file, method_sizes};
+use crate::analysis::answers::report::Report;
 use crate::model::manifest::{FileEntry, METHOD_SIZES_FILE, Role};
-use crate::model::{Needs, Run};
+use crate::model::{Needs, OrderedSet};
 use crate::record::{self, Recorded};
 use crate::render::json;
+use crate::session::{Inputs, Session};
 
 const REPORT_FILE: &str = "report.json";
 const PAGE_FILE: &str = "report.html";
 
-/// Shows the report on stderr, and leaves it and the page in the folder.
-pub fn report_on(recorded: &mut Recorded) -> anyhow::Result<(Run, Report)> {
-    report_and_show(recorded, |report, warnings| {
-        write!(anstream::stderr(), "\n{}\n", output::layout(report, io::stderr()))?;
-        output::warn_of(warnings);
-        Ok(())
-    })
+/// Shows the report on stderr, since stdout is the program's.
+pub fn show(session: &Session, report: &Report) -> Result<()> {
+    write!(anstream::stderr(), "\n{}\n", output::layout(report, io::stderr()))?;
+    output::warn_of(&session.warnings());
+    Ok(())
 }
 
-/// The same on stdout, for when no program has a claim to it.
-pub fn print_report_on(recorded: &mut Recorded, output: &Output) -> anyhow::Result<(Run, Report)> {
-    report_and_show(recorded, |report, warnings| output.print(report, warnings))
-}
-
-/// The same, unseen.
-pub fn save_report_on(recorded: &mut Recorded) -> anyhow::Result<(Run, Report)> {
-    report_and_show(recorded, |_, _| Ok(()))
-}
-
-fn report_and_show(
+/// Gives the report to `read`, and leaves it and the page in the folder.
+pub fn report_on(
     recorded: &mut Recorded,
-    show: impl FnOnce(&Report, &[String]) -> anyhow::Result<()>,
-) -> anyhow::Result<(Run, Report)> {
-    let mut run = inputs::open(std::slice::from_ref(&recorded.folder), &[], &[], Needs::JOIN)?;
-    let sizes_kept = keep_method_sizes(recorded, &mut run);
-    // On a full disk the manifest lacks the last warnings, and the report can still be shown.
-    recorded.manifest.warnings.iter().for_each(|warning| run.warn(warning));
-    let (report, warnings) = (report(&run, false, &[]), run.warnings());
-    let written =
-        output::write_file(&recorded.folder.join(REPORT_FILE), |file| json::write(file, &report, &warnings));
-    show(&report, &warnings)?;
+    read: impl FnOnce(&Session, &Report) -> Result<()>,
+) -> Result<Report> {
+    let entries = recorded.manifest.processes.iter().flat_map(|process| &process.class_path);
+    let inputs = Inputs {
+        paths: vec![recorded.folder.clone()],
+        // The JVM passes over entries that do not exist, and many start scripts have some.
+        class_path: OrderedSet::from_iter(entries.filter(|entry| entry.exists()).cloned())
+            .into_iter()
+            .collect(),
+        // On a full disk the manifest lacks the last ones, and the report can still be shown.
+        warnings: recorded.manifest.warnings.clone(),
+        ..Inputs::default()
+    };
+    let session = inputs::with_progress(None, |progress| inputs.open(Needs::JOIN, progress))?;
+    let (sizes_kept, report) = (keep_method_sizes(recorded, &session), session.report(false));
+    let written = output::write_file(&recorded.folder.join(REPORT_FILE), |file| {
+        json::write(file, &report, &session.warnings())
+    });
+    read(&session, &report)?;
     if let Err(error) = sizes_kept
         .and(written)
-        .and_then(|()| page::write(&mut run, &report, None, &recorded.folder.join(PAGE_FILE)))
+        .and_then(|()| page::write(session.into_page(&report), None, &recorded.folder.join(PAGE_FILE)))
     {
         output::tell("warning", &format!("{error:#}"));
     }
-    Ok((run, report))
+    Ok(report)
 }
 
-fn keep_method_sizes(recorded: &mut Recorded, run: &mut Run) -> anyhow::Result<()> {
-    let entries = recorded.manifest.processes.iter().flat_map(|process| &process.class_path);
-    // The JVM passes over entries that do not exist, and many start scripts have some.
-    let class_path: indexmap::IndexSet<_> = entries.filter(|entry| entry.exists()).cloned().collect();
-    class_file::load(run, &Vec::from_iter(class_path));
-    let Some(process) = recorded.manifest.processes.first_mut().filter(|_| !run.code.is_empty()) else {
+fn keep_method_sizes(recorded: &mut Recorded, session: &Session) -> Result<()> {
+    let Some((process, write)) = recorded.manifest.processes.first_mut().zip(session.method_sizes()) else {
         return Ok(());
     };
-    output::write_file(&recorded.folder.join(METHOD_SIZES_FILE), |file| method_sizes::write(run, file))?;
+    output::write_file(&recorded.folder.join(METHOD_SIZES_FILE), write)?;
     process.files.push(FileEntry { path: METHOD_SIZES_FILE.into(), role: Role::MethodSizes });
     record::write_manifest(&recorded.folder, &recorded.manifest)
 }

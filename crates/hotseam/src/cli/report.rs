@@ -4,7 +4,6 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::page;
 use crate::analysis::answers::digest::Keep;
-use crate::analysis::answers::report::report;
 use crate::formats::Groups;
 use crate::model::Needs;
 
@@ -39,8 +38,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     // The page draws stacks, and is the better for threads and times.
     let keep = if args.html.is_some() { Keep::Stacks } else { Keep::Procedures };
     let large = || args.html.is_none().then(|| Groups::of_large_files(&inputs.paths)).flatten();
-    let mut run = inputs.open_in_groups(Groups::of_many_files(&inputs.paths).or_else(large), needs, keep)?;
-    let report = report(&run, args.all, &args.inputs.hidden());
-    args.output.print(&report, &run.warnings())?;
-    args.html.iter().try_for_each(|path| page::write(&mut run, &report, args.source.as_deref(), path))
+    let session = inputs.open_in_groups(Groups::of_many_files(&inputs.paths).or_else(large), needs, keep)?;
+    let report = session.report(args.all);
+    args.output.print(&report, &session.warnings())?;
+    args.html.map_or(Ok(()), |path| page::write(session.into_page(&report), args.source.as_deref(), &path))
 }

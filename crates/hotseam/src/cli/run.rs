@@ -128,7 +128,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     // The status stays the program's, whatever becomes of the report.
     if recorded.manifest.processes.is_empty() {
         output::warn_of(&recorded.manifest.warnings);
-    } else if let Err(error) = recorded::report_on(&mut recorded) {
+    } else if let Err(error) = recorded::report_on(&mut recorded, recorded::show) {
         output::tell("error", &format!("{error:#}"));
         output::warn_of(&recorded.manifest.warnings);
     }

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::inputs::Inputs;
 use crate::analysis::answers::diff::time::Timing;
-use crate::analysis::answers::digest::{Keep, digests};
-use crate::analysis::facts::jit;
+use crate::analysis::answers::digest::Keep;
 use crate::formats::{Groups, is_run_folder, members};
 use crate::model::{Needs, OrderedSet};
 
@@ -16,18 +15,14 @@ fn runs_in(path: &Path) -> Vec<PathBuf> {
     if runs.is_empty() { vec![path.into()] } else { runs }
 }
 
-/// `None` for an input with no costs, such as a JIT log.
 fn timing(inputs: &Inputs, paths: &[PathBuf]) -> Option<Timing> {
     let inputs = Inputs { paths: paths.into(), reading: inputs.reading.clone() };
-    let run = inputs.open_in_groups(Groups::of_large_files(paths), Needs::JOIN, Keep::Procedures).ok()?;
-    (!run.metrics.is_empty() || run.stored.is_some())
-        .then(|| Timing::of(&run, &digests(&run, &jit::join(&run))))
+    inputs.open_in_groups(Groups::of_large_files(paths), Needs::JOIN, Keep::Procedures).ok()?.timing()
 }
 
 /// Each run folder is a run, and so are other files that were recorded at the same time.
 pub fn timings(inputs: &Inputs, of_the_whole: &Timing) -> Vec<Timing> {
-    // A pipe cannot be read again.
-    let can_be_reread = inputs.paths.iter().all(|path| path.is_file() || path.is_dir());
+    let can_be_reread = inputs.for_session().can_be_read_again();
     let all = inputs.paths.iter().filter(|_| can_be_reread).flat_map(|path| runs_in(path));
     let paths = OrderedSet::from_iter(all.flat_map(|path| path.canonicalize()));
     let mut runs: Vec<(Vec<PathBuf>, Timing)> = Vec::new();

@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::record::stopwatch;
+use crate::record::trials::stopwatch;
 
 /// Started by `prove` and `tune`, to time one run
 #[derive(clap::Args)]

@@ -1,8 +1,6 @@
 use super::inputs::Inputs;
 use super::output::Output;
 use super::views::Metrics;
-use crate::analysis::views::columns;
-use crate::analysis::views::top::{top, top_of_scopes};
 use crate::model::Needs;
 
 /// The costliest methods: by themselves (exclusive), and with what they call (inclusive)
@@ -35,24 +33,12 @@ pub struct Args {
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let Args { limit, spread, output, inputs, metrics, .. } = &args;
-    let edits_tree = inputs.reading.filters.hidden().next().is_some();
-    let needs = Needs {
-        threads: *spread,
-        frame_detail: edits_tree,
-        flat: !spread && metrics.need_no_tree(inputs),
-        ..Needs::default()
-    };
-    let mut run = metrics.open(inputs, if args.list_metrics { needs.with_time_account() } else { needs })?;
-
-    if let Some(metric) = metrics.of_plain_samples(&run, inputs).filter(|_| !spread && !args.list_metrics) {
-        return output.print(&top(&run, Some(metric), *limit), &run.warnings());
-    }
-    let table = metrics.table(&mut run, inputs, needs)?;
+    let flat = !spread && !inputs.hides_code() && metrics.chosen().need_no_tree();
+    let needs = Needs { threads: *spread, frame_detail: inputs.hides_code(), flat, ..Needs::default() };
     if args.list_metrics {
-        return output.print(&columns::list(&table.scopes, &run.symbols), &run.warnings());
+        let table = metrics.table(inputs, needs.with_time_account())?;
+        return output.print(&table.metric_list(), &table.session.warnings());
     }
-    output.print(
-        &top_of_scopes(&table.scopes, &run.symbols, table.main, &table.extra, *spread, *limit),
-        &run.warnings(),
-    )
+    let (top, warnings) = metrics.open(inputs, needs)?.into_top(&metrics.chosen(), *spread, *limit)?;
+    output.print(&top, &warnings)
 }

@@ -2,9 +2,8 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::views::{Metrics, ViewName};
 use crate::analysis::Unanswerable;
-use crate::analysis::answers::tree::{Request, tree};
-use crate::analysis::facts::jit::{self, methods};
-use crate::analysis::views::{View, Views};
+use crate::analysis::answers::tree::Request;
+use crate::analysis::views::View;
 use crate::model::Needs;
 
 const SCREENFUL: usize = 40;
@@ -83,13 +82,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     if args.flatten > 0 && view != View::Flat {
         return Err(Unanswerable("--flatten needs --view flat".into()).into());
     }
-    let needs = Needs { threads: args.spread, ..Needs::JOIN };
-    let mut run = args.metrics.open(&args.inputs, needs)?;
-    let table = args.metrics.table(&mut run, &args.inputs, needs)?;
-    let sort = table.sort_column(args.sort.as_deref(), view)?;
+    let table = args.metrics.table(&args.inputs, Needs { threads: args.spread, ..Needs::JOIN })?;
     let request = Request {
-        columns: table.columns(sort),
-        sort,
         limit: args.limit.unwrap_or(if args.depth.is_some() || args.min_share.is_some() {
             0
         } else {
@@ -101,8 +95,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         zoom: args.zoom,
         flatten: args.flatten,
         spread: args.spread,
+        ..Request::default()
     };
-    let mut tree = tree(&Views::new(&table.scopes, &run.symbols, view), &request)?;
-    tree.add_jit_states(&methods::states(&run, &jit::join(&run)));
-    args.output.print(&tree, &run.warnings())
+    args.output.print(&table.tree(view, args.sort.as_deref(), request)?, &table.session.warnings())
 }

@@ -7,7 +7,6 @@ use super::filters::duration_ns;
 use super::output::{self, Output};
 use super::recorded;
 use crate::analysis::answers::proof::{self, Cost, Idea, Trial, Verdict};
-use crate::analysis::answers::settings;
 use crate::analysis::answers::tuning::{ROUNDS_IN_A_STEP, Search, Tuning, stays_in};
 use crate::analysis::wording::counted;
 use crate::model::Time;
@@ -39,10 +38,11 @@ pub fn execute(args: Args) -> Result<()> {
     let (mut recorded, took) = bench::record(command, args.bench.out.clone())?;
     ensure!(!recorded.manifest.processes.is_empty(), "{}", recorded.manifest.warnings.join("; "));
     let mut bench = Bench::new(&args.bench, took)?;
-    let (run, report) = recorded::save_report_on(&mut recorded)?;
-    let mut search = Search { left: settings::ideas(&run, &report), ..Search::default() };
-    bench.warnings = run.warnings();
-    drop((run, report));
+    let mut search = Search::default();
+    recorded::report_on(&mut recorded, |session, report| {
+        (search.left, bench.warnings) = (session.settings_to_try(report), session.warnings());
+        Ok(())
+    })?;
 
     let search_end =
         Some(Instant::now() + end.saturating_duration_since(Instant::now()).mul_f64(SEARCH_SHARE));
@@ -80,7 +80,7 @@ pub fn execute(args: Args) -> Result<()> {
     let is_worth_a_line = verdict == Some(Verdict::Faster)
         || interrupted
             && !search.flags.is_empty()
-            && verdict.is_none_or(|verdict| verdict == Verdict::NoChange);
+            && verdict.is_none_or(|verdict| matches!(verdict, Verdict::NoChange | Verdict::Inconclusive));
     let tuning = Tuning {
         measure: args.bench.measure(),
         command_line: is_worth_a_line.then(|| line_to_paste(command, &search.flags)).flatten(),

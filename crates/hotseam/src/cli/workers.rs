@@ -1,8 +1,5 @@
 use super::inputs::Inputs;
 use super::output::Output;
-use crate::analysis::answers::digest::digests;
-use crate::analysis::facts::jit;
-use crate::analysis::facts::workers::workers;
 use crate::model::Needs;
 
 /// Parallel loops, Spark stages and thread pools: who worked and who waited
@@ -19,6 +16,6 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let run = args.inputs.open(Needs::JOIN)?;
-    args.output.print(&workers(&run, &digests(&run, &jit::join(&run))), &run.warnings())
+    let session = args.inputs.open(Needs::JOIN)?;
+    args.output.print(&session.workers(), &session.warnings())
 }

@@ -1,58 +1,26 @@
-//! Bytes to the model and back: one module a format, and the table that lists them.
+//! Bytes to the model and back: one module a format, in folders by family, and the table that lists them.
 
-mod block;
-mod buffer;
-mod chrome;
-pub mod class_file;
-mod code_list;
-mod console;
-mod cpuprofile;
-mod demangle;
-mod disk;
-mod error;
-pub mod figure;
-mod file_part;
-mod files;
-pub mod folded;
-mod folders;
-mod gathered;
-mod groups;
-pub mod hpctoolkit;
-mod jfr;
-mod jit_log;
-mod json_text;
-mod lines;
-mod linked_frames;
-pub mod method_sizes;
+mod engines;
+pub mod input;
+pub mod jvm;
 pub mod native;
-mod numbers;
-mod open;
-mod packed_blocks;
-mod perf;
-mod pieces;
-mod pipeline;
-pub mod pprof;
-mod repeats;
-mod run_folder;
-mod source;
-pub mod source_files;
-mod spark_events;
-pub mod speedscope;
-pub mod stacks;
-pub mod tables;
-mod thread_dumps;
-mod thread_samples;
-mod trace;
+mod opening;
+pub mod profilers;
+pub mod stores;
 
-pub use error::Error;
-use error::Problem;
-pub use files::{is_run_folder, members, start_of_recordings};
-pub use groups::Groups;
-pub use jfr::was_recorded;
-pub use open::Opener;
-pub use run_folder::has_thread_samples;
-use source::Source;
-
+use self::engines::{console, spark_events};
+pub use self::input::error::Error;
+use self::input::error::Problem;
+use self::input::lines;
+use self::input::source::Source;
+pub use self::jvm::jfr::was_recorded;
+use self::jvm::{code_list, jfr, jit_log, thread_dumps};
+use self::native::{hpctoolkit, perf};
+pub use self::opening::files::{is_run_folder, members, start_of_recordings};
+pub use self::opening::groups::Groups;
+pub use self::opening::open::Opener;
+use self::profilers::{chrome, cpuprofile, folded, pprof, speedscope};
+use self::stores::{native_samples, thread_samples, trace};
 use crate::model::manifest::MANIFEST_FILE;
 use crate::model::{Needs, Run};
 
@@ -91,7 +59,7 @@ const TEXT_FORMATS: &[Format] = &[
     format("-XX:+LogCompilation logs", |head| has_markup_line(head, jit_log::recognises), jit_log::read),
     format("hotseam-trace files", trace::recognises, trace::read),
     format("hotseam's thread samples", thread_samples::recognises, thread_samples::read),
-    format("hotseam's native samples", native::recognises, native::read),
+    format("hotseam's native samples", native_samples::recognises, native_samples::read),
     format("thread dumps", thread_dumps::recognises, thread_dumps::read),
     format("Spark event logs", spark_events::recognises, spark_events::read),
     format("experiment.xml", |head| has_markup_line(head, hpctoolkit::recognises_xml), hpctoolkit::read_xml),

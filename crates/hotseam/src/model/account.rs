@@ -87,6 +87,10 @@ impl TimeDigest {
         self.ns_in(|_| true)
     }
 
+    pub fn observations(&self) -> f64 {
+        self.working_ns() / self.resolution_ns as f64
+    }
+
     pub fn ns_in(&self, is_wanted: impl Fn(State) -> bool) -> f64 {
         self.states.iter().filter(|(state, _)| is_wanted(*state)).fold(0.0, |sum, (_, ns)| sum + ns)
     }

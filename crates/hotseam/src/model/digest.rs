@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::engine::ParallelLoop;
-use super::{FunctionId, OrderedMap, Time, TimeDigest};
+use super::{Candidate, FunctionId, OrderedMap, Time, TimeDigest};
 
 #[derive(Debug, Clone, Default)]
 pub struct Digests {
@@ -23,7 +23,7 @@ impl Digests {
             let methods = process
                 .findings
                 .iter_mut()
-                .map(|(method, _)| method)
+                .map(|found| &mut found.method)
                 .chain(workers.map(|worker| &mut worker.hottest));
             methods
                 .flatten()
@@ -111,7 +111,7 @@ pub struct ProcessDigest {
     pub time: Option<TimeDigest>,
     /// These have a table of their own.
     #[serde(skip)]
-    pub findings: Vec<(Option<FunctionId>, FindingDigest)>,
+    pub findings: Vec<Candidate>,
     /// The tables do not hold this and the fields below.
     #[serde(skip)]
     pub execution_metric: Option<String>,
@@ -236,18 +236,6 @@ impl MethodDigest {
             self.site = other.site;
         }
     }
-}
-
-/// One process's part of a finding, also if it is under the threshold.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct FindingDigest {
-    pub kind: String,
-    pub share_of: String,
-    /// In samples or nanoseconds, as its denominator is.
-    pub cost: f64,
-    pub title: String,
-    /// The location, the evidence and the fix, as in the JSON report.
-    pub details: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

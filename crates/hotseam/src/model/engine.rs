@@ -75,7 +75,7 @@ pub struct ParallelLoop {
     /// For loops from a recording: the position of its process.
     pub process: Option<usize>,
     /// Its workers' time that a finding of their process explains.
-    pub explained_ns: f64,
+    pub blocked_ns: f64,
     /// Whether the input lost some of its tasks, so that a worker may have been busier than it seems.
     pub lacks_tasks: bool,
     pub stats: Stats,
@@ -104,7 +104,7 @@ impl ParallelLoop {
             sources: vec![source],
             parent: None,
             process: None,
-            explained_ns: 0.0,
+            blocked_ns: 0.0,
             lacks_tasks: false,
             stats: Stats::default(),
             workers: Vec::new(),

@@ -1,4 +1,4 @@
-//! Adds one run to another. Chunks, pieces of a log and whole inputs all merge this way.
+//! Adds one run to another. Chunks, segments of a log and whole inputs all merge this way.
 
 use super::jit::CompileLog;
 use super::{
@@ -141,11 +141,13 @@ impl Process {
         self.jvm.version = self.jvm.version.take().or(other.jvm.version);
         self.jvm.flags = self.jvm.flags.take().or(other.jvm.flags);
         self.jvm.command = self.jvm.command.take().or(other.jvm.command);
+        self.runtime = self.runtime.max(other.runtime);
         self.program = self.program.take().or(other.program);
         if self.source.is_none() || self.spans.is_empty() && !other.spans.is_empty() {
             self.source = other.source;
         }
         self.digested |= other.digested;
+        self.has_thread_samples |= other.has_thread_samples;
         self.is_from_perf |= other.is_from_perf;
         self.cores = self.cores.or(other.cores);
         self.rank = self.rank.or(other.rank);

@@ -88,8 +88,6 @@ pub mod measures {
     pub const CPU_TIME: &str = "cpu-time";
     pub const DATADOG_CPU: &str = "datadog-cpu";
     pub const WALL: &str = "wall";
-    /// The time account comes after all that was measured, so it never displaces a default metric.
-    pub const WALL_RANK: u32 = 1000;
     pub const NATIVE: &str = "native";
     pub const PARK: &str = "park";
     pub const ALLOC: &str = "alloc";

@@ -36,6 +36,11 @@ const RUNTIME_PACKAGES: [&str; 12] = [
 ];
 
 impl Origin {
+    /// The user's or a library's, and not the platform's.
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::User | Self::Library)
+    }
+
     pub(super) fn of_jvm_method(name: &str) -> Self {
         if jvm_names::is_recorder(name) {
             Self::Recorder

@@ -102,6 +102,17 @@ impl Narrowing {
     }
 }
 
+/// What runs a process's code.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runtime {
+    #[default]
+    Jvm,
+    /// Machine code that `run --native` recorded.
+    Native,
+    /// Only stacks are known, as from another profiler's file.
+    Other,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Process {
     pub identity: Identity,
@@ -109,10 +120,12 @@ pub struct Process {
     pub source: Option<String>,
     /// Whether it has only stacks, and all else about it is in the run's digests.
     pub digested: bool,
+    pub runtime: Runtime,
     pub jvm: Jvm,
     /// The name of a program that is not a JVM.
     pub program: Option<String>,
-    /// Whether `run --native` recorded it.
+    /// Whether hotseam's sampler recorded it, and whether `run --native` did.
+    pub has_thread_samples: bool,
     pub is_from_perf: bool,
     /// In an MPI job.
     pub rank: Option<u32>,
@@ -143,6 +156,10 @@ pub struct Process {
 }
 
 impl Process {
+    pub fn other(program: &str) -> Self {
+        Self { runtime: Runtime::Other, program: Some(program.into()), ..Self::default() }
+    }
+
     /// Keeps its stacks, and when it ran.
     pub fn into_digested(self) -> Self {
         Self {
@@ -151,13 +168,12 @@ impl Process {
             series: self.series,
             enabled_events: self.enabled_events,
             digested: true,
-            program: Some(String::new()),
-            ..Self::default()
+            ..Self::other("")
         }
     }
 
     pub fn is_jvm(&self) -> bool {
-        self.program.is_none()
+        self.runtime == Runtime::Jvm
             && (!self.spans.is_empty() || self.log.is_some() || !self.jit.printed.is_empty())
     }
 
@@ -186,7 +202,7 @@ impl Process {
         TimeRanges::of(spans.filter_map(|&span| self.narrowing.in_window(span)))
     }
 
-    /// The pieces of its working time, in nanoseconds.
+    /// The slices of its working time, in nanoseconds.
     pub fn working_time(&self) -> &[Sample] {
         self.series_from(Sampler::Account).map_or(&[], |series| &series.samples)
     }

@@ -6,7 +6,7 @@ use super::jit::MethodCode;
 use super::secrets::masked;
 use super::{
     Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
-    Symbols, Time, Tree,
+    Symbols, Time, Tree, measures,
 };
 
 /// What a command needs. Readers skip the rest.
@@ -26,6 +26,8 @@ pub struct Needs {
     pub identity_only: bool,
     /// Whether only the samples of running code will be shown, if there are any.
     pub running_code_only: bool,
+    /// Whether the input's default metric will be shown, whichever that is.
+    pub default_metric: bool,
     /// Parts of a recording that lie well outside it may be left unread.
     pub window: Option<(Time, Time)>,
     /// The format of every file, if the user named one.
@@ -42,6 +44,7 @@ impl Needs {
         flat: false,
         identity_only: false,
         running_code_only: false,
+        default_metric: false,
         window: None,
         format: None,
     };
@@ -85,20 +88,33 @@ impl Run {
         if self.metric_named(&metric.name).is_some_and(|known| self.metric(known).unit != metric.unit) {
             metric.name = format!("{} ({})", metric.name, metric.unit.name());
         }
-        self.metric_named(&metric.name).unwrap_or_else(|| {
-            self.metrics.push(metric);
-            MetricId::at(self.metrics.len() - 1)
-        })
+        let id = self.metric_named(&metric.name).unwrap_or(MetricId::at(self.metrics.len()));
+        match self.metrics.get_mut(id.index()) {
+            Some(known) => known.rank = known.rank.min(metric.rank),
+            None => self.metrics.push(metric),
+        }
+        id
     }
 
     pub fn metric(&self, id: MetricId) -> &Metric {
         &self.metrics[id.index()]
     }
 
-    /// The default metric first.
+    /// The default metric first, and those with no values last.
     pub fn metrics_by_rank(&self) -> Vec<MetricId> {
         let mut ids: Vec<_> = (0..self.metrics.len()).map(MetricId::at).collect();
-        ids.sort_by_key(|&id| self.metric(id).rank);
+        ids.sort_by_cached_key(|&id| {
+            let mut samples = self
+                .processes
+                .iter()
+                .filter_map(|one| one.series.get(&id))
+                .flat_map(|series| &series.samples);
+            (
+                samples.all(|one| one.value == 0.0),
+                self.metric(id).rank,
+                self.metric(id).name != measures::WALL,
+            )
+        });
         ids
     }
 

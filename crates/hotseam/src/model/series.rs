@@ -122,6 +122,10 @@ pub enum EventKind {
     TracedCall,
     /// A thread's stack and state, for as long as they were seen to last. The value is the number of threads that it stands for.
     ThreadSeen,
+    /// One look of the sampler at all threads.
+    Tick,
+    /// A slice of the time account in which a thread had no work. The others are the metric `wall`.
+    Idle,
     /// A pause of the collector that the agent saw while JFR was not recording.
     EarlyGcPause,
     /// The bytes in use a moment after such a pause, and so at least what the collection left.

@@ -20,10 +20,6 @@ impl TimeRanges {
         Self(ranges)
     }
 
-    pub fn add(&mut self, more: impl IntoIterator<Item = (Time, Time)>) {
-        *self = Self::of(self.iter().chain(more));
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (Time, Time)> {
         self.0.iter().copied()
     }
@@ -35,6 +31,12 @@ impl TimeRanges {
             .take_while(move |&&(start, _)| start < to)
             .map(move |&(start, end)| (start.max(from), end.min(to)))
             .filter(|(start, end)| start < end)
+    }
+
+    /// The time that is in both. It takes as long as the shorter list.
+    pub fn common<'t>(&'t self, other: &'t Self) -> impl Iterator<Item = (Time, Time)> {
+        let (few, many) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
+        few.iter().flat_map(|range| many.parts_within(range))
     }
 
     /// Nanoseconds.

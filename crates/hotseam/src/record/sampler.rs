@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use hotseam_agent::plan::Plan;
 
-use super::libraries::AGENT;
+/// Both are empty where they could not be built.
+pub const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.so"));
 
 #[derive(Debug, Clone, Copy)]
 pub struct Sampling {

@@ -27,8 +27,7 @@ pub fn write(check: &Check, warnings: &[String], out: &mut dyn Write) -> io::Res
     };
     writeln!(out, "### hotseam check: {}\n", words(check.status))?;
     if let Some(line) = check.time_line() {
-        let (before, after) = if check.hides_slowdown { ("⚠️ **", "**") } else { ("", "") };
-        writeln!(out, "{before}{}{after}\n", prose(&line))?;
+        writeln!(out, "{}\n", prose(&line))?;
     }
     for rule in &check.rules {
         let method = rule.method.as_deref().map(|method| format!(" {}", code(method))).unwrap_or_default();

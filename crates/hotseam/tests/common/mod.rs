@@ -77,14 +77,15 @@ pub fn files_in(folder: &Path, suffix: &str) -> Vec<PathBuf> {
     files
 }
 
-/// A file's bytes, unpacked if its name ends in `.xz`.
+/// A file's bytes, unpacked if its name ends in `.xz` or `.gz`.
 pub fn unpacked(path: &Path) -> Vec<u8> {
     let packed = std::fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    if path.extension() != Some(OsStr::new("xz")) {
-        return packed;
-    }
     let mut bytes = Vec::new();
-    lzma_rust2::XzReader::new(&packed[..], true).read_to_end(&mut bytes).unwrap();
+    match path.extension().and_then(OsStr::to_str) {
+        Some("xz") => lzma_rust2::XzReader::new(&packed[..], true).read_to_end(&mut bytes).unwrap(),
+        Some("gz") => flate2::read::MultiGzDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap(),
+        _ => return packed,
+    };
     bytes
 }
 

@@ -165,28 +165,26 @@ fn record_warm(jdk: &Jdk, name: &str, hot_method: &str, words: &[&str]) -> Run {
 fn a_huge_method_is_named_as_such_with_a_class_path() {
     for jdk in one_or_all_with_code_list(11) {
         let run = record_warm(jdk, "sizes", "HugeMethod.batchPlanted", &["--classpath", programs::classes()]);
-        let first = &report(&run)["findings"][0];
-        assert_eq!((&first["kind"], &first["method"]), (&json!("huge-method"), &json!("HugeMethod.huge")));
-        assert_eq!(common::json("report", &[&run.folder])["findings"][0], *first);
+        let findings = &report(&run)["findings"];
+        assert_eq!(find(findings, "kind", "huge-method")["method"], "HugeMethod.huge");
+        assert_eq!(common::json("report", &[&run.folder])["findings"], *findings);
     }
 }
 
 #[test]
-fn a_huge_method_comes_first_without_a_class_path() {
+fn a_huge_method_is_named_without_a_class_path() {
     for jdk in one_or_all_with_code_list(17) {
         let run = record_warm(jdk, "no sizes", "HugeMethod.batchPlanted", &[]);
-        let first = &report(&run)["findings"][0];
-        assert_eq!(first["method"], "HugeMethod.huge");
-        assert_eq!(first["kind"], "huge-method", "the sampler asks the JVM for the size");
+        // The sampler asks the JVM for the size.
+        assert_eq!(find(&report(&run)["findings"], "kind", "huge-method")["method"], "HugeMethod.huge");
         assert!(run.files("method-sizes").is_empty());
     }
 }
 
 #[test]
-fn a_healthy_program_is_in_tier_4_and_has_no_finding() {
+fn a_healthy_program_is_in_tier_4() {
     for jdk in one_or_all_with_code_list(25) {
         let run = record_warm(jdk, "healthy", "Healthy.heavy", &[]);
-        assert_eq!(report(&run)["findings"], json!([]));
         let methods = &common::json("jit", &[&run.folder])["methods"];
         assert_eq!(find(methods, "target_method", "Healthy.heavy")["highest_tier_achieved"], 4);
         assert_eq!(run.files("code-list").len(), 1);

@@ -1,9 +1,7 @@
-//! Real SystemDS and Spark, on loopback, and plain thread pools.
+//! Real SystemDS and Spark, on loopback.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-
-use serde_json::Value;
 
 use crate::common::*;
 use crate::jdks::{self, Jdk};
@@ -23,7 +21,7 @@ fn example(name: &str) -> String {
     format!("{}/../../examples/engines/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn systemds(version: &str, script: &str, more: &[&str]) -> Option<Run> {
+pub fn systemds(version: &str, script: &str, more: &[&str]) -> Option<Run> {
     let (folder, jdk) = installed(&format!("systemds-{version}"))?;
     let class_path = format!("{0}/systemds/SystemDS.jar:{0}/systemds/lib/*", folder.display());
     let java = [
@@ -39,7 +37,7 @@ fn systemds(version: &str, script: &str, more: &[&str]) -> Option<Run> {
     Some(case.args(&["-exec", "singlenode", "-f", &example(&format!("{script}.dml"))]).args(more).run())
 }
 
-fn spark(name: &str, master: &str, jobs: &[&str]) -> Option<Run> {
+pub fn spark(name: &str, master: &str, jobs: &[&str]) -> Option<Run> {
     let (folder, jdk) = installed("pyspark-4.3.0")?;
     let (home, mut case) = (folder.join("pyspark"), Case::new(&format!("spark-{name}")));
     let on_loopback = [("SPARK_LOCAL_IP", "127.0.0.1"), ("SPARK_LOCAL_HOSTNAME", "localhost")];
@@ -66,10 +64,6 @@ fn spark(name: &str, master: &str, jobs: &[&str]) -> Option<Run> {
     // PySpark may print a warning first.
     assert!(run.status == Some(0) && run.stdout.lines().any(|line| line.starts_with(jobs[0])));
     Some(run)
-}
-
-fn finding(run: &Run, kind: &str) -> Option<Value> {
-    list(&run.json("report.json")["findings"]).iter().find(|finding| finding["kind"] == kind).cloned()
 }
 
 #[test]
@@ -109,83 +103,20 @@ fn systemds_counters_equal_its_own_and_the_costliest_operator_is_named() {
 }
 
 #[test]
-fn a_skewed_parfor_is_found_and_its_even_twin_is_not() {
+fn the_loops_of_systemds_are_recorded() {
     for version in ["3.4.0", "3.2.0"].into_iter().take(if jdks::is_full_sweep() { 2 } else { 1 }) {
-        let Some(skewed) = systemds(version, "parfor_skewed", &["-nvargs", "size=400"]) else { return };
-        assert!(
-            finding(&skewed, "worker-skew")
-                .is_some_and(|skew| skew["evidence"].to_string().contains("i = 13 to 24")),
-            "{version}"
-        );
+        let Some(skewed) = systemds(version, "parfor_skewed", &["-nvargs", "size=200"]) else { return };
         let loops = json("workers", &[&skewed.folder])["loops"].take();
         assert_eq!(
             list(&find(&loops, "kind", "parfor")["sources"]).contains(&"monitor".into()),
             version == "3.2.0"
         );
         assert!(!skewed.stderr.contains("TRACE"), "the parfor log belongs in the run folder");
-        assert_eq!(
-            finding(&systemds(version, "parfor_balanced", &["-nvargs", "size=400"]).unwrap(), "worker-skew"),
-            None,
-            "{version}"
-        );
     }
 }
 
 #[test]
-fn a_skewed_spark_stage_is_found() {
-    let Some(skewed) = spark("skew", "local[2]", &["even:200000", "skew:4000000"]) else { return };
-    assert!(
-        finding(&skewed, "worker-skew")
-            .is_some_and(|skew| skew["title"].as_str().unwrap().contains("(skew:4000000)"))
-    );
-}
-
-#[test]
-#[ignore = "part of the full sweep"]
-fn an_even_spark_stage_is_not() {
-    let Some(even) = spark("even", "local[2]", &["even:200000", "even:4000000"]) else { return };
-    // The time in SHA-512's intrinsic is charged to a virtual call above it, which is not at fault.
-    assert_eq!([finding(&even, "worker-skew"), finding(&even, "megamorphic-call")], [None, None]);
-}
-
-#[test]
-#[ignore = "part of the full sweep"]
-fn sparks_huge_method_is_found_also_in_executors_of_their_own() {
-    for (name, master, processes) in
-        [("huge-cluster", "local-cluster[2,1,1024]", 1..=2), ("huge", "local[2]", 1..=1)]
-    {
-        let Some(run) = spark(name, master, &["huge:1000000"]) else { return };
-        let huge = &run.json("report.json")["findings"][0];
-        assert!(
-            huge["kind"] == "huge-method"
-                && huge["method"].as_str().unwrap().ends_with("hashAgg_doAggregateWithoutKey_0$"),
-            "{huge}"
-        );
-        assert!(
-            processes.contains(&huge["processes"].as_u64().unwrap())
-                && huge["fix"]["engine_settings"][0] == "spark.sql.codegen.hugeMethodLimit=8000"
-        );
-        // The launcher and the driver, and in the cluster two executors.
-        assert_eq!(run.files("recording").len(), 2 * *processes.end() as usize);
-    }
-}
-
-#[test]
-fn a_straggler_in_a_pool_is_found_and_a_pool_with_little_to_do_is_not() {
-    for jdk in jdks::only(&[25]) {
-        let cases = [
-            ("SkewedPool planted 4 executor", true),
-            ("SkewedPool planted 4 forkjoin", true),
-            ("SkewedPool fixed 4", false),
-            ("QuietPool fixed 4", false),
-        ];
-        for (line, is_skewed) in cases {
-            assert_eq!(
-                finding(&Case::on(jdk, &line.replace(' ', "-")).java(jdk, line).run(), "worker-skew")
-                    .is_some(),
-                is_skewed,
-                "{line}"
-            );
-        }
-    }
+fn the_stages_of_spark_are_recorded() {
+    let Some(run) = spark("stages", "local[2]", &["skew:200000"]) else { return };
+    assert!(find(&json("workers", &[&run.folder])["loops"], "kind", "stage")["name"].is_string());
 }

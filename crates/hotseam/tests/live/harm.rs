@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use crate::common::{self, list};
 use crate::jdks::{self, Jdk};
+use crate::programs::STORM;
 use crate::recording::{jfr, signal};
 use crate::runs::{Case, Run};
-use crate::runtime::STORM;
 use crate::{programs, turns};
 
 fn each_jdk(usual: &[u32], test: impl Fn(&Jdk)) {

@@ -6,22 +6,17 @@
 mod common;
 
 mod attach;
-mod causes;
+mod by_rate;
 mod engines;
 mod findings;
-mod flags;
 mod harm;
 mod jdks;
-mod libraries;
 mod native;
 mod peers;
-mod pressure;
 mod programs;
 mod prove;
 mod recording;
 mod runs;
-mod runtime;
 mod rust_programs;
-mod time;
 mod turns;
 mod unnoticed;

@@ -8,6 +8,9 @@ use std::sync::LazyLock;
 use crate::common::files_in;
 use crate::jdks::{self, Jdk};
 
+/// With these options, `TrapStorm` and `Parcels` fall out of their compiled code on call after call.
+pub const STORM: &str = "-Xbatch -XX:PerMethodRecompilationCutoff=2 -XX:PerBytecodeRecompilationCutoff=2";
+
 static CLASSES: LazyLock<String> = LazyLock::new(|| {
     let examples = example("java");
     let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("java");

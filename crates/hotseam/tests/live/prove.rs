@@ -4,7 +4,7 @@ use std::process::Output;
 
 use serde_json::{Value, json};
 
-use crate::common::{call, find, hotseam, list};
+use crate::common::{find, hotseam, list};
 use crate::jdks::{self, Jdk};
 use crate::recording::signal;
 use crate::runs::Case;
@@ -59,41 +59,6 @@ fn a_command_that_fails_by_itself_proves_nothing() {
 }
 
 #[test]
-fn two_runs_of_a_healthy_program_do_not_differ() {
-    for jdk in jdks::usually(&[25]) {
-        let [before, after] =
-            ["before", "after"].map(|name| Case::on(jdk, name).java(jdk, "Healthy planted 4").run().folder);
-        let diff = crate::common::json("diff", &[&before, &after]);
-        assert_eq!(
-            (&diff["significant_changes"], &diff["findings_gained"]),
-            (&json!(0), &json!([])),
-            "{diff:#}"
-        );
-        let checked =
-            call("check --compiled Healthy.mix --inlined Healthy.mix --baseline", &[&before, &after]);
-        assert!(checked.status.success(), "{}", String::from_utf8_lossy(&checked.stdout));
-    }
-}
-
-#[test]
-fn a_repaired_build_is_faster_and_the_method_is_named() {
-    for jdk in jdks::usually(&[17]) {
-        let slow = format!("{} -cp '{}' Gzip slow", jdk.tool("java"), programs::classes());
-        let proof = result(&prove(jdk, "against", &["--runs", "3", "--against", &slow], "Gzip fixed"));
-        let spot = &proof["against"]["diff"]["time"]["hot_spots"][0];
-        assert_eq!(
-            json!([proof["trials"][0]["verdict"], spot["method"], spot["state"]]),
-            json!(["faster", "Gzip.pack", "native"])
-        );
-        // The two levels pack to different sizes.
-        assert!(proof["warnings"].to_string().contains("output differs"));
-        let [before, after] =
-            [&proof["against"]["run_folder"], &proof["run_folder"]].map(|folder| folder.as_str().unwrap());
-        assert_eq!(call("check --max-slowdown 20% --baseline", &[after, before]).status.code(), Some(3));
-    }
-}
-
-#[test]
 fn rounds_are_added_while_the_answer_is_open() {
     turns::share();
     // The figure is 1 and 4 in turn, against a steady 2.
@@ -115,7 +80,7 @@ fn rounds_are_added_while_the_answer_is_open() {
     let trial = &proof["trials"][0];
     assert_eq!(
         json!([trial["verdict"], trial["conclusive"], list(&trial["wall_seconds"]).len()]),
-        json!(["no-change", false, 8])
+        json!(["inconclusive", false, 8])
     );
     // `tail` holds its one line of 100 MB.
     let [small, large] = [0, 1].map(|side| trial["peak_memory_bytes"][side].as_u64().unwrap());

@@ -30,6 +30,14 @@ impl Case {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hotseam"));
         command.args([subcommand, "--out", "run"]).current_dir(&scratch).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // A shell starts a background job with SIGINT ignored, which its children inherit.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         for name in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"] {
             command.env_remove(name);
         }

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
-const LAYERS: [(&str, &[&str]); 5] = [
+const LAYERS: [(&str, &[&str]); 6] = [
     ("model", &[]),
     ("record", &["model"]),
     ("formats", &["model"]),
     ("analysis", &["model"]),
+    ("session", &["model", "formats", "analysis"]),
     ("render", &["model", "analysis"]),
 ];
 
 #[test]
 fn each_layer_imports_only_those_below_it() {
-    let all = ["model", "record", "formats", "analysis", "render", "cli"];
+    let all = ["model", "record", "formats", "analysis", "session", "render", "cli"];
     for (layer, allowed) in LAYERS {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer);
         for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
@@ -31,6 +32,18 @@ fn each_layer_imports_only_those_below_it() {
             assert!(
                 !is_pure || !source.contains("std::fs") && !source.contains("std::io"),
                 "{file} does I/O"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_session_is_the_only_way_to_a_run() {
+    for module in ["cli", "lib.rs"] {
+        for (_, code) in code_of(&crates().join("hotseam/src").join(module)) {
+            assert!(
+                !code.contains("Opener") && !names_after("crate::model", &code).contains(&"Run".into()),
+                "{code}"
             );
         }
     }
@@ -96,14 +109,19 @@ fn imports_in(folder: &Path, path_in_crate: &str) -> BTreeMap<String, BTreeSet<S
 }
 
 #[test]
-fn analysis_goes_from_views_to_facts_to_findings_to_answers() {
-    let order = ["views", "facts", "findings", "answers"];
-    let step = |module: &str| order.iter().position(|known| *known == module);
+fn each_step_of_analysis_imports_only_those_before_it() {
+    let order = ["views", "account", "facts", "findings", "answers"];
+    // A file beside the steps is a helper, which comes before them all.
+    let step = |module: &str| {
+        let is_step = crates().join("hotseam/src/analysis").join(module).is_dir();
+        is_step.then(|| order.iter().position(|known| *known == module).expect("every step is in the order"))
+    };
     let imports = imports_in(&crates().join("hotseam/src/analysis"), "crate::analysis");
     assert!(imports["answers"].contains("findings") && imports["findings"].contains("facts"));
     for (module, used) in imports {
+        let own = step(&module);
         assert!(
-            used.iter().all(|used| step(used).is_none() || step(used) < step(&module)),
+            used.iter().all(|used| step(used).is_none() || step(used) < own),
             "{module} imports {used:?}"
         );
     }

@@ -116,9 +116,12 @@ fn a_slowdown_fails_beyond_the_limit_and_the_baselines_noise() {
     // Baselines of 10 and 15 s say nothing of a run of 16 s.
     assert_eq!(gate("--max-slowdown 20%", &[&a, &slow], &lasting(&scratch, 5, 16.0)).0, 1);
 
-    let (status, check) = gate("", &[&a], &slow);
-    assert_eq!((status, &check["hides_slowdown"]), (0, &json!(true)));
-    assert!(text("check --baseline", &[&a, &slow]).starts_with("time     SLOWER"));
+    // Without a limit, one baseline allows half as much again, and several a fifth.
+    let [longer, twice] = [(6, 14.0), (7, 20.0)].map(|(day, seconds)| lasting(&scratch, day, seconds));
+    assert_eq!(
+        [gate("", &[&a], &longer).0, gate("", &[&a], &twice).0, gate("", &[&a, &b, &c], &longer).0],
+        [0, 3, 3]
+    );
     assert!(text("diff", &[&a, &slow]).starts_with("Time\nelapsed  from 10.00 s to 15.00 s (1.50× as long)"));
 }
 
@@ -133,7 +136,7 @@ fn without_a_clock_the_total_tells_unless_it_is_small() {
     assert!((check["time"]["ratio"].as_f64().unwrap() - 10.0).abs() < 1e-9);
     assert_eq!(gate("--max-slowdown 20%", &[&six], &two).0, 1);
     let (status, check) = gate("", &[&two], &six);
-    assert_eq!((status, &find(&check["rules"], "rule", "regression")["status"]), (0, &json!("unknown")));
+    assert_eq!((status, &find(&check["rules"], "rule", "regression")["status"]), (1, &json!("unknown")));
 }
 
 #[test]

@@ -55,8 +55,31 @@ fn the_samplers_file() {
 
     let running = common::json("top --state running", &input);
     assert_eq!([&running["total"], &find(&running["rows"], "name", "App.work")["exclusive"]], [1e9, 1e9]);
-    assert_eq!(common::call("check", &input).status.code(), Some(0));
-    assert_eq!(common::call("check --kinds disk-wait", &input).status.code(), Some(3));
+    assert_eq!(common::call("check", &input).status.code(), Some(3));
+    assert_eq!(common::call("check --kinds pool-wait", &input).status.code(), Some(0));
+}
+
+#[test]
+fn the_default_metric_has_the_waits_and_a_window_cuts_one() {
+    let scratch = Scratch::new();
+    let top = |words| common::json(words, &[samples(&scratch)]);
+    assert_eq!(json!([top("top")["metric"]["name"], top("top")["total"]]), json!(["wall", 4_000_000_000u64]));
+    assert_eq!(find(&top("top --from 2.03s --to 2.05s")["rows"], "name", "App.save")["inclusive"], 20e6);
+}
+
+#[test]
+fn three_ticks_are_too_few_however_long_they_last() {
+    let scratch = Scratch::new();
+    let input = [scratch.write("threads.txt", SAMPLES.replace("seen 1 native 4 1\n", "").replace(' ', "\t"))];
+    assert_eq!(common::json("report", &input)["verdict"], "too-little-seen");
+}
+
+#[test]
+fn a_metric_whose_total_is_zero_is_never_the_default() {
+    let trace = r#"{"traceEvents": [{"ph": "X", "name": "tick", "ts": 1, "dur": 0, "pid": 1, "tid": 1}]}"#;
+    let scratch = Scratch::new();
+    let top = common::json("top", &[scratch.write("trace.json", trace)]);
+    assert_eq!(json!([top["metric"]["name"], top["total"]]), json!(["calls", 1]));
 }
 
 #[test]

@@ -47,21 +47,21 @@ fn simple(name: &str) -> String {
 }
 
 /// Those that it may have, the surest first.
-fn entries_of_piece(run: &Run, piece: &Sample) -> Vec<Entry> {
-    let may_run = matches!(piece.state, State::Running | State::Native | State::File | State::Socket);
-    let Some(top) = run.tree.stack(piece.node).next().map(|top| run.frame(top)).filter(|_| may_run) else {
+fn entries_of_slice(run: &Run, slice: &Sample) -> Vec<Entry> {
+    let may_run = matches!(slice.state, State::Running | State::Native | State::File | State::Socket);
+    let Some(top) = run.tree.stack(slice.node).next().map(|top| run.frame(top)).filter(|_| may_run) else {
         return Vec::new();
     };
     let name = run.symbols.name(top.function);
     let methods =
         [name.replace('_', "_1").replace('.', "_").replace('$', "_00024"), simple(jvm_names::split(name).1)];
     // Only the sampler's frames do not say how they ran, and it is left with the time that JFR could not place.
-    let routine = (piece.state == State::Running && top.execution == Execution::Unknown).then_some(None);
-    methods.map(Some).into_iter().chain(routine).map(|method| (piece.thread, method)).collect()
+    let routine = (slice.state == State::Running && top.execution == Execution::Unknown).then_some(None);
+    methods.map(Some).into_iter().chain(routine).map(|method| (slice.thread, method)).collect()
 }
 
-/// The samplers do not look at the same moments, so each entry's pieces and samples are paired in their order of time.
-pub fn continued(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> Vec<Sample> {
+/// The samplers do not look at the same moments, so each entry's slices and samples are paired in their order of time.
+pub fn continued(run: &mut Run, process: &Process, slices: Vec<Sample>) -> Vec<Sample> {
     let (mut below, mut entries) = (Map::<Entry, VecDeque<(NodeId, NodeId, f64)>>::default(), Map::default());
     for one in run.timed_samples(process, measures::CPU_CLOCK).unwrap_or_default() {
         if let Some((method, above)) = entries.entry(one.node).or_insert_with(|| entry_of(run, one.node)) {
@@ -69,28 +69,28 @@ pub fn continued(run: &mut Run, process: &Process, pieces: Vec<Sample>) -> Vec<S
         }
     }
     let (mut all, mut groups) = (Vec::new(), OrderedMap::<Entry, Vec<Sample>>::default());
-    for piece in pieces {
-        match entries_of_piece(run, &piece).into_iter().find(|entry| below.contains_key(entry)) {
-            Some(entry) => groups.entry(entry).or_default().push(piece),
-            None => all.push(piece),
+    for slice in slices {
+        match entries_of_slice(run, &slice).into_iter().find(|entry| below.contains_key(entry)) {
+            Some(entry) => groups.entry(entry).or_default().push(slice),
+            None => all.push(slice),
         }
     }
-    for (entry, mut pieces) in groups {
+    for (entry, mut slices) in groups {
         let mut samples = below.remove(&entry).unwrap_or_default();
-        let (seen, own) = (samples.iter().map(|one| one.2).sum::<f64>(), total_ns(&pieces));
-        pieces.sort_by_key(|piece| piece.time);
-        for piece in pieces {
-            let (whole, on_core) = (weighted_ns(&piece) * seen / own, (seen / own).min(1.0));
+        let (seen, own) = (samples.iter().map(|one| one.2).sum::<f64>(), total_ns(&slices));
+        slices.sort_by_key(|slice| slice.time);
+        for slice in slices {
+            let (whole, on_core) = (weighted_ns(&slice) * seen / own, (seen / own).min(1.0));
             let mut left = whole;
             while let Some((leaf, above, ns)) = samples.front_mut().filter(|_| left > 0.0) {
-                let (taken, node) = (left.min(*ns), grafted(run, piece.node, *leaf, *above));
-                all.push(Sample { node, value: piece.value * on_core * taken / whole, ..piece });
+                let (taken, node) = (left.min(*ns), grafted(run, slice.node, *leaf, *above));
+                all.push(Sample { node, value: slice.value * on_core * taken / whole, ..slice });
                 (left, *ns) = (left - taken, *ns - taken);
                 if *ns <= 0.0 {
                     samples.pop_front();
                 }
             }
-            all.push(Sample { value: piece.value * (1.0 - on_core), ..piece });
+            all.push(Sample { value: slice.value * (1.0 - on_core), ..slice });
         }
     }
     all

@@ -2,6 +2,7 @@
 
 use super::waits::{Context, Stacks, Wait};
 use super::{total_ns, weighted_ns};
+use crate::analysis::load::Load;
 use crate::model::{
     FunctionId, Map, NodeId, OrderedMap, Process, Run, Sample, Set, State, Thread, Time, TimeRanges, measures,
 };
@@ -14,13 +15,13 @@ const STEADY_HOLDERS: f64 = 0.8;
 const PRODUCER: f64 = 0.2;
 
 struct Seen {
-    piece: Sample,
+    slice: Sample,
     wait: Wait,
     context: Context,
 }
 
 #[derive(Default, Clone)]
-struct Habits {
+struct Behaviour {
     /// Nanoseconds in states that are surely work.
     work: f64,
     /// The part of that in which it sends, or waits for a reply.
@@ -33,30 +34,30 @@ struct Habits {
     waits: bool,
 }
 
-/// Gives each piece its state, in the same order.
-pub fn working(run: &Run, process: &Process, mut pieces: Vec<Sample>) -> Vec<Sample> {
-    pieces.retain(|piece| {
-        process.threads.get_index(piece.thread as usize).is_some_and(|(_, one)| !one.name.starts_with("JFR "))
+/// Gives each slice its state, in the same order.
+pub fn working(run: &Run, process: &Process, mut slices: Vec<Sample>) -> Vec<Sample> {
+    slices.retain(|slice| {
+        process.threads.get_index(slice.thread as usize).is_some_and(|(_, one)| !one.name.starts_with("JFR "))
     });
     let mut stacks = Stacks::new(run);
-    let read = |piece: Sample| {
-        let (wait, context) = stacks.read(piece.node, piece.state);
-        Seen { piece, wait, context }
+    let read = |slice: Sample| {
+        let (wait, context) = stacks.read(slice.node, slice.state);
+        Seen { slice, wait, context }
     };
-    let mut all = Vec::from_iter(pieces.into_iter().map(read));
-    mark_pools(&mut all);
+    let mut all = Vec::from_iter(slices.into_iter().map(read));
+    mark_pools(&mut all, process.threads.len());
     mark_waits_for_a_pipe(run, process, &mut all);
     let threads = Threads::of(process, &all);
     for seen in &mut all {
-        seen.piece.state = threads.state_of(seen);
+        seen.slice.state = threads.state_of(seen);
     }
     discount_waits_for_own_threads(run, process, &threads, &mut all);
-    all.into_iter().map(|seen| seen.piece).collect()
+    all.into_iter().map(|seen| seen.slice).collect()
 }
 
 struct Threads<'p> {
     process: &'p Process,
-    habits: Vec<Habits>,
+    behaviour: Vec<Behaviour>,
     work: f64,
     /// When some thread waited for a job in each method.
     queue_waits: Map<FunctionId, TimeRanges>,
@@ -67,37 +68,37 @@ struct Threads<'p> {
 
 impl<'p> Threads<'p> {
     fn of(process: &'p Process, all: &[Seen]) -> Self {
-        let mut habits = vec![Habits::default(); process.threads.len()];
+        let mut behaviour = vec![Behaviour::default(); process.threads.len()];
         let (mut queue_waits, mut peers): (Map<_, Vec<_>>, Map<_, Set<_>>) = Default::default();
-        for Seen { piece, wait, context } in all.iter().filter(|seen| seen.piece.state != State::Unknown) {
-            let own = &mut habits[piece.thread as usize];
-            own.has_moved |= *own.first_stack.get_or_insert(piece.node) != piece.node;
+        for Seen { slice, wait, context } in all.iter().filter(|seen| seen.slice.state != State::Unknown) {
+            let own = &mut behaviour[slice.thread as usize];
+            own.has_moved |= *own.first_stack.get_or_insert(slice.node) != slice.node;
             match wait {
                 Wait::Accept => own.accepts = true,
-                Wait::Sleep => own.sleep += weighted_ns(piece),
+                Wait::Sleep => own.sleep += weighted_ns(slice),
                 Wait::Known(State::Idle) | Wait::Queue | Wait::Permit => own.waits = true,
                 Wait::Read | Wait::Carrier => {}
-                _ => own.work += weighted_ns(piece),
+                _ => own.work += weighted_ns(slice),
             }
             if *wait == Wait::Known(State::Socket) {
-                own.socket += weighted_ns(piece);
+                own.socket += weighted_ns(slice);
             }
             if let (Wait::Queue | Wait::Accept, Some(caller)) = (wait, context.caller) {
-                queue_waits.entry(caller).or_default().push(piece.range());
+                queue_waits.entry(caller).or_default().push(slice.range());
             }
             if context.is_task && matches!(wait, Wait::Sleep | Wait::Permit | Wait::Read) {
-                peers.entry(piece.node).or_default().insert(piece.thread);
+                peers.entry(slice.node).or_default().insert(slice.thread);
             }
         }
         let is_working =
             |seen: &&Seen| matches!(seen.wait, Wait::Known(State::Running) | Wait::Native | Wait::File);
-        let some_thread_works = TimeRanges::of(all.iter().filter(is_working).map(|seen| seen.piece.range()));
+        let some_thread_works = TimeRanges::of(all.iter().filter(is_working).map(|seen| seen.slice.range()));
         let queue_waits =
             queue_waits.into_iter().map(|(caller, ranges)| (caller, TimeRanges::of(ranges))).collect();
         Self {
             process,
-            work: habits.iter().map(|own| own.work).sum(),
-            habits,
+            work: behaviour.iter().map(|own| own.work).sum(),
+            behaviour,
             queue_waits,
             peers,
             some_thread_works,
@@ -107,35 +108,35 @@ impl<'p> Threads<'p> {
     /// Whether it accepts connections, or was started by a thread that does.
     fn serves(&self, thread: u32) -> bool {
         let parent = self.process.threads[thread as usize].parent;
-        [Some(thread), parent].into_iter().flatten().any(|one| self.habits[one as usize].accepts)
+        [Some(thread), parent].into_iter().flatten().any(|one| self.behaviour[one as usize].accepts)
     }
 
-    fn state_of(&self, Seen { piece, wait, context }: &Seen) -> State {
-        let own = &self.habits[piece.thread as usize];
-        let is_main = self.process.threads[piece.thread as usize].name == "main";
-        let has_peers = self.peers.get(&piece.node).is_some_and(|threads| threads.len() > 1);
+    fn state_of(&self, Seen { slice, wait, context }: &Seen) -> State {
+        let own = &self.behaviour[slice.thread as usize];
+        let is_main = self.process.threads[slice.thread as usize].name == "main";
+        let has_peers = self.peers.get(&slice.node).is_some_and(|threads| threads.len() > 1);
         let (works, state) = match wait {
             Wait::Known(state) => (true, *state),
             Wait::Accept | Wait::Queue => (false, State::Idle),
             Wait::Carrier => (true, State::Running),
-            Wait::Child => (!self.another_works_during(piece), State::Unknown),
+            Wait::Child => (!self.another_works_during(slice), State::Unknown),
             Wait::Permit => (has_peers && context.has_users_code, State::Pool),
             Wait::Read => {
                 let is_asked_for = !context.is_listening
                     && (is_main || context.has_users_code && (own.has_moved || has_peers));
-                (is_asked_for && (context.is_in_server || !self.serves(piece.thread)), State::Socket)
+                (is_asked_for && (context.is_in_server || !self.serves(slice.thread)), State::Socket)
             }
             // A read that never returns is of a pipe or a terminal.
-            Wait::File => (own.has_moved || self.was_on_a_core(piece) != Some(false), State::File),
-            Wait::Native => (own.has_moved || self.was_on_a_core(piece) != Some(false), State::Native),
+            Wait::File => (own.has_moved || self.was_on_a_core(slice) != Some(false), State::File),
+            Wait::Native => (own.has_moved || self.was_on_a_core(slice) != Some(false), State::Native),
             Wait::Sleep => {
                 let is_in_job =
                     context.is_task && (has_peers || own.waits) && (context.has_users_code || has_peers);
                 let is_alone =
-                    is_main && self.work - own.work <= own.work && !self.started_a_server(piece.thread);
-                let is_waited_for = context.is_polling && !self.another_works_during(piece);
+                    is_main && self.work - own.work <= own.work && !self.started_a_server(slice.thread);
+                let is_waited_for = context.is_polling && !self.another_works_during(slice);
                 // A server that only sends between its sleeps paces its answers, and the client's wait has that time.
-                let work = own.work - if self.serves(piece.thread) { own.socket } else { 0.0 };
+                let work = own.work - if self.serves(slice.thread) { own.socket } else { 0.0 };
                 (is_in_job || is_alone || is_waited_for || work >= WORK_TO_SLEEP * own.sleep, State::Sleep)
             }
             // The holder waits for a job, and the others for their turn to.
@@ -143,7 +144,7 @@ impl<'p> Threads<'p> {
                 let holder_waits = context.caller.and_then(|caller| self.queue_waits.get(&caller));
                 (
                     holder_waits
-                        .is_none_or(|waits| waits.within(piece.range()) < piece.duration_ns as f64 / 2.0),
+                        .is_none_or(|waits| waits.within(slice.range()) < slice.duration_ns as f64 / 2.0),
                     State::Lock,
                 )
             }
@@ -156,15 +157,16 @@ impl<'p> Threads<'p> {
     }
 
     fn started_a_server(&self, thread: u32) -> bool {
-        let is_started = |(other, habits): (&Thread, &Habits)| other.parent == Some(thread) && habits.accepts;
-        self.process.threads.values().zip(&self.habits).any(is_started)
+        let is_started =
+            |(other, behaviour): (&Thread, &Behaviour)| other.parent == Some(thread) && behaviour.accepts;
+        self.process.threads.values().zip(&self.behaviour).any(is_started)
     }
 
-    fn was_on_a_core(&self, piece: &Sample) -> Option<bool> {
-        let (&(os_id, _), _) = self.process.threads.get_index(piece.thread as usize)?;
+    fn was_on_a_core(&self, slice: &Sample) -> Option<bool> {
+        let (&(os_id, _), _) = self.process.threads.get_index(slice.thread as usize)?;
         let task = self.process.tasks.get(&os_id);
-        let on_core = task.map_or(0.0, |task| task.within(piece.range(), |usage| usage.on_core_ns));
-        (!self.process.tasks.is_empty()).then_some(on_core > piece.duration_ns as f64 / 100.0)
+        let on_core = task.map_or(0.0, |task| task.within(slice.range(), |usage| usage.on_core_ns));
+        (!self.process.tasks.is_empty()).then_some(on_core > slice.duration_ns as f64 / 100.0)
     }
 }
 
@@ -181,53 +183,58 @@ fn mark_waits_for_a_pipe(run: &Run, process: &Process, all: &mut [Seen]) {
     let by_thread =
         Map::from_iter(by_thread.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
     for seen in all.iter_mut().filter(|seen| seen.wait == Wait::File && !seen.context.is_task) {
-        let in_pipe = by_thread.get(&seen.piece.thread).map_or(0.0, |reads| reads.within(seen.piece.range()));
-        if in_pipe > seen.piece.duration_ns as f64 / 2.0 {
+        let in_pipe = by_thread.get(&seen.slice.thread).map_or(0.0, |reads| reads.within(seen.slice.range()));
+        if in_pipe > seen.slice.duration_ns as f64 / 2.0 {
             seen.wait = Wait::Known(State::Idle);
         }
     }
 }
 
 /// A queue is a pool if a steady number of its takers work whenever others wait, and nobody is seen to fill it.
-fn mark_pools(all: &mut [Seen]) {
-    let mut takers: OrderedMap<NodeId, Set<u32>> = OrderedMap::default();
-    for seen in all
-        .iter()
-        .filter(|seen| matches!(seen.wait, Wait::Queue | Wait::Permit) && seen.context.has_users_code)
-    {
-        takers.entry(seen.piece.node).or_default().insert(seen.piece.thread);
+fn mark_pools(all: &mut [Seen], threads: usize) {
+    let (mut waits, mut active) =
+        (OrderedMap::<NodeId, (Set<u32>, Vec<_>)>::default(), vec![Vec::new(); threads]);
+    for Seen { slice, wait, .. } in all.iter().filter(|seen| seen.context.has_users_code) {
+        match wait {
+            Wait::Queue | Wait::Permit => {
+                let (takers, ranges) = waits.entry(slice.node).or_default();
+                takers.insert(slice.thread);
+                ranges.push(slice.range());
+            }
+            Wait::Known(State::Idle) | Wait::Accept => {}
+            _ => active[slice.thread as usize].push(slice.range()),
+        }
     }
-    takers.retain(|&stack, threads| threads.len() > 1 && is_pool(all, stack, threads));
+    let active = Vec::from_iter(active.into_iter().map(TimeRanges::of));
+    let load = Load::of(active.iter().flat_map(TimeRanges::iter).map(|range| (range, 1.0)));
+    waits.retain(|_, (takers, ranges)| {
+        let (waiting, holders) =
+            (TimeRanges::of(ranges.drain(..)), takers.iter().map(|&one| &active[one as usize]));
+        takers.len() > 1 && is_pool(&waiting, holders.flat_map(|own| own.common(&waiting)).collect(), &load)
+    });
     for seen in all
         .iter_mut()
-        .filter(|seen| seen.wait != Wait::Known(State::Running) && takers.contains_key(&seen.piece.node))
+        .filter(|seen| seen.wait != Wait::Known(State::Running) && waits.contains_key(&seen.slice.node))
     {
         seen.wait = Wait::Known(State::Pool);
     }
 }
 
-fn is_pool(all: &[Seen], stack: NodeId, takers: &Set<u32>) -> bool {
-    let waiting =
-        TimeRanges::of(all.iter().filter(|seen| seen.piece.node == stack).map(|seen| seen.piece.range()));
-    let is_active = |seen: &&Seen| {
-        seen.context.has_users_code
-            && !matches!(seen.wait, Wait::Known(State::Idle) | Wait::Queue | Wait::Permit | Wait::Accept)
-    };
-    let (holders, others): (Vec<_>, Vec<_>) =
-        all.iter().filter(is_active).partition(|seen| takers.contains(&seen.piece.thread));
-    let producing = TimeRanges::of(others.iter().map(|seen| seen.piece.range()));
-    if waiting.iter().map(|range| producing.within(range)).sum::<f64>() > PRODUCER * waiting.length() {
+/// `holding` is when its takers worked while others waited, and `load` how many threads worked at all.
+fn is_pool(waiting: &TimeRanges, holding: Vec<(Time, Time)>, load: &Load) -> bool {
+    let (length, held) =
+        (waiting.length(), holding.iter().map(|(start, end)| (end - start) as f64).sum::<f64>());
+    if waiting.iter().map(|range| load.within(range)).sum::<f64>() - held > PRODUCER * length {
         return false;
     }
-    let mut changes: Vec<(Time, i64)> =
-        holders.iter().flat_map(|seen| [(seen.piece.time, 1), (seen.piece.end(), -1)]).collect();
+    let mut changes = Vec::from_iter(holding.into_iter().flat_map(|(start, end)| [(start, 1), (end, -1)]));
     changes.sort_unstable();
     let (mut count, mut time_by_count): (i64, Map<i64, f64>) = Default::default();
     for pair in changes.windows(2) {
         count += pair[0].1;
-        *time_by_count.entry(count).or_default() += waiting.within((pair[0].0, pair[1].0));
+        *time_by_count.entry(count).or_default() += (pair[1].0 - pair[0].0) as f64;
     }
-    time_by_count.into_iter().any(|(count, time)| count > 0 && time > STEADY_HOLDERS * waiting.length())
+    time_by_count.into_iter().any(|(count, time)| count > 0 && time > STEADY_HOLDERS * length)
 }
 
 /// A client of a server in the same JVM, and the carrier of a virtual thread, repeat time that is counted already.
@@ -236,17 +243,17 @@ fn discount_waits_for_own_threads(run: &Run, process: &Process, threads: &Thread
         let total = |keep: &dyn Fn(&Seen) -> bool| {
             total_ns(
                 all.iter()
-                    .filter(|seen| seen.piece.state != State::Idle && keep(seen))
-                    .map(|seen| &seen.piece),
+                    .filter(|seen| seen.slice.state != State::Idle && keep(seen))
+                    .map(|seen| &seen.slice),
             )
         };
         let repeated = total(repeats);
         if repeated > 0.0 {
             let left = (1.0 - total(is_counted) / repeated).max(0.0);
-            all.iter_mut().filter(|seen| repeats(seen)).for_each(|seen| seen.piece.value *= left);
+            all.iter_mut().filter(|seen| repeats(seen)).for_each(|seen| seen.slice.value *= left);
         }
     };
-    let is_serving = |seen: &Seen| seen.context.is_in_server || threads.serves(seen.piece.thread);
+    let is_serving = |seen: &Seen| seen.context.is_in_server || threads.serves(seen.slice.thread);
     let hosts = run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default();
     let is_remote = |host: &str| !matches!(host, "localhost" | "127.0.0.1" | "::1" | "0:0:0:0:0:0:0:1");
     let calls_out = Set::from_iter(
@@ -257,11 +264,11 @@ fn discount_waits_for_own_threads(run: &Run, process: &Process, threads: &Thread
     );
     discount(
         &|seen| {
-            seen.piece.state == State::Socket && !is_serving(seen) && !calls_out.contains(&seen.piece.thread)
+            seen.slice.state == State::Socket && !is_serving(seen) && !calls_out.contains(&seen.slice.thread)
         },
         &is_serving,
     );
     discount(&|seen| seen.wait == Wait::Carrier, &|seen| {
-        process.threads[seen.piece.thread as usize].is_virtual()
+        process.threads[seen.slice.thread as usize].is_virtual()
     });
 }

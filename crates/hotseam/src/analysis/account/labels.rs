@@ -9,17 +9,17 @@ const SOURCES: [(State, &[&str]); 3] = [
     (State::Lock, &[LOCK]),
 ];
 
-pub fn add(run: &Run, process: &Process, pieces: &mut [Sample]) {
+pub fn add(run: &Run, process: &Process, slices: &mut [Sample]) {
     for (state, measures) in SOURCES {
         let mut events =
             Vec::from_iter(measures.iter().filter_map(|name| run.timed_samples(process, name)).flatten());
         events.sort_by_key(|event| (event.thread, event.end()));
-        for piece in pieces.iter_mut().filter(|piece| piece.state == state && piece.label.is_none()) {
+        for slice in slices.iter_mut().filter(|slice| slice.state == state && slice.label.is_none()) {
             let next = events.get(
-                events.partition_point(|event| (event.thread, event.end()) <= (piece.thread, piece.time)),
+                events.partition_point(|event| (event.thread, event.end()) <= (slice.thread, slice.time)),
             );
-            piece.label = next
-                .filter(|event| event.thread == piece.thread && event.time < piece.end())
+            slice.label = next
+                .filter(|event| event.thread == slice.thread && event.time < slice.end())
                 .and_then(|event| event.label);
         }
     }

@@ -1,6 +1,6 @@
 //! The time account: every moment of a process's threads in one state, and all that is not idle as the metric `wall`.
 //!
-//! The steps pass on pieces: samples whose duration is a stretch of one thread's time, and whose value is its weight.
+//! The steps pass on slices: samples whose duration is a stretch of one thread's time, and whose value is its weight.
 
 mod below_java;
 mod cores;
@@ -19,83 +19,94 @@ pub use waits::{polls, waits_for_a_carrier};
 
 use crate::analysis::periods::execution_metric;
 use crate::model::{
-    Account, MILLISECOND, Metric, NOT_SAMPLED, Process, Run, Sample, Sampler, State, TimeBasis, TimeRanges,
-    Unit, measures,
+    Account, EventKind, MILLISECOND, Metric, NOT_SAMPLED, Process, Run, Runtime, Sample, Sampler, State,
+    TimeBasis, TimeRanges, Unit, measures,
 };
 
-/// A window of time keeps or drops a piece whole.
-const LONGEST_PIECE: i64 = 100 * MILLISECOND;
+/// Queueing for a core, and how many threads work side by side, are judged for each part of this length.
+const LONGEST_SLICE: i64 = 100 * MILLISECOND;
 /// A wait of days, or a damaged duration, is cut into no more than this.
 const MOST_PARTS: i64 = 1000;
 
-/// Must come before any filter, since one thread's state is told from what the others do.
-pub fn add(run: &mut Run) {
-    let mut native = native::pieces(run).into_iter();
+/// Must come before any selection, since one thread's state is told from what the others do.
+pub fn with_account(mut whole: Run) -> Run {
+    let run = &mut whole;
+    let mut native = native::slices(run).into_iter();
     for index in 0..run.processes.len() {
         let mut process = std::mem::take(&mut run.processes[index]);
         match native.next().flatten() {
             _ if process.series_from(Sampler::Account).is_some() => {}
-            Some((account, pieces)) => {
-                note_when_threads_worked(&mut process, &pieces);
-                keep(run, &mut process, account, pieces.into_iter().flat_map(in_short_parts).collect());
+            Some((account, slices)) => {
+                note_when_threads_worked(&mut process, &slices);
+                keep(run, &mut process, account, slices.into_iter().flat_map(in_short_parts).collect());
             }
-            None if process.program.is_none() => _ = add_to(run, &mut process),
+            None if process.runtime == Runtime::Jvm => _ = add_to(run, &mut process),
             None => {}
         }
         run.processes[index] = process;
     }
+    whole
 }
 
 fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     let (mut account, seen) =
-        from_samples::pieces(run, process).or_else(|| from_events::pieces(run, process))?;
+        from_samples::slices(run, process).or_else(|| from_events::slices(run, process))?;
     if process.spans.is_empty() {
         process.spans.extend(span_of(&seen));
     }
-    let mut pieces = idle::working(run, process, seen);
+    let mut slices = idle::working(run, process, seen);
     if !account.basis.sees_every_thread() {
-        from_events::add_unseen_time(run, process, account, &mut pieces);
+        from_events::add_unseen_time(run, process, account, &mut slices);
     }
-    note_when_threads_worked(process, &pieces);
-    pieces = cores::split_off_gc(run, process, pieces);
+    note_when_threads_worked(process, &slices);
+    let idle = slices.extract_if(.., |slice| slice.state == State::Idle).collect();
+    process.events.insert(EventKind::Idle, idle);
+    slices = cores::split_off_gc(run, process, slices);
     if account.basis == TimeBasis::ThreadSamples {
-        pieces = running::with_jfr_stacks(run, process, pieces, &mut account);
+        slices = running::with_jfr_stacks(run, process, slices, &mut account);
     } else {
-        account.ns_per_sample = ns_per_sample(run, process, account, &pieces);
+        account.ns_per_sample = ns_per_sample(run, process, account, &slices);
     }
-    pieces = pieces.into_iter().flat_map(in_short_parts).collect();
-    cores::split_off_pacing(run, process, &mut pieces);
-    pieces = cores::split_off_queueing(process, pieces);
+    slices = slices.into_iter().flat_map(in_short_parts).collect();
+    cores::split_off_pacing(run, process, &mut slices);
+    slices = cores::split_off_queueing(process, slices);
     // That a thread ran says nothing of what it ran, where neither the sampler nor JFR took its stack.
-    let unsampled = pieces
+    let unsampled = slices
         .iter_mut()
-        .filter(|piece| piece.state == State::Running && run.names(piece.node).next() == Some(NOT_SAMPLED));
-    unsampled.for_each(|piece| piece.state = State::Unknown);
-    labels::add(run, process, &mut pieces);
+        .filter(|slice| slice.state == State::Running && run.names(slice.node).next() == Some(NOT_SAMPLED));
+    unsampled.for_each(|slice| slice.state = State::Unknown);
+    labels::add(run, process, &mut slices);
     if process.is_from_perf {
-        pieces = below_java::continued(run, process, pieces);
+        slices = below_java::continued(run, process, slices);
     }
-    keep(run, process, account, pieces);
+    keep(run, process, account, slices);
     Some(())
 }
 
-fn keep(run: &mut Run, process: &mut Process, account: Account, mut pieces: Vec<Sample>) {
-    pieces.iter_mut().for_each(|piece| piece.value = weighted_ns(piece).round());
-    pieces.retain(|piece| piece.value > 0.0);
+fn keep(run: &mut Run, process: &mut Process, account: Account, mut slices: Vec<Sample>) {
+    slices.iter_mut().for_each(|slice| slice.value = weighted_ns(slice).round());
+    slices.retain(|slice| slice.value > 0.0);
 
-    let wall = Metric { name: measures::WALL.into(), unit: Unit::Nanoseconds, rank: measures::WALL_RANK };
+    // An account that is derived from another profiler's samples is an estimate, so those stay the default.
+    let is_measured =
+        matches!(account.basis, TimeBasis::ThreadSamples | TimeBasis::PerfEvents | TimeBasis::ThreadDumps);
+    let wall = Metric {
+        name: measures::WALL.into(),
+        unit: Unit::Nanoseconds,
+        rank: if is_measured { 0 } else { u32::MAX },
+    };
     let series = process.series_mut(run.intern_metric(wall), Sampler::Account);
-    (series.samples, series.timed) = (pieces, true);
+    (series.samples, series.timed) = (slices, true);
     process.account = Some(account);
 }
 
-fn ns_per_sample(run: &Run, process: &Process, account: Account, pieces: &[Sample]) -> Option<f64> {
+fn ns_per_sample(run: &Run, process: &Process, account: Account, slices: &[Sample]) -> Option<f64> {
     let series = process.series.get(&execution_metric(run)?)?;
     if account.basis.sees_every_thread() {
         return Some(series.period_ns.unwrap_or(account.resolution_ns) as f64);
     }
     let samples: f64 = series.samples.iter().map(|sample| sample.value).sum();
-    Some(total_ns(pieces.iter().filter(|piece| piece.state == State::Running)) / samples)
+    Some(total_ns(slices.iter().filter(|slice| slice.state == State::Running)) / samples)
         .filter(|ns| ns.is_finite())
 }
 
@@ -103,33 +114,33 @@ fn account(basis: TimeBasis, resolution_ns: i64) -> Account {
     Account { basis, resolution_ns: resolution_ns.max(1), ns_per_sample: None, at_safepoints: 0.0 }
 }
 
-fn span_of(pieces: &[Sample]) -> Option<(i64, i64)> {
-    pieces.iter().map(Sample::range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+fn span_of(slices: &[Sample]) -> Option<(i64, i64)> {
+    slices.iter().map(Sample::range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-fn weighted_ns(piece: &Sample) -> f64 {
-    piece.value * piece.duration_ns as f64
+fn weighted_ns(slice: &Sample) -> f64 {
+    slice.value * slice.duration_ns as f64
 }
 
-fn total_ns<'p>(pieces: impl IntoIterator<Item = &'p Sample>) -> f64 {
-    pieces.into_iter().map(weighted_ns).sum()
+fn total_ns<'p>(slices: impl IntoIterator<Item = &'p Sample>) -> f64 {
+    slices.into_iter().map(weighted_ns).sum()
 }
 
-fn during(piece: Sample, (start, end): (i64, i64)) -> Sample {
-    Sample { time: start, duration_ns: end - start, ..piece }
+fn during(slice: Sample, (start, end): (i64, i64)) -> Sample {
+    Sample { time: start, duration_ns: end - start, ..slice }
 }
 
-fn in_short_parts(piece: Sample) -> impl Iterator<Item = Sample> {
-    let step = LONGEST_PIECE.max(piece.duration_ns / MOST_PARTS);
-    (piece.time..piece.end())
+fn in_short_parts(slice: Sample) -> impl Iterator<Item = Sample> {
+    let step = LONGEST_SLICE.max(slice.duration_ns / MOST_PARTS);
+    (slice.time..slice.end())
         .step_by(step as usize)
-        .map(move |start| during(piece, (start, piece.end().min(start + step))))
+        .map(move |start| during(slice, (start, slice.end().min(start + step))))
 }
 
-fn note_when_threads_worked(process: &mut Process, pieces: &[Sample]) {
+fn note_when_threads_worked(process: &mut Process, slices: &[Sample]) {
     let mut ranges = vec![Vec::new(); process.threads.len()];
-    for piece in pieces.iter().filter(|piece| piece.state != State::Idle) {
-        ranges.get_mut(piece.thread as usize).into_iter().for_each(|ranges| ranges.push(piece.range()));
+    for slice in slices.iter().filter(|slice| slice.state != State::Idle) {
+        ranges.get_mut(slice.thread as usize).into_iter().for_each(|ranges| ranges.push(slice.range()));
     }
     process
         .threads

@@ -3,8 +3,8 @@
 use super::{account, during};
 use crate::analysis::parallel::{Phase, phases};
 use crate::model::{
-    Account, EventKind, MILLISECOND, Map, NodeId, Process, Run, Sample, State, TimeBasis, TimeRanges,
-    measures,
+    Account, EventKind, MILLISECOND, Map, NodeId, Process, Run, Runtime, Sample, State, TimeBasis,
+    TimeRanges, measures,
 };
 
 /// What a wait is for, by parts of its frames' names. The first that fits decides.
@@ -25,12 +25,12 @@ const WAITS: [(&[&str], State); 5] = [
 const MOST_LOOKED_BACK: usize = 200;
 
 /// A helper thread or a launcher waits like this all the time, so such a wait counts only while nothing else goes on.
-fn may_be_idle(piece: &Sample) -> bool {
-    piece.label.is_none() && matches!(piece.state, State::Sleep | State::Socket | State::Unknown)
+fn may_be_idle(slice: &Sample) -> bool {
+    slice.label.is_none() && matches!(slice.state, State::Sleep | State::Socket | State::Unknown)
 }
 
 /// By process; `None` for one that perf did not record, and for a JVM.
-pub fn pieces(run: &mut Run) -> Vec<Option<(Account, Vec<Sample>)>> {
+pub fn slices(run: &mut Run) -> Vec<Option<(Account, Vec<Sample>)>> {
     if !run.processes.iter().any(|process| process.is_from_perf) {
         return Vec::new();
     }
@@ -58,16 +58,16 @@ pub fn pieces(run: &mut Run) -> Vec<Option<(Account, Vec<Sample>)>> {
         doubtful.extend(unsure.into_iter().map(|one| (index, one)));
         let running =
             samples.iter().map(|one| judged(Sample { time: one.time - one.duration_ns, value: 1.0, ..*one }));
-        let pieces = Vec::from_iter(running.filter(|one| one.state != State::Idle).chain(waits));
+        let slices = Vec::from_iter(running.filter(|one| one.state != State::Idle).chain(waits));
         let resolution = samples.first().map_or(10 * MILLISECOND, |one| one.duration_ns);
-        let is_native = process.is_from_perf && process.program.is_some();
+        let is_native = process.runtime == Runtime::Native;
         all.push(is_native.then(|| {
             (
                 Account {
                     ns_per_sample: Some(resolution as f64),
                     ..account(TimeBasis::PerfEvents, resolution)
                 },
-                pieces,
+                slices,
             )
         }));
     }
@@ -81,7 +81,7 @@ pub fn pieces(run: &mut Run) -> Vec<Option<(Account, Vec<Sample>)>> {
         {
             all[index]
                 .iter_mut()
-                .for_each(|(_, pieces)| pieces.push(during(wait, (from, to.min(wait.end())))));
+                .for_each(|(_, slices)| slices.push(during(wait, (from, to.min(wait.end())))));
         }
     }
     all

@@ -23,58 +23,58 @@ const HIDDEN: [&str; 3] =
 pub fn with_jfr_stacks(
     run: &mut Run,
     process: &Process,
-    pieces: Vec<Sample>,
+    slices: Vec<Sample>,
     account: &mut Account,
 ) -> Vec<Sample> {
-    let (mut running, mut pieces): (Vec<_>, Vec<_>) =
-        pieces.into_iter().partition(|piece| piece.state == State::Running);
+    let (mut running, mut slices): (Vec<_>, Vec<_>) =
+        slices.into_iter().partition(|slice| slice.state == State::Running);
     let early = take_those_before_jfr(process, &mut running);
     let with_early = 1.0 + share_that_began_earlier(run, &early, &running);
-    pieces.extend(early);
+    slices.extend(early);
     let sampled = span_of(process.events(EventKind::ThreadSeen)).unwrap_or_default();
-    let (mut jfr, outside): (Vec<_>, Vec<_>) = jfr_pieces(run, process, &running)
+    let (mut jfr, outside): (Vec<_>, Vec<_>) = jfr_slices(run, process, &running)
         .into_iter()
-        .partition(|piece| (sampled.0..sampled.1).contains(&piece.time));
+        .partition(|slice| (sampled.0..sampled.1).contains(&slice.time));
     let coverage = total_ns(&jfr) / total_ns(&running);
     // On crowded cores JFR's own thread runs late, which loses samples of all code alike.
     let queued = share_queued(process, &running);
     if coverage >= if queued > CROWDED { ENOUGH_ON_CROWDED_CORES * (1.0 - queued) } else { ENOUGH_COVERAGE } {
-        jfr.iter_mut().for_each(|piece| piece.value /= coverage);
+        jfr.iter_mut().for_each(|slice| slice.value /= coverage);
     } else {
         keep_what_jfr_missed(run, &mut running, &jfr);
         let working =
-            total_ns(pieces.iter().chain(&running).chain(&jfr).filter(|piece| piece.state != State::Idle));
+            total_ns(slices.iter().chain(&running).chain(&jfr).filter(|slice| slice.state != State::Idle));
         account.at_safepoints = total_ns(&running) / working.max(1.0);
-        pieces.append(&mut running);
+        slices.append(&mut running);
     }
     jfr.extend(outside);
     account.ns_per_sample = (!jfr.is_empty()).then(|| with_early * total_ns(&jfr) / jfr.len() as f64);
-    pieces.extend(jfr);
+    slices.extend(jfr);
     let mut plain = Map::default();
-    for piece in &mut pieces {
-        piece.node = *plain.entry(piece.node).or_insert_with(|| without_linkage(run, piece.node));
+    for slice in &mut slices {
+        slice.node = *plain.entry(slice.node).or_insert_with(|| without_linkage(run, slice.node));
     }
-    pieces
+    slices
 }
 
 /// There the sampler's stacks are all that is known.
 fn take_those_before_jfr(process: &Process, running: &mut Vec<Sample>) -> Vec<Sample> {
     let Some((_, jfr_began)) = process.before_jfr else { return Vec::new() };
-    let early = running.iter().filter(|piece| piece.time < jfr_began);
-    let early = early.map(|&piece| during(piece, (piece.time, piece.end().min(jfr_began)))).collect();
-    running.retain(|piece| piece.end() > jfr_began);
-    running.iter_mut().for_each(|piece| *piece = during(*piece, (piece.time.max(jfr_began), piece.end())));
+    let early = running.iter().filter(|slice| slice.time < jfr_began);
+    let early = early.map(|&slice| during(slice, (slice.time, slice.end().min(jfr_began)))).collect();
+    running.retain(|slice| slice.end() > jfr_began);
+    running.iter_mut().for_each(|slice| *slice = during(*slice, (slice.time.max(jfr_began), slice.end())));
     early
 }
 
 /// The early time in methods that went on running, as a part of the later time. JFR's samples stand for that too.
 fn share_that_began_earlier(run: &Run, early: &[Sample], later: &[Sample]) -> f64 {
-    let method = |piece: &Sample| run.tree.stack(piece.node).next().map(|top| run.frame(top).function);
+    let method = |slice: &Sample| run.tree.stack(slice.node).next().map(|top| run.frame(top).function);
     let went_on = Set::from_iter(later.iter().filter(|_| !early.is_empty()).map(method));
-    total_ns(early.iter().filter(|piece| went_on.contains(&method(piece)))) / total_ns(later).max(1.0)
+    total_ns(early.iter().filter(|slice| went_on.contains(&method(slice)))) / total_ns(later).max(1.0)
 }
 
-fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
+fn jfr_slices(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
     let series = run.metric_named(measures::CPU).and_then(|cpu| process.series.get(&cpu));
     let Some((series, period)) = series
         .filter(|one| one.timed && one.source == Sampler::Jfr)
@@ -87,7 +87,7 @@ fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
         times.sort_unstable();
         move |now| times.partition_point(|&time| time <= now) as f64
     };
-    let (started, ended) = (sorted(|piece| piece.time), sorted(Sample::end));
+    let (started, ended) = (sorted(|slice| slice.time), sorted(Sample::end));
     let mut is_recorders = Map::default();
     let late = places_after_calls(run, process, running);
     let is_late = |one: &&Sample| {
@@ -99,11 +99,11 @@ fn jfr_pieces(run: &Run, process: &Process, running: &[Sample]) -> Vec<Sample> {
     let samples = series.samples.iter().filter(|one| !is_late(one)).filter(|one| {
         !*is_recorders.entry(one.node).or_insert_with(|| run.names(one.node).any(jvm_names::is_recorder))
     });
-    let piece = |&one: &Sample| {
+    let slice = |&one: &Sample| {
         let turns = (started(one.time) - ended(one.time)) / JAVA_THREADS_A_PERIOD;
         Sample { duration_ns: period, value: turns.max(1.0), state: State::Running, ..one }
     };
-    samples.map(piece).collect()
+    samples.map(slice).collect()
 }
 
 /// From JDK 25, JFR too puts a sample in one of the JVM's routines at the next safepoint: often back in the caller.
@@ -117,16 +117,16 @@ fn places_after_calls(
     let callers = running
         .iter()
         .filter(|_| is_cooperative)
-        .filter_map(|piece| run.tree.stack(piece.node).nth(1).map(|node| run.frame(node)));
+        .filter_map(|slice| run.tree.stack(slice.node).nth(1).map(|node| run.frame(node)));
     callers.map(|frame| (frame.function, frame.line)).collect()
 }
 
-/// Scales the sampler's pieces down to the time that JFR lacks, which goes down the calls to where JFR has too little.
+/// Scales the sampler's slices down to the time that JFR lacks, which goes down the calls to where JFR has too little.
 fn keep_what_jfr_missed(run: &Run, running: &mut [Sample], jfr: &[Sample]) {
     let (path_of, parents) = call_paths(run);
-    let own = |pieces: &[Sample]| {
+    let own = |slices: &[Sample]| {
         let mut own = vec![0.0; parents.len()];
-        pieces.iter().for_each(|piece| own[path_of[piece.node.index()]] += weighted_ns(piece));
+        slices.iter().for_each(|slice| own[path_of[slice.node.index()]] += weighted_ns(slice));
         own
     };
     let (seen, known) = (own(running), own(jfr));
@@ -143,9 +143,9 @@ fn keep_what_jfr_missed(run: &Run, running: &mut [Sample], jfr: &[Sample]) {
         granted[path] =
             excess[path].max(0.0) * if path == 0 { 1.0 } else { granted[parents[path]] } / claims[path];
     }
-    for piece in running {
-        let path = path_of[piece.node.index()];
-        piece.value *= granted[path] * own_excess[path].max(0.0) / seen[path].max(1.0);
+    for slice in running {
+        let path = path_of[slice.node.index()];
+        slice.value *= granted[path] * own_excess[path].max(0.0) / seen[path].max(1.0);
     }
 }
 

@@ -13,11 +13,10 @@ const READ: &str = "sun.nio.ch.NioSocketImpl.read;sun.nio.ch.Net.poll";
 fn states(build: impl FnOnce(&mut RunBuilder)) -> Vec<(State, i64)> {
     let mut builder = RunBuilder::lasting(1000);
     build(&mut builder);
-    let mut run = builder.finish();
-    super::add(&mut run);
-    let pieces = run.processes[0].working_time();
+    let run = super::with_account(builder.finish());
+    let slices = run.processes[0].working_time();
     let ms = |state| {
-        pieces.iter().filter(|piece| piece.state == state).map(|piece| piece.value as i64).sum::<i64>()
+        slices.iter().filter(|slice| slice.state == state).map(|slice| slice.value as i64).sum::<i64>()
             / MILLISECOND
     };
     State::WORKING.into_iter().map(|state| (state, ms(state))).filter(|&(_, ms)| ms > 0).collect()

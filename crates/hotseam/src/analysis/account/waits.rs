@@ -189,8 +189,7 @@ pub fn waits_for_a_carrier(innermost: &str) -> bool {
 fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (Wait, Context) {
     let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
     let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
-    let is_program = |origin| matches!(origin, Origin::User | Origin::Library);
-    let first_of_program = frames.iter().position(|frame| is_program(frame.2));
+    let first_of_program = frames.iter().position(|frame| frame.2.is_program());
     let first_of_user = frames.iter().position(|frame| frame.2 == Origin::User);
     let names = |end: Option<usize>| {
         Vec::from_iter(frames[..end.unwrap_or(frames.len())].iter().map(|frame| frame.1))
@@ -220,7 +219,7 @@ fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (W
     };
     let state =
         if state == State::Running && frames.first().is_some_and(is_in_call) { State::Native } else { state };
-    let is_java = |origin| is_program(origin) || matches!(origin, Origin::Runtime | Origin::Unknown);
+    let is_java = |origin: Origin| origin.is_program() || matches!(origin, Origin::Runtime | Origin::Unknown);
     let wait = match frames.first() {
         _ if state == State::Unknown => Wait::Known(state),
         // The JVM's own threads, and the recorder's work on any.

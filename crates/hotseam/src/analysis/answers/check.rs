@@ -3,28 +3,29 @@
 use serde::Serialize;
 
 use crate::analysis::answers::diff::Diff;
-use crate::analysis::answers::report::findings_of;
-use crate::analysis::answers::slowdown::Slowdown;
+use crate::analysis::answers::digest::digests;
+use crate::analysis::answers::report::listed_findings;
+use crate::analysis::answers::slowdown::{Clock, Slowdown};
 use crate::analysis::facts::jit::methods::{MethodRow, methods, named_by, not_hidden};
-use crate::analysis::facts::jit::{self, Joined, Tier};
-use crate::analysis::findings::{Finding, THRESHOLD, is_released};
+use crate::analysis::facts::jit::{self, Tier};
+use crate::analysis::findings::{Finding, THRESHOLD};
 use crate::analysis::wording::{counted, percent};
 use crate::analysis::{Amount, pattern};
 use crate::model::{Basis, Run};
 
 /// With fewer, a method's samples may all be from warm-up.
 const FEWEST_SAMPLES: f64 = 20.0;
-/// One that is larger is not passed in silence.
-const LARGE_SLOWDOWN: f64 = 0.2;
+const USUAL_SLOWDOWN: f64 = 0.2;
+/// For one baseline, which says nothing of the noise. Unchanged runs often differ by a fifth.
+const USUAL_SLOWDOWN_OF_UNKNOWN_NOISE: f64 = 0.5;
 
 pub struct Limits<'a> {
-    /// `None` for the usual threshold, and then the baseline's own findings pass.
+    /// `None` for the findings that the report shows, and then the baseline's own findings pass.
     pub max_share: Option<f64>,
     /// Kinds of findings, or patterns of their methods.
     pub allowed: &'a [String],
-    /// The kinds that can fail; empty for the released ones.
+    /// The kinds that can fail; empty for all.
     pub kinds: &'a [String],
-    pub hidden: &'a [&'a str],
     pub compiled: &'a [String],
     pub inlined: &'a [String],
     pub max_increase: f64,
@@ -34,11 +35,7 @@ pub struct Limits<'a> {
 
 impl Limits<'_> {
     fn fail_on(&self, finding: &Finding) -> bool {
-        if self.kinds.is_empty() {
-            is_released(finding)
-        } else {
-            self.kinds.iter().any(|one| *one == finding.kind || one == "all")
-        }
+        self.kinds.is_empty() || self.kinds.iter().any(|one| *one == finding.kind || one == "all")
     }
 
     fn name_methods(&self) -> bool {
@@ -62,8 +59,6 @@ pub struct Check {
     pub rules: Vec<Rule>,
     /// Against the baseline, where the inputs tell.
     pub time: Option<Slowdown>,
-    /// Whether it is much slower, and no limit was set on that.
-    pub hides_slowdown: bool,
     #[serde(skip)]
     pub has_baseline: bool,
 }
@@ -72,17 +67,13 @@ impl Check {
     /// The change of time, unless a rule gives it.
     pub fn time_line(&self) -> Option<String> {
         let text = self.time.as_ref().map_or(NO_TIME, |time| &time.text);
-        let alarm = if self.hides_slowdown {
-            "SLOWER, and no rule fails on that without --max-slowdown. "
-        } else {
-            ""
-        };
-        (self.has_baseline && self.rules.iter().all(|rule| rule.rule != "slowdown"))
-            .then(|| format!("{alarm}{text}"))
+        (self.has_baseline && self.rules.iter().all(|rule| rule.rule != "slowdown")).then(|| text.into())
     }
 }
 
 const NO_TIME: &str = "The change of time is unknown. Record both runs with `hotseam run`.";
+const SET_LENGTH: &str = " In a set time, a service does more work if it is slower, and also if it serves more requests. \
+    Give both runs the same number of requests.";
 
 #[derive(Serialize)]
 pub struct Rule {
@@ -91,17 +82,26 @@ pub struct Rule {
     pub status: Status,
     pub method: Option<String>,
     pub text: String,
-    /// False for one that has no part in the status of the whole.
-    pub decides: bool,
 }
 
 fn rule(rule: &'static str, status: Status, method: Option<&str>, text: impl Into<String>) -> Rule {
-    Rule { rule, status, method: method.map(String::from), text: text.into(), decides: true }
+    Rule { rule, status, method: method.map(String::from), text: text.into() }
 }
 
-pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>, time: Option<Slowdown>) -> Check {
+pub fn check(
+    run: &Run,
+    hidden: &[&str],
+    limits: &Limits,
+    from_baseline: Option<&Diff>,
+    time: Option<Slowdown>,
+) -> Check {
     let processes = jit::join(run);
-    let mut rules = finding_rules(run, &processes, limits, from_baseline);
+    let mut rules = finding_rules(
+        run,
+        listed_findings(run, &digests(run, &processes), &not_hidden(run, hidden)),
+        limits,
+        from_baseline,
+    );
     let demands = [
         ("compiled", limits.compiled, is_compiled as fn(&MethodRow) -> _),
         ("inlined", limits.inlined, is_inlined),
@@ -121,42 +121,47 @@ pub fn check(run: &Run, limits: &Limits, from_baseline: Option<&Diff>, time: Opt
         }));
     }
     rules.extend(from_baseline.into_iter().flat_map(|diff| baseline_rules(diff, limits)));
-    rules.extend(limits.max_slowdown.map(|limit| slowdown_rule(time.as_ref(), limit)));
+    rules.extend(slowdown_rule(time.as_ref(), limits.max_slowdown));
     rules.sort_by_key(|rule| rule.status);
     Check {
-        status: rules.iter().find(|rule| rule.decides).map_or(Status::Unknown, |rule| rule.status),
-        hides_slowdown: limits.max_slowdown.is_none()
-            && slowdown_rule(time.as_ref(), LARGE_SLOWDOWN).status == Status::Failed,
+        status: rules.first().map_or(Status::Unknown, |rule| rule.status),
         has_baseline: from_baseline.is_some(),
         rules,
         time,
     }
 }
 
-fn slowdown_rule(time: Option<&Slowdown>, limit: f64) -> Rule {
-    let Some(time) = time else { return rule("slowdown", Status::Unknown, None, NO_TIME) };
+/// Unless the user asked for a limit, an input that has no time to judge by gets no rule.
+fn slowdown_rule(time: Option<&Slowdown>, asked: Option<f64>) -> Option<Rule> {
+    let Some(time) = time else { return asked.map(|_| rule("slowdown", Status::Unknown, None, NO_TIME)) };
+    let limit = asked.unwrap_or(if time.baseline_runs > 1 {
+        USUAL_SLOWDOWN
+    } else {
+        USUAL_SLOWDOWN_OF_UNKNOWN_NOISE
+    });
     let (is_over, is_clear) =
         (time.ratio > 1.0 + limit, time.ratio_interval.is_none_or(|[low, _]| low > 1.0));
     let (status, remark) = match (is_over, is_clear) {
+        (false, _) if time.of == Clock::Working && asked.is_none() => return None,
+        _ if time.of == Clock::Working => (Status::Unknown, SET_LENGTH),
         (true, true) => (Status::Failed, ""),
         _ if time.has_few_samples => (Status::Unknown, " There are too few samples to tell."),
         (true, false) => (Status::Unknown, " That may be noise; more baseline runs would tell."),
         (false, _) => (Status::Passed, ""),
     };
-    rule("slowdown", status, None, format!("{} The limit is {:.2}.{remark}", time.text, 1.0 + limit))
+    Some(rule("slowdown", status, None, format!("{} The limit is {:.2}.{remark}", time.text, 1.0 + limit)))
 }
 
 fn finding_rules(
     run: &Run,
-    processes: &[Joined],
+    mut findings: Vec<Finding>,
     limits: &Limits,
     from_baseline: Option<&Diff>,
 ) -> Vec<Rule> {
-    let (limit, shown) = (limits.max_share.unwrap_or(THRESHOLD), not_hidden(run, limits.hidden));
-    let mut findings = findings_of(run, processes);
+    let limit = limits.max_share.unwrap_or(THRESHOLD);
     findings.retain(|finding| {
-        finding.share_interval.map_or(finding.share, |[low, _]| low) > limit
-            && finding.function.is_none_or(|function| shown[function.index()])
+        let least_share = finding.share_interval.map_or(finding.share, |[low, _]| low);
+        limits.max_share.map_or(finding.above_threshold, |limit| least_share > limit)
     });
     let known =
         from_baseline.filter(|_| limits.max_share.is_none()).map_or(&[][..], |diff| &diff.findings_kept);
@@ -167,7 +172,7 @@ fn finding_rules(
         let (status, why) = if limits.allowed.iter().any(allows) {
             (Status::Passed, "It is allowed.".into())
         } else if !limits.fail_on(finding) {
-            (Status::Passed, format!("It fails only with `--kinds {}` or `--kinds all`.", finding.kind))
+            (Status::Passed, "Its kind is not among --kinds.".into())
         } else if known.iter().any(|old| old.kind == finding.kind && old.method == finding.method) {
             (Status::Passed, "The baseline has it too.".into())
         } else {
@@ -239,28 +244,20 @@ fn baseline_rules(diff: &Diff, limits: &Limits) -> Vec<Rule> {
         )
     });
     let mut rules: Vec<_> = risen.collect();
-    // Scripts rely on the status 0 of such a call, and short runs have few samples every time.
     let too_few = |name| {
         let [before, after] = diff.samples.filter(|_| diff.has_few_samples())?;
         let text =
             format!("It cannot tell, from {} against the baseline's {before}.", counted(after, "sample"));
-        Some(Rule { decides: false, ..rule(name, Status::Unknown, None, text) })
+        Some(rule(name, Status::Unknown, None, text))
     };
     let is_empty = |total: &Option<Amount>| total.is_none_or(|total| total.0 <= 0.0);
     let lacking =
         |name| rule(name, Status::Unknown, None, format!("One of the two has no {}.", diff.metric.name));
     if is_empty(&diff.total.before) || is_empty(&diff.total.after) {
-        rules = vec![Rule { decides: limits.max_slowdown.is_none(), ..lacking("regression") }];
+        rules = vec![lacking("regression")];
     } else if rules.is_empty() {
-        rules.extend(too_few("regression"));
-    }
-    if rules.is_empty() {
-        rules.push(rule(
-            "regression",
-            Status::Passed,
-            None,
-            format!("No procedure's own share clearly rose by over {limit}."),
-        ));
+        let text = format!("No procedure's own share clearly rose by over {limit}.");
+        rules.push(too_few("regression").unwrap_or_else(|| rule("regression", Status::Passed, None, text)));
     }
     rules.extend(limits.max_total_increase.map(|most| {
         let Some(ratio) = diff.total.ratio else { return lacking("total") };

@@ -2,17 +2,17 @@
 
 use rayon::prelude::*;
 
-use crate::analysis::facts::jit::{self, Joined, methods};
+use crate::analysis::facts::jit::{self, ProcessProfile, methods};
 use crate::analysis::facts::summary::{gaps_left, machine_was_slow_alone};
 use crate::analysis::facts::workers::{Workers, workers};
-use crate::analysis::findings::{ShareOf, judge, judge_run};
+use crate::analysis::findings::{judge, judge_run};
 use crate::analysis::views::procedures::Procedures;
 use crate::model::digest::{ProcessDigest, WorkerDigest};
-use crate::model::{Frame, Metric, NodeId, Process, Run, Sample, Sampler, Scopes, Series, Set};
+use crate::model::{Frame, Metric, NodeId, Process, Run, Sample, Sampler, Scopes, Series, Set, ShareOf};
 
 /// Of every process, whether it is still whole or was reduced earlier.
-pub fn digests(run: &Run, processes: &[Joined]) -> Vec<ProcessDigest> {
-    let whole = processes.par_iter().filter(|joined| !joined.process.digested);
+pub fn digests(run: &Run, processes: &[ProcessProfile]) -> Vec<ProcessDigest> {
+    let whole = processes.par_iter().filter(|profile| !profile.process.digested);
     whole.map(judge).chain(run.digests.processes.par_iter().cloned()).collect()
 }
 
@@ -28,12 +28,12 @@ pub fn reduce(mut run: Run, keep: Keep) -> Run {
     let mut all = std::mem::take(&mut run.digests);
     let mut taken: Set<String> = all.processes.iter().map(|process| process.process.clone()).collect();
     let mut ids = Vec::new();
-    for joined in jit::join(&run).iter().filter(|joined| !joined.process.digested) {
-        let id = unique_id(joined.process, &mut taken);
-        for (function, method) in methods::digests_of(joined) {
+    for profile in jit::join(&run).iter().filter(|profile| !profile.process.digested) {
+        let id = unique_id(profile.process, &mut taken);
+        for (function, method) in methods::digests_of(profile) {
             all.add_method((keep == Keep::Stacks).then(|| id.clone()), function, method);
         }
-        all.processes.push(ProcessDigest { process: id.clone(), ..judge(joined) });
+        all.processes.push(ProcessDigest { process: id.clone(), ..judge(profile) });
         ids.push(id);
     }
     for (process, id) in run.processes.iter_mut().filter(|process| !process.digested).zip(ids) {
@@ -53,11 +53,7 @@ pub fn reduce_for_tables(mut run: Run) -> Run {
         add_as_samples(&mut run, &stored);
     }
     if run.processes.is_empty() && run.digests.processes.is_empty() && !run.engine.is_empty() {
-        run.processes.push(Process {
-            program: Some("engine output".into()),
-            source: run.first_file.clone(),
-            ..Process::default()
-        });
+        run.processes.push(Process { source: run.first_file.clone(), ..Process::other("engine output") });
     }
     let mut run = reduce(run, Keep::Stacks);
     let mut processes = std::mem::take(&mut run.digests.processes);
@@ -70,7 +66,7 @@ pub fn reduce_for_tables(mut run: Run) -> Run {
             if candidate.share_of == ShareOf::ThreadTime { process.thread_ns } else { process.elapsed_ns }
         };
         candidate.cost *= processes.iter().map(whole).sum::<f64>();
-        processes[candidate.process.unwrap_or(0)].findings.push((candidate.method, candidate.digest()));
+        processes[candidate.process.unwrap_or(0)].findings.push(candidate);
     }
     run.digests.workers.extend(worker_digests(&workers(&run, &processes), &processes));
     for process in &mut processes {
@@ -153,11 +149,7 @@ fn add_as_samples(run: &mut Run, scopes: &Scopes) {
             run.tree.child(parent, run.symbols.intern_frame(Frame::of(function)))
         }));
     }
-    let mut process = Process {
-        program: Some("HPCToolkit database".into()),
-        source: run.first_file.clone(),
-        ..Process::default()
-    };
+    let mut process = Process { source: run.first_file.clone(), ..Process::other("HPCToolkit database") };
     for column in scopes
         .columns
         .iter()

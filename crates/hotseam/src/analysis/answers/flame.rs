@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::facts::jit::{Joined, Tier};
+use crate::analysis::facts::jit::{ProcessProfile, Tier};
 use crate::analysis::views::Placement;
 use crate::model::{Execution, Map, OrderedMap, Scopes, Symbols, Time, Unit, jvm_names};
 
@@ -39,10 +39,10 @@ impl RanAs {
 }
 
 /// For each scope, the way in which most of its samples ran. A context's tier is that at the mean time of its samples.
-pub fn ran_as(scopes: &Scopes, placement: Option<&Placement>, processes: &[Joined]) -> Vec<RanAs> {
+pub fn ran_as(scopes: &Scopes, placement: Option<&Placement>, processes: &[ProcessProfile]) -> Vec<RanAs> {
     let mut counts = vec![[0f32; RanAs::ALL.len()]; scopes.all().len()];
-    for (joined, placement) in processes.iter().filter_map(|joined| Some((joined, placement?))) {
-        let (contexts, origin) = (&joined.contexts, joined.origin());
+    for (profile, placement) in processes.iter().filter_map(|profile| Some((profile, placement?))) {
+        let (contexts, origin) = (&profile.contexts, profile.origin());
         let mut time_sums = vec![0.0; contexts.all.len()];
         contexts.samples.iter().for_each(|sample| {
             time_sums[sample.context as usize] += (sample.time - origin) as f64 * sample.count
@@ -55,7 +55,7 @@ pub fn ran_as(scopes: &Scopes, placement: Option<&Placement>, processes: &[Joine
             let ran_as = if is_inlined {
                 RanAs::Inlined
             } else {
-                joined.tier_at(position as u32, origin + (sum / context.total) as Time).into()
+                profile.tier_at(position as u32, origin + (sum / context.total) as Time).into()
             };
             counts[placement.procedures[context.node.index()] as usize][ran_as as usize] +=
                 context.total as f32;

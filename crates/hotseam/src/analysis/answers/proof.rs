@@ -84,7 +84,8 @@ fn verdict_of(rounds: &[[Cost; 2]], confidence: f64) -> Verdict {
         None => Verdict::Failed,
         Some((_, [low, _])) if low > LEAST_GAIN => Verdict::Faster,
         Some((_, [_, high])) if high < 1.0 / LEAST_GAIN => Verdict::Slower,
-        Some(_) => Verdict::NoChange,
+        Some(_) if shows_no_change(rounds) => Verdict::NoChange,
+        Some(_) => Verdict::Inconclusive,
     }
 }
 
@@ -95,7 +96,7 @@ fn shows_no_change(rounds: &[[Cost; 2]]) -> bool {
 
 /// Whether another round may change the answer.
 pub fn is_open(rounds: &[[Cost; 2]]) -> bool {
-    verdict_of(rounds, CONFIDENCE_TO_END_EARLY) == Verdict::NoChange && !shows_no_change(rounds)
+    verdict_of(rounds, CONFIDENCE_TO_END_EARLY) == Verdict::Inconclusive
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -104,6 +105,8 @@ pub enum Verdict {
     Faster,
     Slower,
     NoChange,
+    /// The runs vary too much to show either a change or that there is none.
+    Inconclusive,
     Failed,
 }
 
@@ -112,7 +115,6 @@ pub struct Trial {
     #[serde(flatten)]
     pub idea: Idea,
     pub verdict: Verdict,
-    /// False if the runs vary too much to show either a change or that there is none.
     pub conclusive: bool,
     pub speedup: Option<f64>,
     pub speedup_interval: Option<[f64; 2]>,
@@ -144,7 +146,7 @@ impl Trial {
         Self {
             idea,
             verdict,
-            conclusive: verdict != Verdict::NoChange || shows_no_change(&rounds),
+            conclusive: verdict != Verdict::Inconclusive,
             speedup,
             speedup_interval,
             wall_speedup,
@@ -221,7 +223,7 @@ mod tests {
         // The machine slows fourfold meanwhile, and the pairs still agree.
         assert_eq!(verdict(&[(1.2, 1.0), (2.5, 2.0), (4.8, 4.0)]), Verdict::Faster);
         assert_eq!(verdict(&[(1.0, 2.0), (1.0, 2.1), (1.0, 1.9)]), Verdict::Slower);
-        assert_eq!(verdict(&[(2.0, 1.0), (4.0, 1.0), (8.0, 1.0)]), Verdict::NoChange);
+        assert_eq!(verdict(&[(2.0, 1.0), (4.0, 1.0), (8.0, 1.0)]), Verdict::Inconclusive);
         assert_eq!(verdict(&[(1.01, 1.0), (1.01, 1.0), (1.01, 1.0)]), Verdict::NoChange);
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::digest::digests;
 use crate::analysis::facts::jit::methods::{Methods, methods, not_hidden};
-use crate::analysis::facts::jit::{self, Joined};
+use crate::analysis::facts::jit::{self, ProcessProfile};
 use crate::analysis::facts::summary::{Summary, Unknown, summary, unknowns};
 use crate::analysis::facts::time::{HotSpot, TimeAccount, added_up_hot_spots, time_account};
 use crate::analysis::findings::{Finding, findings};
@@ -64,31 +64,30 @@ pub enum Verdict {
     TooLittleSeen,
 }
 
-/// Every finding, also those under the threshold, costliest first.
-pub fn findings_of(run: &Run, processes: &[Joined]) -> Vec<Finding> {
-    findings(run, &digests(run, processes))
+/// The one list that every command shows, also those under the threshold, costliest first. `shown` is by function.
+pub fn listed_findings(run: &Run, digests: &[ProcessDigest], shown: &[bool]) -> Vec<Finding> {
+    let mut findings = findings(run, digests);
+    findings.retain(|finding| finding.function.is_none_or(|function| shown[function.index()]));
+    findings
 }
 
 /// With `all`, findings under the threshold are kept. Methods that fit a `hidden` pattern are left out.
 pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
-    let processes: Vec<Joined> = jit::join(run);
+    let processes: Vec<ProcessProfile> = jit::join(run);
     let shown = not_hidden(run, hidden);
     let (digests, mut hot_methods) = rayon::join(
         || digests(run, &processes),
         || methods(run, &processes, |function| shown[function.index()], HOT_METHODS),
     );
-    let (mut findings, summary) = (findings(run, &digests), summary(&digests));
-    findings.retain(|finding| {
-        !finding.is_superseded && finding.function.is_none_or(|function| shown[function.index()])
-    });
+    let (mut findings, summary) = (listed_findings(run, &digests, &shown), summary(&digests));
     let findings_under_threshold = findings.iter().filter(|finding| !finding.above_threshold).count();
     findings.retain(|finding| all || finding.above_threshold);
     hot_methods.methods.retain(|row| row.exclusive.is_some_and(|samples| samples.0 > 0.0));
 
     let unknowns = unknowns(run, &digests);
-    let in_java = |joined: &Joined| {
-        let has_descriptor = |context| run.symbols.is_jvm_method(joined.contexts.at(context).frame.function);
-        joined
+    let in_java = |profile: &ProcessProfile| {
+        let has_descriptor = |context| run.symbols.is_jvm_method(profile.contexts.at(context).frame.function);
+        profile
             .contexts
             .samples
             .iter()

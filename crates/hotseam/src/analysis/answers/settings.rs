@@ -4,6 +4,7 @@ use super::proof::Idea;
 use super::report::Report;
 use crate::analysis::facts::jit::flags::{Flags, class_archive};
 use crate::analysis::facts::time::TimeAccount;
+use crate::analysis::findings::START_UP;
 use crate::model::{Jvm, Run, State, jvm_flags};
 
 /// Of the working time, in pauses and in the collector's threads.
@@ -28,7 +29,7 @@ pub fn ideas(run: &Run, report: &Report) -> Vec<Idea> {
     if let Some((process, time)) = longest.zip(report.time.as_ref()) {
         let (jvm, elapsed) = (&process.jvm, time.elapsed_s.unwrap_or(0.0));
         let warms_up = time.background_cpu_s.jit.is_some_and(|jit| jit >= NOTABLE_JIT * elapsed)
-            || report.findings.iter().any(|finding| finding.kind == "start-up");
+            || report.findings.iter().any(|finding| finding.kind == START_UP);
         let collects = gc_share(time) >= NOTABLE_GC;
         if warms_up && Flags::of(jvm).highest_level() > 1 {
             ideas.push(Idea::of("tiers", vec!["-XX:TieredStopAtLevel=1".into()]));
@@ -38,7 +39,7 @@ pub fn ideas(run: &Run, report: &Report) -> Vec<Idea> {
         ideas.extend(collectors(jvm).filter(|_| collects || warms_up));
         ideas.extend(heaps(jvm).into_iter().filter(|_| collects));
     }
-    for finding in report.findings.iter().filter(|finding| finding.kind != "start-up") {
+    for finding in report.findings.iter().filter(|finding| finding.kind != START_UP) {
         let flags = &finding.fix.jvm_flags;
         if !flags.is_empty() && ideas.iter().all(|idea| idea.jvm_flags != *flags) {
             ideas

@@ -4,13 +4,30 @@ use std::hash::Hash;
 
 use crate::model::{Frame, FunctionId, NodeId, OrderedMap, Origin, Run, Sample, TextId, jvm_names};
 
-/// Whether it is the program's, or a library's, and not the platform's.
-pub fn is_users(run: &Run, function: FunctionId) -> bool {
-    matches!(run.symbols.origin(function), Origin::User | Origin::Library)
+/// The frame to change for a stack's cost: the nearest of the user's, or failing that of a library.
+pub fn blamed_frame(run: &Run, stack: NodeId) -> Option<&Frame> {
+    let frames = || run.tree.stack(stack).map(|node| run.frame(node));
+    let nearest =
+        |origin, skipped| frames().skip(skipped).find(|frame| run.symbols.origin(frame.function) == origin);
+    let users = nearest(Origin::User, 0).and_then(|frame| {
+        match run.symbols.name(frame.function).ends_with(".<init>") {
+            true => nearest(Origin::User, frames_of_new_exception(run, stack)),
+            false => Some(frame),
+        }
+    });
+    users.or_else(|| nearest(Origin::Library, 0))
 }
 
-pub fn nearest_of_users(run: &Run, stack: NodeId) -> Option<&Frame> {
-    run.tree.stack(stack).map(|node| run.frame(node)).find(|frame| is_users(run, frame.function))
+pub fn blamed_method(run: &Run, stack: NodeId) -> Option<FunctionId> {
+    Some(blamed_frame(run, stack)?.function)
+}
+
+/// How many of the innermost frames only construct an exception. Whoever throws it is the place to look.
+pub fn frames_of_new_exception(run: &Run, stack: NodeId) -> usize {
+    let made = run.names(stack).position(|name| name == "java.lang.Throwable.<init>");
+    made.map_or(0, |made| {
+        made + run.names(stack).skip(made).take_while(|name| name.ends_with(".<init>")).count()
+    })
 }
 
 pub fn costliest<K: Hash + Eq>(costs: impl IntoIterator<Item = (K, f64)>) -> Option<(K, f64)> {
@@ -42,7 +59,7 @@ impl Blame {
         for ((stack, label), cost) in sums(samples.into_iter().map(|one| ((one.node, one.label), one.value)))
         {
             if !run.names(stack).any(jvm_names::is_recorder) {
-                let frame = nearest_of_users(run, stack);
+                let frame = blamed_frame(run, stack);
                 let line = frame.and_then(|frame| frame.line).map(u32::from);
                 by_method
                     .entry(frame.map(|frame| frame.function))

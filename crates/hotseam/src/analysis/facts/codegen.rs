@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::analysis::Amount;
-use crate::analysis::facts::jit::{Joined, Tier, TierCounts};
+use crate::analysis::facts::jit::{ProcessProfile, Tier, TierCounts};
 use crate::model::digest::{GeneratedCode, ProcessDigest};
 use crate::model::engine::HeavyHitter;
 use crate::model::{Basis, FunctionId, Map, OrderedMap, Run, jvm_names};
@@ -70,22 +70,22 @@ fn class_of(hitter: &HeavyHitter) -> Option<String> {
         .map(|at| format!("codegen.{}", &hitter.instruction[at..]))
 }
 
-pub fn generated_code(joined: &Joined) -> GeneratedCode {
-    let (mut tally, contexts) = (GeneratedCode::default(), &joined.contexts);
-    for (name, _) in &joined.process.jvm.generated_classes {
+pub fn generated_code(profile: &ProcessProfile) -> GeneratedCode {
+    let (mut tally, contexts) = (GeneratedCode::default(), &profile.contexts);
+    for (name, _) in &profile.process.jvm.generated_classes {
         tally.classes.entry(name.clone()).or_default().copies += 1;
     }
-    let class_name = |function| jvm_names::split(joined.name(function)).0;
+    let class_name = |function| jvm_names::split(profile.name(function)).0;
     let mut kinds: Map<FunctionId, (Option<usize>, bool)> = Map::default();
     let mut kind_of = |tally: &GeneratedCode, function| {
         *kinds.entry(function).or_insert_with(|| {
             (
                 tally.classes.get_index_of(class_name(function)),
-                GENERATORS.iter().any(|start| joined.name(function).starts_with(start)),
+                GENERATORS.iter().any(|start| profile.name(function).starts_with(start)),
             )
         })
     };
-    for function in joined.facts.all.compilations.values().filter_map(|code| code.method) {
+    for function in profile.facts.all.compilations.values().filter_map(|code| code.method) {
         if let (Some(class), _) = kind_of(&tally, function) {
             tally.classes[class].was_compiled = true;
         }
@@ -118,7 +118,7 @@ pub fn generated_code(joined: &Joined) -> GeneratedCode {
                 continue;
             };
             seen.push(class);
-            tally.classes[class].samples[joined.tier_at(position, sample.time) as usize] += sample.count;
+            tally.classes[class].samples[profile.tier_at(position, sample.time) as usize] += sample.count;
             *methods.entry(contexts.at(position).frame.function).or_default() += sample.count;
         }
     }
@@ -160,8 +160,8 @@ pub fn codegen(run: &Run, processes: &[ProcessDigest]) -> Codegen {
     let (engine, mut tally) = (&run.engine, Tally::default());
     processes.iter().for_each(|process| tally.add(&process.generated));
     // The tables do not say which samples were in generated code.
-    let joined = processes.iter().filter(|process| process.execution_metric.is_some());
-    let samples = joined.fold(0.0, |sum, process| sum + process.samples);
+    let profile = processes.iter().filter(|process| process.execution_metric.is_some());
+    let samples = profile.fold(0.0, |sum, process| sum + process.samples);
     let sampled = |count: f64| (samples > 0.0).then_some(Amount(count));
     for (hitter, class) in engine.heavy_hitters.iter().filter_map(|hitter| Some((hitter, class_of(hitter)?)))
     {

@@ -1,6 +1,6 @@
 //! What the collections say of the heap.
 
-use crate::model::{EventKind, Process, Time, TimeRanges};
+use crate::model::{EventKind, Map, Process, Sample, Time, TimeRanges};
 
 const PARTS: i64 = 5;
 
@@ -41,4 +41,13 @@ pub fn floors(process: &Process) -> Vec<(Time, f64)> {
         within.map(|used| (used.time, used.value)).min_by(|a, b| a.1.total_cmp(&b.1))
     };
     (0..PARTS).filter_map(floor).collect()
+}
+
+/// A thread's first sample weighs all that it allocated before the recording began.
+pub fn without_first_of_each_thread(samples: &[Sample]) -> impl Iterator<Item = &Sample> {
+    let mut first: Map<u32, i64> = Map::default();
+    samples.iter().for_each(|one| {
+        _ = first.entry(one.thread).and_modify(|time| *time = one.time.min(*time)).or_insert(one.time)
+    });
+    samples.iter().filter(move |one| first[&one.thread] != one.time)
 }

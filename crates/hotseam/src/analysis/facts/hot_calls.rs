@@ -3,7 +3,7 @@
 //! A hot callee proves nothing: a call is costly only if the time is in making it, and that shows in the
 //! caller's own samples around the call.
 
-use crate::analysis::facts::jit::{CompiledCall, Joined, MethodCopy, reasons};
+use crate::analysis::facts::jit::{CompiledCall, MethodCopy, ProcessProfile, reasons};
 use crate::model::jit::{CallDecision, Receivers};
 use crate::model::{FunctionId, Map, OrderedMap, Set, jvm_names};
 
@@ -47,26 +47,26 @@ pub fn is_megamorphic(decision: &CallDecision) -> bool {
     decision.receivers.as_deref().is_some_and(|receivers| coverage(receivers) < MOST_COVERAGE)
 }
 
-fn is_refused_by_size(joined: &Joined, decision: &CallDecision) -> bool {
+fn is_refused_by_size(profile: &ProcessProfile, decision: &CallDecision) -> bool {
     let by_size =
-        decision.reason.is_some_and(|reason| reasons::is_refusal_by_size(joined.run.symbols.text(reason)));
-    by_size && decision.callee != decision.caller && !jvm_names::is_linkage(joined.name(decision.callee))
+        decision.reason.is_some_and(|reason| reasons::is_refusal_by_size(profile.run.symbols.text(reason)));
+    by_size && decision.callee != decision.caller && !jvm_names::is_linkage(profile.name(decision.callee))
 }
 
-pub fn hot_calls<'j>(joined: &'j Joined) -> Vec<HotCall<'j>> {
-    let suspects: OrderedMap<CompiledCall, &CallDecision> = (joined.facts.final_decisions())
+pub fn hot_calls<'j>(profile: &'j ProcessProfile) -> Vec<HotCall<'j>> {
+    let suspects: OrderedMap<CompiledCall, &CallDecision> = (profile.facts.final_decisions())
         .filter(|(_, decision, _)| {
             !decision.inlined && decision.frequency.is_none_or(|frequency| frequency >= LEAST_FREQUENCY)
         })
         .filter_map(|(site, decision, code)| code.is_c2().then_some((site, decision)))
-        .filter(|(_, decision)| is_megamorphic(decision) || is_refused_by_size(joined, decision))
+        .filter(|(_, decision)| is_megamorphic(decision) || is_refused_by_size(profile, decision))
         .collect();
     // JFR charges the time in the JVM's own routines, such as hashing, to a frame further up. A callee that
     // always goes on into large code may be hiding its work that way.
     let goes_on = |decision: &CallDecision| {
-        !decision.inlined && decision.frequency >= Some(0.5) && is_refused_by_size(joined, decision)
+        !decision.inlined && decision.frequency >= Some(0.5) && is_refused_by_size(profile, decision)
     };
-    let calling_large_code: Set<MethodCopy> = joined
+    let calling_large_code: Set<MethodCopy> = profile
         .facts
         .final_decisions()
         .filter(|(_, decision, _)| goes_on(decision))
@@ -75,7 +75,7 @@ pub fn hot_calls<'j>(joined: &'j Joined) -> Vec<HotCall<'j>> {
     let is_trusted = |call: &HotCall| {
         call.callees.is_empty() || call.callees.iter().any(|callee| !calling_large_code.contains(callee))
     };
-    measure(joined, &suspects)
+    measure(profile, &suspects)
         .into_values()
         .filter(|call| call.caller_samples > 0.0)
         .filter(is_trusted)
@@ -85,8 +85,11 @@ pub fn hot_calls<'j>(joined: &'j Joined) -> Vec<HotCall<'j>> {
 /// Calls by caller, bytecode index and declared callee.
 type HotCalls<'j> = OrderedMap<(FunctionId, u16, FunctionId), HotCall<'j>>;
 
-fn measure<'j>(joined: &Joined, suspects: &OrderedMap<CompiledCall, &'j CallDecision>) -> HotCalls<'j> {
-    let contexts = &joined.contexts;
+fn measure<'j>(
+    profile: &ProcessProfile,
+    suspects: &OrderedMap<CompiledCall, &'j CallDecision>,
+) -> HotCalls<'j> {
+    let contexts = &profile.contexts;
     let mut suspect_bcis: Map<(MethodCopy, FunctionId), Vec<u16>> = Map::default();
     suspects.keys().for_each(|site| suspect_bcis.entry((site.host, site.caller)).or_default().push(site.bci));
     let mut calls = HotCalls::default();

@@ -1,6 +1,6 @@
 //! The user's methods, each with the working time that it spends itself or through others' code.
 
-use super::blame::{costliest, sums};
+use super::blame::{blamed_method, costliest, sums};
 use crate::analysis::facts::location::location_of;
 use crate::model::{
     FunctionId, HotSpotDigest, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId, jvm_names,
@@ -37,8 +37,8 @@ const PLUMBING: [&str; 17] = [
 /// The nanoseconds of one stack, state and label.
 pub type Cost = ((NodeId, State, Option<TextId>), f64);
 
-pub fn costs_of<'p>(pieces: impl IntoIterator<Item = &'p Sample>) -> Vec<Cost> {
-    sums(pieces.into_iter().map(|piece| ((piece.node, piece.state, piece.label), piece.value)))
+pub fn costs_of<'p>(slices: impl IntoIterator<Item = &'p Sample>) -> Vec<Cost> {
+    sums(slices.into_iter().map(|slice| ((slice.node, slice.state, slice.label), slice.value)))
         .into_iter()
         .collect()
 }
@@ -47,7 +47,7 @@ pub fn hot_spots(run: &Run, costs: Vec<Cost>) -> Vec<HotSpotDigest> {
     let (mut by_method, mut foreign): (OrderedMap<FunctionId, Vec<Cost>>, Vec<Cost>) = Default::default();
     let is_users = |&function: &FunctionId| run.symbols.origin(function) == Origin::User;
     for cost in costs {
-        match functions(run, cost.0.0).skip(frames_of_new_exception(run, cost.0.0)).find(is_users) {
+        match blamed_method(run, cost.0.0).filter(is_users) {
             Some(function) => by_method.entry(function).or_default().push(cost),
             None => foreign.push(cost),
         }
@@ -68,14 +68,6 @@ pub fn total(costs: &[Cost]) -> f64 {
 /// Innermost first.
 pub fn functions(run: &Run, stack: NodeId) -> impl Iterator<Item = FunctionId> {
     run.tree.stack(stack).map(|node| run.frame(node).function)
-}
-
-/// How many of the innermost frames only construct an exception. Whoever throws it is the place to look.
-pub fn frames_of_new_exception(run: &Run, stack: NodeId) -> usize {
-    let made = run.names(stack).position(|name| name == "java.lang.Throwable.<init>");
-    made.map_or(0, |made| {
-        made + run.names(stack).skip(made).take_while(|name| name.ends_with(".<init>")).count()
-    })
 }
 
 pub fn is_plumbing(name: &str) -> bool {

@@ -5,7 +5,7 @@ use crate::analysis::parallel::{Phase, phases};
 use crate::analysis::views::columns;
 use crate::model::digest::{Member, Place};
 use crate::model::{
-    Execution, Frame, MetricType, NodeId, OrderedMap, Origin, Process, Run, ScopeKind, Scopes, Unit,
+    Execution, Frame, MetricType, NodeId, OrderedMap, Origin, Process, Run, Runtime, ScopeKind, Scopes, Unit,
     base_name, measures,
 };
 
@@ -42,25 +42,25 @@ fn members(rank: Option<String>, threads: &[ThreadCosts]) -> Vec<Member> {
 }
 
 pub fn of_process(run: &Run, process: &Process) -> Vec<Member> {
-    if !process.is_from_perf || process.program.is_none() {
+    if process.runtime != Runtime::Native {
         return Vec::new();
     }
-    let (mut phase_of, mut pieces) = (phases(run), vec![Vec::new(); process.threads.len()]);
-    process.working_time().iter().for_each(|piece| pieces[piece.thread as usize].push(piece));
+    let (mut phase_of, mut slices) = (phases(run), vec![Vec::new(); process.threads.len()]);
+    process.working_time().iter().for_each(|slice| slices[slice.thread as usize].push(slice));
     // The account leaves out a thread that only waits in its team.
     let samples = run.timed_samples(process, measures::CPU_CLOCK).unwrap_or_default();
     samples
         .iter()
         .filter(|one| phase_of(one.node).in_openmp && !phase_of(one.node).in_mpi)
-        .for_each(|one| pieces[one.thread as usize].push(one));
-    let mut costs = |pieces| {
-        costs_of(pieces)
+        .for_each(|one| slices[one.thread as usize].push(one));
+    let mut costs = |slices| {
+        costs_of(slices)
             .into_iter()
             .map(|((stack, ..), ns)| (phase_of(stack), places_of(run, stack), ns))
             .collect()
     };
     let threads = Vec::from_iter(
-        process.threads.values().zip(pieces).map(|(thread, pieces)| (&*thread.name, costs(pieces))),
+        process.threads.values().zip(slices).map(|(thread, slices)| (&*thread.name, costs(slices))),
     );
     members(process.rank.map(|rank| format!("rank {rank}")), &threads)
 }

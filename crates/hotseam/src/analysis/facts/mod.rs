@@ -2,12 +2,12 @@
 
 pub mod blame;
 pub mod codegen;
+pub mod collections;
 pub mod heap;
 pub mod hot_calls;
 pub mod hot_spots;
 pub mod jit;
 pub mod location;
-pub mod lock_waits;
 pub mod members;
 mod recorder;
 pub mod summary;

@@ -31,13 +31,13 @@ pub fn cost(run: &Run, process: &Process) -> Option<RecorderCost> {
             .entry(sample.node)
             .or_insert_with(|| SWITCHES.iter().any(|class| top(sample).starts_with(class)))
     });
-    let running = process.working_time().iter().filter(|piece| piece.state.needs_a_core());
+    let running = process.working_time().iter().filter(|slice| slice.state.needs_a_core());
     Some(RecorderCost {
         lost_ns: costs().sum(),
         longest_ns: costs().fold(0.0, f64::max),
         without_stacks_ns: TimeRanges::of(unsampled.map(Sample::range)).length(),
         logged_traps: process.log.as_ref().map_or(0.0, |log| log.facts.traps.len() as f64),
-        switching_ns: running.fold(0.0, |sum, piece| sum + piece.value) * switches.count() as f64
+        switching_ns: running.fold(0.0, |sum, slice| sum + slice.value) * switches.count() as f64
             / samples.len().max(1) as f64,
     })
 }

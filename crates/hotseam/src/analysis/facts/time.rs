@@ -7,8 +7,8 @@ use super::recorder;
 use crate::analysis::account::background_cpu;
 use crate::model::digest::ProcessDigest;
 use crate::model::{
-    BackgroundCpu, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, Sample, State, TimeBasis,
-    TimeDigest, TimeRanges,
+    Account, BackgroundCpu, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, Sample, State,
+    TimeBasis, TimeDigest, TimeRanges,
 };
 
 const LEAST_HOT_SPOT: f64 = 0.01;
@@ -75,19 +75,32 @@ pub fn busy_ranges(process: &Process) -> TimeRanges {
     TimeRanges::of(seen.iter().copied().chain(gaps))
 }
 
+/// JFR's samples of running code go on where the sampler of all threads has to slow down.
+fn ns_per_observation(account: Account, states: &[(State, f64)]) -> i64 {
+    let step = account.resolution_ns as f64;
+    let of_running = account
+        .ns_per_sample
+        .filter(|_| account.basis == TimeBasis::ThreadSamples)
+        .map_or(step, |ns| ns.min(step));
+    let observations =
+        states.iter().map(|&(state, ns)| ns / if state == State::Running { of_running } else { step });
+    let mean = states.iter().map(|part| part.1).sum::<f64>() / observations.sum::<f64>();
+    if mean >= 1.0 { mean as i64 } else { account.resolution_ns }
+}
+
 pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
-    let (account, pieces) = (process.account?, process.working_time());
+    let (account, slices) = (process.account?, process.working_time());
     let mut states = State::WORKING.map(|state| (state, 0.0));
-    pieces.iter().for_each(|piece| states[piece.state as usize].1 += piece.value);
+    slices.iter().for_each(|slice| states[slice.state as usize].1 += slice.value);
     Some(TimeDigest {
         basis: account.basis,
-        resolution_ns: account.resolution_ns,
+        resolution_ns: ns_per_observation(account, &states),
         cores: process.cores,
         recorded: process.recorded().iter().collect(),
-        busy_ns: busy_ranges(process).length().min(pieces.iter().map(|piece| piece.value).sum()),
+        busy_ns: busy_ranges(process).length().min(slices.iter().map(|slice| slice.value).sum()),
         states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
         background_cpu: background_cpu(process),
-        hot_spots: hot_spots(run, costs_of(pieces)),
+        hot_spots: hot_spots(run, costs_of(slices)),
         recorder: recorder::cost(run, process),
     })
 }
@@ -118,7 +131,7 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
             .filter_map(|time| Some(time.recorder?.lost_ns / 1e9))
             .reduce(|a, b| a + b),
         recorder_notes: recorder::notes(&times),
-        is_too_short: sum(&|time| time.working_ns() / time.resolution_ns as f64) < LEAST_OBSERVATIONS
+        is_too_short: sum(&TimeDigest::observations) < LEAST_OBSERVATIONS
             || sum(&|time| time.busy_ns) < LEAST_BUSY_NS,
     })
 }

@@ -1,11 +1,10 @@
 //! From the time that a rule lays to methods, to its candidates.
 
 use super::input::Input;
-use super::work::Claim;
-use super::{Candidate, ShareOf};
-use crate::analysis::facts::hot_spots::{describe, functions, total};
+use super::ledger::Claim;
+use crate::analysis::facts::hot_spots::{describe, total};
 use crate::analysis::wording::{bytes, call_path, counted, duration};
-use crate::model::{FunctionId, MILLISECOND, NodeId, OrderedMap, Origin, Run, jvm_names};
+use crate::model::{Candidate, FunctionId, MILLISECOND, OrderedMap, ShareOf, jvm_names};
 
 /// Overhead under this part of the time is not worth a change.
 pub const LEAST_OVERHEAD: f64 = 0.12;
@@ -29,8 +28,8 @@ pub fn candidates(
     least: f64,
     title: &str,
 ) -> Vec<Found> {
-    let (run, is_timed) = (input.joined.run, input.work.is_timed);
-    let least = (least * input.work.whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES });
+    let (run, is_timed) = (input.profile.run, input.ledger.is_timed);
+    let least = (least * input.ledger.whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES });
     let mut claims = Vec::from_iter(claims);
     let large = claims.partition_point(|(_, claim)| claim.cost() >= least).max(1).min(claims.len());
     let mut smaller = claims.split_off(large);
@@ -48,7 +47,7 @@ pub fn candidates(
             Candidate { method: Some(method), is_minor, ..Candidate::part_of(share_of, cost, title) };
         if is_timed {
             let claims = others.iter().map(|(_, claim)| claim).chain([&claim]);
-            let costs = claims.flat_map(|claim| claim.costs.iter().chain(&claim.knock_on));
+            let costs = claims.flat_map(|claim| claim.costs.iter().chain(&claim.others_waits));
             candidate.elapsed_ns = input.elapsed().rate(costs).map(|rate| rate * cost);
         }
         let amount = |cost| if is_timed { duration(cost) } else { counted(cost, "sample") };
@@ -66,10 +65,10 @@ pub fn candidates(
                 candidate = candidate.fact("label", &*label, format!("That was mostly for {label}."));
             }
         }
-        if !claim.knock_on.is_empty() {
-            let lost = total(&claim.knock_on);
+        if !claim.others_waits.is_empty() {
+            let lost = total(&claim.others_waits);
             candidate = candidate.fact(
-                "knock_on_seconds",
+                "queued_seconds",
                 lost / 1e9,
                 format!("Other threads queued for {} because of that.", duration(lost)),
             );
@@ -96,15 +95,13 @@ pub fn candidates(
             candidate = candidate.fact("also_in", named, text);
         }
         if !is_minor {
-            others.iter().map(|(_, claim)| claim).chain([&claim]).for_each(|claim| input.work.settle(claim));
+            others
+                .iter()
+                .map(|(_, claim)| claim)
+                .chain([&claim])
+                .for_each(|claim| input.ledger.settle(claim));
         }
         found.push(Found { candidate, claim });
     }
     found
-}
-
-/// The user's nearest method, or failing that a library's.
-pub fn nearest_caller(run: &Run, stack: NodeId) -> Option<FunctionId> {
-    let nearest = |origin| functions(run, stack).find(|&function| run.symbols.origin(function) == origin);
-    nearest(Origin::User).or_else(|| nearest(Origin::Library))
 }

@@ -9,12 +9,12 @@ pub struct Elapsed(Map<(NodeId, State, Option<TextId>), f64>);
 
 impl Elapsed {
     pub fn of(process: &Process) -> Self {
-        let (pieces, busy) = (process.working_time(), busy_ranges(process));
+        let (slices, busy) = (process.working_time(), busy_ranges(process));
         let load =
-            Load::of(pieces.iter().map(|one| (one.range(), one.value / one.duration_ns.max(1) as f64)));
-        let shared = Vec::from_iter(pieces.iter().map(|piece| {
-            let around = Load::around(piece.range());
-            Sample { value: piece.value * busy.within(around) / load.within(around).max(1.0), ..*piece }
+            Load::of(slices.iter().map(|one| (one.range(), one.value / one.duration_ns.max(1) as f64)));
+        let shared = Vec::from_iter(slices.iter().map(|slice| {
+            let around = Load::around(slice.range());
+            Sample { value: slice.value * busy.within(around) / load.within(around).max(1.0), ..*slice }
         }));
         Self(costs_of(&shared).into_iter().collect())
     }

@@ -4,43 +4,49 @@ use std::cell::OnceCell;
 
 use super::elapsed::Elapsed;
 use super::ledger::Ledger;
-use super::work::Work;
 use crate::analysis::facts::codegen::Codegen;
+use crate::analysis::facts::collections::GcLoss;
 use crate::analysis::facts::hot_calls::{HotCall, hot_calls};
-use crate::analysis::facts::jit::Joined;
-use crate::analysis::facts::lock_waits::LockWaits;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::workers::LoopReport;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Run, TimeRanges};
+use crate::model::{Candidate, Run, TimeRanges};
 
 /// For a rule that judges each process by itself.
 pub struct Input<'j> {
-    pub joined: &'j Joined<'j>,
+    pub profile: &'j ProcessProfile<'j>,
     /// What the filters left of the recorded time.
     pub recorded: TimeRanges,
-    pub lock_waits: LockWaits,
+    pub gc_loss: Option<GcLoss>,
     pub hot_calls: Vec<HotCall<'j>>,
     pub ledger: Ledger<'j>,
-    pub work: Work<'j>,
     elapsed: OnceCell<Elapsed>,
 }
 
 impl<'j> Input<'j> {
-    pub fn of(joined: &'j Joined<'j>) -> Self {
-        let recorded = joined.process.recorded();
+    pub fn of(profile: &'j ProcessProfile<'j>) -> Self {
+        let gc_loss = GcLoss::of(profile.run, profile.process);
+        let (ledger, hot_calls) =
+            rayon::join(|| Ledger::of(profile, gc_loss.as_ref()), || hot_calls(profile));
         Self {
-            joined,
-            lock_waits: LockWaits::of(joined, &recorded),
-            work: Work::of(joined, recorded.length()),
-            recorded,
-            hot_calls: hot_calls(joined),
-            ledger: Ledger::of(joined),
+            profile,
+            recorded: profile.process.recorded(),
+            gc_loss,
+            hot_calls,
+            ledger,
             elapsed: OnceCell::new(),
         }
     }
 
+    /// For a cause in a method's own code: no deeper one explains that method, and the user can change it.
+    pub fn is_open(&self, found: &Candidate) -> bool {
+        found.method.is_some_and(|method| {
+            !self.ledger.is_claimed(method) && !self.ledger.is_out_of_users_hands(method)
+        })
+    }
+
     pub fn elapsed(&self) -> &Elapsed {
-        self.elapsed.get_or_init(|| Elapsed::of(self.joined.process))
+        self.elapsed.get_or_init(|| Elapsed::of(self.profile.process))
     }
 }
 

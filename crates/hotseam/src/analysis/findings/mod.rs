@@ -11,41 +11,37 @@ mod rules;
 mod sum;
 #[cfg(test)]
 mod tests;
-mod work;
 
-pub use self::candidate::Candidate;
-pub use self::finding::{Finding, ShareOf, THRESHOLD};
+pub use self::finding::{Finding, THRESHOLD};
 use self::input::{Input, RunInput, elapsed_in_all};
-pub use self::rules::{is_released, kinds};
+pub use self::rules::{START_UP, kinds};
 use super::facts::codegen::{codegen, generated_code};
-use super::facts::jit::Joined;
+use super::facts::jit::ProcessProfile;
 use super::facts::members;
 use super::facts::summary::describe;
 use super::facts::workers::{recorded_loops, workers};
 use crate::analysis::facts::time::time_digest;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Process, Run, TimeDigest};
+use crate::model::{Candidate, Process, Run, ShareOf, TimeDigest};
 
 /// All that a report needs of one process: numerators and denominators, which both add up over processes.
-pub fn judge(joined: &Joined) -> ProcessDigest {
-    let mut input = Input::of(joined);
-    let time = time_digest(joined.run, joined.process);
+pub fn judge(profile: &ProcessProfile) -> ProcessDigest {
+    let mut input = Input::of(profile);
+    let time = time_digest(profile.run, profile.process);
     let digest = |found: Candidate| {
-        let time_ns = time.as_ref().and_then(|time| working_time_of(&found, joined.process, time));
-        (found.method, Candidate { time_ns, ..found }.digest())
+        let time_ns = time.as_ref().and_then(|time| working_time_of(&found, profile.process, time));
+        Candidate { time_ns, ..found }
     };
     let findings = rules::of_process(&mut input).into_iter().map(digest).collect();
-    let mut loops = recorded_loops(joined);
-    loops.iter_mut().for_each(|one| one.explained_ns = input.ledger.explained_in(one));
     ProcessDigest {
         findings,
         time,
-        loops,
-        generated: generated_code(joined),
-        members: members::of_process(joined.run, joined.process),
+        loops: recorded_loops(profile),
+        generated: generated_code(profile),
+        members: members::of_process(profile.run, profile.process),
         elapsed_ns: input.recorded.length(),
-        thread_ns: input.lock_waits.thread_ns,
-        ..describe(joined)
+        thread_ns: if input.ledger.is_timed { input.ledger.whole } else { input.recorded.length() },
+        ..describe(profile)
     }
 }
 
@@ -75,21 +71,6 @@ pub fn findings(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     findings.extend(of_run.into_iter().map(|found| found.clone().with_share(run, found.cost)));
     findings.retain(|finding| finding.share > 0.0);
     findings.iter_mut().for_each(|finding| finding.is_per_process = rules::is_per_process(&finding.kind));
-    rank(&mut findings);
+    findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
     findings
-}
-
-/// Without a time account: paused and blocked threads give no samples, so a share of those is one of the remaining time.
-fn rank(findings: &mut [Finding]) {
-    let not_lost_to = |kind| {
-        let shown = findings.iter().filter(|finding| finding.kind == kind && finding.above_threshold);
-        (1.0 - shown.map(|finding| finding.share).sum::<f64>()).max(f64::EPSILON)
-    };
-    let running: f64 = ["gc-pressure", "lock-contention"].into_iter().map(not_lost_to).product();
-    for finding in findings.iter_mut().filter(|finding| finding.time_share.is_nan()) {
-        finding.time_share = finding.share * if finding.share_of == ShareOf::Samples { running } else { 1.0 };
-        finding.speedup_estimate =
-            sum::speedup(finding.share).filter(|_| finding.share_of == ShareOf::ElapsedTime);
-    }
-    findings.sort_by(|a, b| b.time_share.total_cmp(&a.time_share).then_with(|| a.method.cmp(&b.method)));
 }

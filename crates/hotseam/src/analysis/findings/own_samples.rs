@@ -1,13 +1,32 @@
 //! A method's own samples in order of time, for the rules about code that stays slow.
 
-use crate::analysis::facts::jit::{SampleAt, Tier};
-use crate::model::{FunctionId, OrderedMap, Time};
+use crate::analysis::facts::jit::{MethodCopy, ProcessProfile, SampleAt, Tier};
+use crate::model::{Execution, FunctionId, OrderedMap, Time};
 
 #[derive(Default)]
 pub struct OwnSamples<'j> {
     pub samples: Vec<&'j SampleAt>,
     /// Whether any frame of it, on top or not, ran compiled.
     pub seen_compiled: bool,
+}
+
+/// The recorder's samples are left out.
+pub fn by_method<'j>(profile: &'j ProcessProfile) -> OrderedMap<MethodCopy, OwnSamples<'j>> {
+    let (contexts, mut methods) = (&profile.contexts, OrderedMap::<MethodCopy, OwnSamples>::default());
+    for sample in contexts.samples.iter().filter(|sample| !contexts.at(sample.context).in_recorder) {
+        let owner = &contexts.at(contexts.at(sample.context).owner).frame;
+        if profile.run.symbols.is_jvm_method(owner.function) {
+            methods.entry(owner.into()).or_default().samples.push(sample);
+        }
+    }
+    for frame in &contexts.frames {
+        let Some(method) = methods.get_mut(&MethodCopy::from(frame)) else { continue };
+        method.seen_compiled |= matches!(
+            frame.execution,
+            Execution::Compiled | Execution::Inlined | Execution::C1 | Execution::C2
+        );
+    }
+    methods
 }
 
 /// Some of a method's samples: how many, and from when to when.

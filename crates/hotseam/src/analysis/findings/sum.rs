@@ -1,7 +1,6 @@
 //! Adds up the candidates of all processes.
 
-use super::Candidate;
-use super::finding::{Finding, ShareOf, Source, THRESHOLD};
+use super::finding::{Finding, Source, THRESHOLD, speedup};
 use super::input::elapsed_in_all;
 use super::rules::{Gain, gain_of, is_per_process};
 use crate::analysis::Amount;
@@ -9,8 +8,9 @@ use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
 use crate::model::digest::ProcessDigest;
-use crate::model::{OrderedMap, Run, State, TimeDigest, jvm_names};
+use crate::model::{Candidate, OrderedMap, Run, ShareOf, State, TimeDigest, jvm_names};
 
+const MOSTLY_RUNNING: f64 = 0.75;
 const MOST_SOURCES: usize = 5;
 /// In a run of a moment, one sample is a large share.
 const LEAST_NS: f64 = 100e6;
@@ -40,19 +40,17 @@ impl Part<'_> {
     }
 }
 
+fn time_of(candidates: &[(usize, &Candidate)]) -> Option<f64> {
+    candidates.iter().map(|(_, candidate)| candidate.time_ns).sum()
+}
+
 /// By kind and method. Each of `more` joins the candidates of its process.
 pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candidate>) -> Vec<Finding> {
     let weight = execution_metric(run).map(|metric| period_weight(run, metric));
-    let mut parts = Vec::from_iter(processes.iter().map(|process| {
-        Part {
-            process,
-            candidates: process
-                .findings
-                .iter()
-                .filter_map(|(method, found)| Candidate::from_digest(*method, found))
-                .collect(),
-            sample_weight: weight.as_ref().map_or(1.0, |weight| weight(process.period_ns)),
-        }
+    let mut parts = Vec::from_iter(processes.iter().map(|process| Part {
+        process,
+        candidates: process.findings.clone(),
+        sample_weight: weight.as_ref().map_or(1.0, |weight| weight(process.period_ns)),
     }));
 
     more.into_iter().for_each(|found| parts[found.process.unwrap_or(0)].candidates.push(found));
@@ -77,24 +75,32 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
     let load = |time: &TimeDigest| Some(time.ns_in(State::needs_a_core) / f64::from(time.cores?));
     let room_on_cores = busy_ns / times().filter_map(load).fold(0.0, |sum, ns| sum + ns);
     let sees_every_thread = times().all(|time| time.basis.sees_every_thread());
+    // A share of samples is exact, where the time that a stock recording lacks is only an estimate.
+    let ns_in = |is_wanted: fn(State) -> bool| times().map(|time| time.ns_in(is_wanted)).sum::<f64>();
+    let samples_are_the_time = !sees_every_thread
+        && ns_in(State::needs_a_core) >= MOSTLY_RUNNING * ns_in(|state| state != State::Unknown);
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
+        let is_put_on_the_time = time_of(group).is_some()
+            && (costliest.share_of == ShareOf::WorkingTime
+                || costliest.share_of == ShareOf::Samples && !samples_are_the_time);
         let total: f64 = parts.iter().map(|part| part.denominator(costliest.share_of)).sum();
         let mut finding = costliest.clone().with_share(run, group.iter().map(numerator).sum::<f64>() / total);
 
-        let mut by_process: Vec<_> = group
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|own| (&parts[own[0].0], own.iter().map(numerator).sum::<f64>()))
-            .collect();
+        let mut by_process = Vec::from_iter(
+            group
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|own| (&parts[own[0].0], own.iter().map(numerator).sum::<f64>(), own)),
+        );
         // Equal costs can differ in their last digits, by how they were summed, and must keep their order.
         by_process.sort_by(|a, b| (b.1 as f32).total_cmp(&(a.1 as f32)));
         finding.processes = by_process.len();
-        let source = |(own, cost): (&Part, f64)| {
-            Some(Source {
-                source: own.process.source.clone()?,
-                share: (cost / own.denominator(costliest.share_of)).min(1.0),
-            })
+        let source = |(part, cost, own): (&Part, f64, &[(usize, &Candidate)])| {
+            let of_time = time_of(own).zip(part.process.time.as_ref()).filter(|_| is_put_on_the_time);
+            let share = of_time
+                .map_or(cost / part.denominator(costliest.share_of), |(ns, time)| ns / time.working_ns());
+            Some(Source { source: part.process.source.clone()?, share: share.min(1.0) })
         };
         finding.costliest_in = by_process.into_iter().take(MOST_SOURCES).filter_map(source).collect();
         if costliest.share_of == ShareOf::Samples {
@@ -103,7 +109,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
             finding.samples = Some(Amount(group.iter().map(|(_, candidate)| candidate.cost).sum()));
         }
         finding.above_threshold &= !costliest.is_minor;
-        if let Some(time_ns) = group.iter().map(|(_, candidate)| candidate.time_ns).sum::<Option<f64>>() {
+        if let Some(time_ns) = time_of(group) {
             finding.time_share = (time_ns / working_ns).min(1.0);
             let elapsed_ns = group.iter().map(|(_, candidate)| candidate.elapsed_ns).sum::<Option<f64>>();
             let gain =
@@ -113,17 +119,17 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
                 Gain::UpToTheCores => gain.map(|gain| gain.min(room_on_cores.max(1.0))),
                 Gain::Unknown => None,
             };
-            // Where every thread was watched, a large share of the samples can be a small one of the time.
+            if is_put_on_the_time {
+                // A large share of the samples can be a small one of the time, so all kinds are put on that one scale.
+                let scale = |end: f64| (end * finding.time_share / finding.share).min(1.0);
+                finding.share_interval = finding.share_interval.map(|ends| ends.map(scale));
+                (finding.share, finding.share_of) = (finding.time_share, ShareOf::WorkingTime);
+            }
             finding.above_threshold &=
-                !sees_every_thread || finding.time_share > THRESHOLD / 2.0 && time_ns >= LEAST_NS;
+                finding.share > THRESHOLD && (!sees_every_thread || time_ns >= LEAST_NS);
         }
         finding.above_threshold |= group.iter().any(|(_, candidate)| candidate.is_urgent);
         Some(finding)
     };
     groups.values().filter_map(merge).collect()
-}
-
-/// Amdahl's law. Close to the whole of the time, the rest is too small to measure.
-pub(super) fn speedup(share_of_elapsed: f64) -> Option<f64> {
-    (share_of_elapsed < 0.99).then(|| 1.0 / (1.0 - share_of_elapsed))
 }

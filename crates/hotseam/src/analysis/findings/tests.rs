@@ -3,6 +3,7 @@
 use hotseam_trace::codegen::CodegenSnapshot;
 
 use super::{findings, judge};
+use crate::analysis::account::with_account;
 use crate::analysis::facts::jit::join;
 use crate::analysis::run_builder::RunBuilder;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
@@ -11,7 +12,7 @@ use crate::model::{Basis, MILLISECOND, State, Timeline, measures};
 
 /// The kind and the method of each finding that a report would show.
 fn shown(builder: &RunBuilder) -> Vec<String> {
-    let run = builder.finish();
+    let run = with_account(builder.finish());
     let all = findings(&run, &Vec::from_iter(join(&run).iter().map(judge)));
     let shown = all.into_iter().filter(|finding| finding.above_threshold);
     shown
@@ -187,15 +188,14 @@ fn codegen_overhead() {
 fn regex_recompiled() {
     let compile = "java.lang.String.matches;java.util.regex.Pattern.compile";
     for healthy in [format!("A.<clinit>;A.f;{compile}"), "A.f;java.util.regex.Matcher.matches".into()] {
-        divides("regex-recompiled A.f", 900, [format!("A.main;A.f;{compile}"), healthy], |run, stack| {
-            _ = run.samples(&stack, 0..900)
+        divides("regex-recompiled A.f", 2000, [format!("A.main;A.f;{compile}"), healthy], |run, stack| {
+            _ = run.samples(&stack, 0..500).samples("A.rest", 500..2000)
         });
     }
 }
 
 fn shown_with_account(builder: &RunBuilder) -> Vec<(String, f64)> {
-    let mut run = builder.finish();
-    crate::analysis::account::add(&mut run);
+    let run = with_account(builder.finish());
     let all = findings(&run, &Vec::from_iter(join(&run).iter().map(judge)));
     all.into_iter()
         .filter(|found| found.above_threshold)
@@ -289,8 +289,7 @@ fn a_gain_is_of_elapsed_time_however_many_threads_share_the_wait() {
     for _ in 0..10 {
         builder.on("client").seen(State::Native, "App.fetch;java.net.Socket.connect", 1000..4000);
     }
-    let mut run = builder.finish();
-    crate::analysis::account::add(&mut run);
+    let run = with_account(builder.finish());
     let found = &findings(&run, &Vec::from_iter(join(&run).iter().map(judge)))[0];
     assert_eq!((&*found.kind, found.time_share), ("remote-wait", 30.0 / 31.0));
     // One second of four is left.

@@ -8,15 +8,16 @@ use crate::model::{
 };
 
 /// The tree of the whole run: its samples, and what it stored. With `by_thread`, sampled columns get each thread's values.
-pub fn scopes_of(run: &mut Run, by_thread: bool) -> Scopes {
+/// There is a placement if it has samples alone.
+pub fn scopes_of(run: &mut Run, by_thread: bool) -> (Scopes, Option<Placement>) {
     let stored = run.stored.take();
     if run.metrics.is_empty() {
-        return stored.unwrap_or_else(|| Scopes::ordered(vec![Scope::ROOT]).0);
+        return (stored.unwrap_or_else(|| Scopes::ordered(vec![Scope::ROOT]).0), None);
     }
-    let (sampled, _) = from_samples(run, by_thread);
+    let (sampled, placement) = from_samples(run, by_thread);
     match stored {
-        Some(stored) => stored.merged(sampled, |function| function, |text| text),
-        None => sampled,
+        Some(stored) => (stored.merged(sampled, |function| function, |text| text), None),
+        None => (sampled, Some(placement)),
     }
 }
 

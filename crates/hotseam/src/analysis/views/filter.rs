@@ -5,10 +5,11 @@ use std::ops::{Range, RangeInclusive};
 use crate::analysis::views::{keep_only_paths_through, matching_scopes, traced};
 use crate::analysis::{Unanswerable, pattern};
 use crate::model::{
-    Combine, Frame, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Values, measures,
+    Combine, Frame, Metric, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Unit, Values,
+    measures,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Filter {
     pub threads: Vec<String>,
     pub ranks: Vec<RangeInclusive<u32>>,
@@ -125,16 +126,18 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn apply(&self, run: &mut Run) {
+    /// The part of a run that it selects.
+    pub fn of(&self, mut whole: Run) -> Run {
+        let run = &mut whole;
         if !self.focus.is_empty() && !run.digests.processes.is_empty() {
             run.warn(
                 "an export's findings and tiers are of whole processes, so --focus narrows only its stacks",
             );
         }
         self.threads.iter().for_each(|names| keep_threads(run, names));
-        self.window
-            .iter()
-            .for_each(|window| run.processes.iter_mut().for_each(|one| keep_window(one, window)));
+        self.window.iter().for_each(|window| {
+            run.processes.iter_mut().for_each(|one| keep_window(one, &run.metrics, window))
+        });
         if let Some((window, stored)) = self.window.as_ref().zip(run.stored.as_mut()) {
             traced::keep_window(stored, window);
             run.warn(format!(
@@ -146,18 +149,18 @@ impl Selection {
         if !self.states.is_empty() {
             keep_states(run, &self.states);
         }
+        whole
     }
 }
 
 /// Only the time account has states, so it becomes the one metric.
 fn keep_states(run: &mut Run, states: &[State]) {
-    run.metrics.iter_mut().for_each(|metric| metric.rank += 1);
     for process in &mut run.processes {
         process.series.retain(|_, series| series.source == Sampler::Account);
-        for (metric, series) in &mut process.series {
-            series.samples.retain(|sample| states.contains(&sample.state));
-            run.metrics[metric.index()].rank = 0;
-        }
+        process
+            .series
+            .values_mut()
+            .for_each(|series| series.samples.retain(|one| states.contains(&one.state)));
         process.narrowing.by_thread_or_code = true;
     }
 }
@@ -180,19 +183,29 @@ fn keep_threads(run: &mut Run, names: &Set<String>) {
     }
 }
 
-pub(super) fn keep_window(process: &mut Process, window: &Range<Time>) {
-    process
-        .series
-        .values_mut()
-        .for_each(|series| series.samples.retain(|sample| window.contains(&sample.time)));
+/// A wait is cut at the window's edges, so the windows of any partition add up to the whole.
+pub(super) fn keep_window(process: &mut Process, metrics: &[Metric], window: &Range<Time>) {
     process.narrowing.window = Some((window.start, window.end));
     let cut = |event: &mut Sample| {
         let (is_instant, start, end) =
             (event.duration_ns == 0, event.time.max(window.start), event.end().min(window.end));
         let is_kept = if is_instant { window.contains(&event.time) } else { start < end };
-        (event.time, event.duration_ns) = (start, end - start);
+        (event.time, event.duration_ns) = (start, end.saturating_sub(start));
         is_kept
     };
+    for (metric, series) in &mut process.series {
+        // perf's samples are moments, though each stands for a time.
+        let has_lengths = metrics[metric.index()].unit == Unit::Nanoseconds && series.source != Sampler::Perf;
+        series.samples.retain_mut(|sample| {
+            let whole = sample.duration_ns as f64;
+            if !has_lengths || whole == 0.0 {
+                return window.contains(&sample.time);
+            }
+            let is_kept = cut(sample);
+            sample.value *= sample.duration_ns as f64 / whole;
+            is_kept
+        });
+    }
     process
         .events
         .iter_mut()

@@ -3,13 +3,13 @@
 
 use super::filter::keep_window;
 use crate::analysis::wording::duration;
-use crate::model::{EventKind, Process, Run, SECOND, Time};
+use crate::model::{EventKind, Metric, Process, Run, SECOND, Time};
 
 /// Must come before the time account.
 pub fn narrow(run: &mut Run) {
     let mut warnings = Vec::new();
     for process in &mut run.processes {
-        match narrow_process(process) {
+        match narrow_process(process, &run.metrics) {
             Some(warning) => {
                 process.events.swap_remove(&EventKind::EarlyHeap);
                 warnings.push(warning);
@@ -35,7 +35,7 @@ fn add_time_before_jfr(process: &mut Process) {
     }
 }
 
-fn narrow_process(process: &mut Process) -> Option<String> {
+fn narrow_process(process: &mut Process, metrics: &[Metric]) -> Option<String> {
     let (began, (start, end)) = (process.recording_began?, process.span()?);
     let lacks_its_start = |&(began, first): &(Time, Time)| first - began > SECOND;
     let first_seen = process.events(EventKind::ThreadSeen).iter().map(|seen| seen.time).min();
@@ -43,7 +43,7 @@ fn narrow_process(process: &mut Process) -> Option<String> {
     let from = files.into_iter().flatten().filter(lacks_its_start).map(|(_, first)| first).max();
     let from = from.filter(|&from| from < end)?.max(start);
     if from > start && process.series.values().all(|series| series.timed) {
-        keep_window(process, &(from..Time::MAX));
+        keep_window(process, metrics, &(from..Time::MAX));
         process.spans = process.recorded().iter().collect();
         process.narrowing.window = None;
     } else if let Some(seen) = process.events.get_mut(&EventKind::ThreadSeen) {
@@ -75,7 +75,7 @@ mod tests {
             let seen =
                 Sample { duration_ns: (100 - seen_from) * SECOND, ..Sample::at(seen_from * SECOND, 1.0) };
             process.add_event(EventKind::ThreadSeen, seen);
-            let warned = narrow_process(&mut process).is_some();
+            let warned = narrow_process(&mut process, &[]).is_some();
             (
                 process.spans[0].0 / SECOND,
                 process.events(EventKind::ThreadSeen)[0].duration_ns / SECOND,

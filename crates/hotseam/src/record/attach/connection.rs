@@ -12,7 +12,7 @@ use hotseam_agent::{attach_socket, commands};
 use super::exchange::SharedFile;
 use super::process::Process;
 use super::{POLL, guard};
-use crate::record::signals::send;
+use crate::record::system::signals::send;
 
 /// A JVM may accept a command and never reach a safepoint.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -85,7 +85,8 @@ impl<'a> Connection<'a> {
     }
 
     fn connect(&self) -> io::Result<UnixStream> {
-        let path = self.target.reach(&attach_socket::path_of(self.target.inner_pid).to_string_lossy());
+        let path =
+            self.target.path_from_outside(&attach_socket::path_of(self.target.inner_pid).to_string_lossy());
         let user = self.target.user;
         user.act(|| {
             // Anyone can put something of this name there first.

@@ -13,7 +13,7 @@ use tempfile::{Builder, NamedTempFile};
 
 use super::process::Process;
 use super::user::User;
-use crate::record::leftovers;
+use crate::record::jvm::leftovers;
 
 /// A folder of the JVM's. It is held open, since the way through `/proc` closes when the JVM ends.
 pub struct JvmFolder {
@@ -23,7 +23,9 @@ pub struct JvmFolder {
 
 impl JvmFolder {
     pub fn open(target: &Process, path: &str) -> io::Result<Self> {
-        let open = || OpenOptions::new().read(true).custom_flags(libc::O_DIRECTORY).open(target.reach(path));
+        let open = || {
+            OpenOptions::new().read(true).custom_flags(libc::O_DIRECTORY).open(target.path_from_outside(path))
+        };
         Ok(Self { handle: target.user.access(open)?, user: target.user })
     }
 
@@ -62,7 +64,7 @@ impl SharedFile {
 
     /// It replaces a file of that name which an earlier attach left behind.
     pub fn named(target: &Process, name: &str) -> Result<Self> {
-        let _ = target.user.access(|| std::fs::remove_file(target.reach("/tmp").join(name)));
+        let _ = target.user.access(|| std::fs::remove_file(target.path_from_outside("/tmp").join(name)));
         Self::build(target, Builder::new().prefix(name).rand_bytes(0))
     }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::process::Process;
 use super::user::User;
-use crate::record::launch::Launch;
+use crate::record::jvm::command_line::Launch;
 
 const SEE_THE_LIST: &str = "`hotseam attach` lists the running JVMs";
 

@@ -11,7 +11,7 @@ use hotseam_agent::attach_socket::gist;
 use super::connection::{Connection, UNKNOWN_COMMAND};
 use super::exchange::JvmFolder;
 use crate::model::manifest::{FileEntry, Role};
-use crate::record::plan::STACK_DEPTH;
+use crate::record::jvm::plan::STACK_DEPTH;
 
 pub struct Harvest<'a> {
     folder: &'a Path,

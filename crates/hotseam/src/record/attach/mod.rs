@@ -19,10 +19,11 @@ use hotseam_agent::plan::Plan;
 
 pub use list::{RunningJvm, running_jvms};
 
-use super::folder::RunFolder;
-use super::signals::CaughtSignals;
-use super::{Recorded, Sampling, class_path, settings, write_manifest};
 use crate::model::manifest::{MANIFEST_VERSION, Manifest, ProcessEntry, Role};
+use crate::record::folder::RunFolder;
+use crate::record::jvm::{class_path, jfr_settings};
+use crate::record::system::signals::CaughtSignals;
+use crate::record::{Recorded, Sampling, write_manifest};
 use connection::Connection;
 use harvest::Harvest;
 use process::Process;
@@ -96,9 +97,9 @@ fn record_into<'a>(
     signals: &mut CaughtSignals,
     on_start: impl FnOnce(),
 ) -> Result<Harvest<'a>> {
-    settings::write(
+    jfr_settings::write(
         &folder.settings(),
-        &super::Options { no_jit_log: true, sampling, ..Default::default() },
+        &crate::record::Options { no_jit_log: true, sampling, ..Default::default() },
     )?;
     let mut recording = Recording::start(jvm, &fs::read(folder.settings())?, duration)?;
     let start = Instant::now();
@@ -106,8 +107,9 @@ fn record_into<'a>(
     let time_left = Some(duration.saturating_sub(start.elapsed()));
     let plan = |samples| Plan { duration: time_left, owns_jfr, ..sampling.plan(samples, &recording.name()) };
     let samples = sampling.uses_sampler().then(|| sampler::start(jvm, plan));
-    let samples = samples
-        .and_then(|loaded| loaded.map_err(|cause| harvest.warn(&super::sampler::not_loaded(cause))).ok());
+    let samples = samples.and_then(|loaded| {
+        loaded.map_err(|cause| harvest.warn(&crate::record::sampler::not_loaded(cause))).ok()
+    });
     on_start();
     let interrupted = wait(jvm.target, duration.saturating_sub(start.elapsed()), signals);
     match recording.stop()? {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::user::User;
 use crate::record::folder::entries;
-use crate::record::launch::Launch;
+use crate::record::jvm::command_line::Launch;
 
 pub fn ensure_visible() -> Result<()> {
     ensure!(Path::new("/proc/self/status").exists(), "attach needs Linux, with /proc mounted");
@@ -88,7 +88,7 @@ impl Process {
     }
 
     /// Our way to what the process calls `path`. It may be in a container, or have a `/tmp` of its own.
-    pub fn reach(&self, path: &str) -> PathBuf {
+    pub fn path_from_outside(&self, path: &str) -> PathBuf {
         Path::new(&format!("/proc/{}/root", self.pid)).join(path.trim_start_matches('/'))
     }
 }

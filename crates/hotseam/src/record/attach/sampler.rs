@@ -7,8 +7,8 @@ use hotseam_agent::plan::Plan;
 
 use super::connection::Connection;
 use super::exchange::SharedFile;
-use crate::record::libraries::{AGENT, fingerprint};
-use crate::record::sampler;
+use crate::record::jvm::libraries::fingerprint;
+use crate::record::sampler::{self, AGENT};
 
 /// Returns the file that the sampler writes. Dropping it stops the sampler, as does the end of the plan's duration.
 pub fn start(jvm: &Connection, plan_for: impl FnOnce(String) -> Plan) -> Result<SharedFile> {

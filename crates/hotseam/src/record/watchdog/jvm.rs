@@ -11,10 +11,10 @@ use hotseam_agent::attach_socket::{self, PATIENCE};
 
 use super::jit_log::JitLog;
 use crate::record::folder::RunFolder;
-use crate::record::launch::Launch;
-use crate::record::liveness::is_running;
-use crate::record::plan::RECORDING_NAME;
-use crate::record::{leftovers, setup};
+use crate::record::jvm::command_line::Launch;
+use crate::record::jvm::plan::RECORDING_NAME;
+use crate::record::jvm::{late_start, leftovers};
+use crate::record::system::liveness::is_running;
 
 const RETRY: Duration = Duration::from_millis(100);
 const TIME_TO_START_JFR: Duration = Duration::from_secs(2);
@@ -127,7 +127,7 @@ impl Jvm {
         self.stopping = Some(thread::spawn(move || {
             // A JVM that is starting has no recording to stop yet.
             let start = Instant::now();
-            while is_running(pid) && setup::records_into(pid, &folder) {
+            while is_running(pid) && late_start::records_into(pid, &folder) {
                 // Any command of JFR's would set it up in a JVM that does without.
                 let has_jfr = !leftovers::repositories(&folder, pid, launch.as_ref()).is_empty();
                 match has_jfr.then(|| stop_recording(&folder, pid, launch.as_ref())) {

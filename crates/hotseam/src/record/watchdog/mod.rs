@@ -15,11 +15,11 @@ use anyhow::Result;
 
 use self::limits::Limits;
 pub use self::limits::Notes;
-use super::budget::Budget;
-use super::folder::{RunFolder, write_manifest};
-use super::liveness::is_running;
-use super::signals::CaughtSignals;
 use crate::model::manifest::{MANIFEST_FILE, Manifest};
+use crate::record::budget::Budget;
+use crate::record::folder::{RunFolder, write_manifest};
+use crate::record::system::liveness::is_running;
+use crate::record::system::signals::CaughtSignals;
 
 const POLL: Duration = Duration::from_millis(25);
 /// Between two looks at files that grow slowly. A look takes at most a hundredth of the time.
@@ -59,13 +59,13 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
     let (mut limits, mut due, mut told) = (Limits::new(folder.clone(), budget), Instant::now(), 0);
     let mut has_heard = false;
     loop {
-        let heard = from_hotseam.recv_timeout(POLL);
+        let received = from_hotseam.recv_timeout(POLL);
         let start = Instant::now();
-        if heard.is_ok() || start >= due || limits.folder_is_gone() {
+        if received.is_ok() || start >= due || limits.folder_is_gone() {
             let grows_fast = limits.enforce();
             due = start + if grows_fast { POLL } else { PAUSE.max(start.elapsed() * PAUSE_TO_COST) };
         }
-        match heard {
+        match received {
             Ok(()) => {
                 let _ = writeln!(io::stdout(), "{}", serde_json::to_string(limits.hand_over())?);
                 (told, has_heard) = (limits.notes.warnings.len(), true);

@@ -5,7 +5,7 @@ use crate::analysis::answers::check::{Check, Status};
 impl Text for Check {
     fn write(&self, page: &mut Page) {
         if let Some(line) = self.time_line() {
-            page.paragraph(if self.hides_slowdown { ALERT } else { PLAIN }, "time     ", &line);
+            page.paragraph(PLAIN, "time     ", &line);
         }
         for rule in &self.rules {
             let (style, label) = match rule.status {

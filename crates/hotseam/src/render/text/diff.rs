@@ -14,18 +14,17 @@ const MOST_JIT_CHANGES: usize = 20;
 impl Text for Diff {
     fn write(&self, page: &mut Page) {
         write_time(page, &self.time);
-        let [basis_before, basis_after] = self.time.basis;
         let groups = [
-            ("gone", GOOD, &self.findings_lost, basis_before),
-            ("kept", DIM, &self.findings_kept, basis_after),
-            ("new", ALERT, &self.findings_gained, basis_after),
+            ("gone", GOOD, &self.findings_lost),
+            ("kept", DIM, &self.findings_kept),
+            ("new", ALERT, &self.findings_gained),
         ];
-        if groups.iter().any(|(_, _, findings, _)| !findings.is_empty()) {
+        if groups.iter().any(|(_, _, findings)| !findings.is_empty()) {
             page.heading("Findings");
         }
-        for (label, style, findings, basis) in groups {
+        for (label, style, findings) in groups {
             for finding in findings {
-                page.paragraph(style, &format!("{label:<8}"), &describe(finding, basis.is_some()));
+                page.paragraph(style, &format!("{label:<8}"), &describe(finding));
             }
         }
         write_costs(page, self);
@@ -100,9 +99,9 @@ fn write_time(page: &mut Page, time: &TimeChange) {
     }
 }
 
-fn describe(finding: &Finding, has_account: bool) -> String {
+fn describe(finding: &Finding) -> String {
     let place = finding.method.as_ref().map(|method| format!(" in {method}")).unwrap_or_default();
-    format!("{}{place}, {}", finding.kind, share_of(finding, has_account))
+    format!("{}{place}, {}", finding.kind, share_of(finding))
 }
 
 fn points(share: f64) -> String {

@@ -41,7 +41,7 @@ pub fn write_trial(page: &mut Page, lead: &str, trial: &Trial, has_figure: bool)
     let (style, verdict) = match trial.verdict {
         Verdict::Faster => (GOOD, "faster"),
         Verdict::Slower => (ALERT, "slower"),
-        Verdict::NoChange if !trial.conclusive => (ALERT, "inconclusive"),
+        Verdict::Inconclusive => (ALERT, "inconclusive"),
         Verdict::NoChange => (BOLD, "no-change"),
         Verdict::Failed => (ALERT, "failed"),
     };

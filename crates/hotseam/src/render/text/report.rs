@@ -3,9 +3,9 @@ use super::{Page, Text, jit, names, time};
 use crate::analysis::answers::report::{Report, Verdict};
 use crate::analysis::facts::jit::Tier;
 use crate::analysis::facts::summary::{ProcessSummary, Summary};
-use crate::analysis::findings::{Finding, ShareOf};
+use crate::analysis::findings::Finding;
 use crate::analysis::wording::{counted, duration, percent};
-use crate::model::{Basis, State, jvm_names};
+use crate::model::{Basis, ShareOf, State, jvm_names};
 
 const MOST_PROCESSES: usize = 8;
 const SLOW_CODE: f64 = 0.25;
@@ -41,7 +41,7 @@ fn jit_matters(report: &Report) -> bool {
     let (tiers, states) = (&report.summary.samples_by_tier, report.time.iter().flat_map(|time| &time.states));
     let running: f64 = states.filter(|part| part.state == State::Running).map(|part| part.share).sum();
     let slow = (tiers.get(Tier::Interpreted) + tiers.get(Tier::C1)) / report.summary.samples.0;
-    slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.share_of == ShareOf::Samples)
+    slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.samples.is_some())
 }
 
 const NO_JVM: &str =
@@ -84,10 +84,9 @@ fn write_findings(page: &mut Page, report: &Report) {
     }
 }
 
-pub(super) fn share_of(finding: &Finding, has_account: bool) -> String {
+pub(super) fn share_of(finding: &Finding) -> String {
     let whole = match finding.share_of {
         ShareOf::ElapsedTime => "the elapsed time",
-        _ if has_account => return format!("{} of the working time", percent(finding.time_share)),
         ShareOf::Samples => "samples",
         ShareOf::ThreadTime => "the threads' time",
         ShareOf::WorkingTime => "the working time",
@@ -105,7 +104,7 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Repor
     } else {
         String::new()
     };
-    let share = share_of(finding, report.time.is_some());
+    let share = share_of(finding);
     page.paragraph(ALERT, &format!("{rank:<3}"), &format!("{}: {share}{processes}", finding.kind));
 
     let method = jvm_names::without_hidden_suffix(

@@ -13,8 +13,10 @@ use self::stacks::{Costs, Stacks};
 use self::time::{TimeChange, Timing, time_change};
 use crate::analysis::answers::digest::digests;
 use crate::analysis::answers::flame::Flame;
-use crate::analysis::facts::jit::{self, Joined};
-use crate::analysis::findings::{Finding, THRESHOLD, findings};
+use crate::analysis::answers::report::listed_findings;
+use crate::analysis::facts::jit::methods::not_hidden;
+use crate::analysis::facts::jit::{self, ProcessProfile};
+use crate::analysis::findings::{Finding, THRESHOLD};
 use crate::analysis::statistics::{are_few, change_interval, ratio_interval};
 use crate::analysis::views::top::MetricInfo;
 use crate::analysis::{Amount, Unanswerable};
@@ -35,16 +37,25 @@ pub enum Measured {
 
 pub struct Side<'r> {
     run: &'r Run,
-    processes: Vec<Joined<'r>>,
+    processes: Vec<ProcessProfile<'r>>,
     digests: Vec<ProcessDigest>,
+    findings: Vec<Finding>,
     scopes: &'r Scopes,
     measured: Measured,
 }
 
 impl<'r> Side<'r> {
-    pub fn new(run: &'r Run, scopes: &'r Scopes, measured: Measured) -> Self {
+    pub fn new(run: &'r Run, hidden: &[&str], scopes: &'r Scopes, measured: Measured) -> Self {
         let processes = jit::join(run);
-        Self { run, digests: digests(run, &processes), processes, scopes, measured }
+        let digests = digests(run, &processes);
+        Self {
+            run,
+            findings: listed_findings(run, &digests, &not_hidden(run, hidden)),
+            digests,
+            processes,
+            scopes,
+            measured,
+        }
     }
 
     fn column(&self) -> Option<&Column> {
@@ -70,6 +81,10 @@ impl<'r> Side<'r> {
     /// How many samples the measure stands on, where the input tells.
     fn samples(&self) -> Option<f64> {
         let own = self.column()?;
+        if own.measure == measures::WALL && own.unit == Unit::Nanoseconds {
+            let observations = self.digests.iter().filter_map(|one| Some(one.time.as_ref()?.observations()));
+            return Some(observations.sum()).filter(|&count| count > 0.0);
+        }
         let counts = |column: &&Column| {
             measures::counts_samples_of(&column.measure, &own.measure) && column.is_inclusive()
         };
@@ -235,7 +250,7 @@ fn rows(stacks: &Stacks, samples: Option<[f64; 2]>) -> Vec<Row> {
 
 /// Gained, lost and kept. A finding that only drifts across the threshold is kept.
 fn compare_findings(sides: &[Side; 2]) -> [Vec<Finding>; 3] {
-    let [before, after] = sides.each_ref().map(|side| findings(side.run, &side.digests));
+    let [before, after] = sides.each_ref().map(|side| side.findings.clone());
     let is_in = |finding: &Finding, others: &[Finding]| {
         let method =
             |finding: &Finding| finding.method.as_deref().map(|name| names::stable(name).into_owned());

@@ -7,7 +7,7 @@ use crate::analysis::facts::hot_spots::MOST_KEPT;
 use crate::analysis::facts::time::{TimeAccount, time_account};
 use crate::model::digest::ProcessDigest;
 use crate::model::{
-    HotSpotDigest, Location, OrderedMap, Process, Run, State, TimeBasis, TimeDigest, TimeRanges,
+    HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, State, TimeBasis, TimeDigest, TimeRanges,
 };
 
 /// Of the longer run's working time.
@@ -83,15 +83,10 @@ pub struct Working {
 
 impl Timing {
     pub fn of(run: &Run, digests: &[ProcessDigest]) -> Self {
-        // `run` sees a JVM's whole life, also when --delay or --max-size keep only its end.
+        // --max-size keeps only the end of a long recording. What --delay leaves out does not count.
         let start_left_out = |process: &Process| {
-            let is_whole_life = process.recording_began.is_some() && process.narrowing.window.is_none();
-            process
-                .identity
-                .started
-                .zip(process.span())
-                .filter(|_| is_whole_life && process.was_running_before())
-                .map(|(started, (first, _))| (started, first))
+            let (began, (first, _)) = process.recording_began.zip(process.span())?;
+            (process.narrowing.window.is_none() && first - began > SECOND).then_some((began, first))
         };
         let is_a_part = |process: &Process| {
             process.narrowing.window.is_some()
@@ -99,7 +94,7 @@ impl Timing {
         };
         let of_digests = times(digests).flat_map(|time| time.recorded.iter().copied());
         let recorded = TimeRanges::of(of_digests.chain(run.processes.iter().filter_map(start_left_out)));
-        let observations = times(digests).map(|time| time.working_ns() / time.resolution_ns as f64).sum();
+        let observations = times(digests).map(TimeDigest::observations).sum();
         Self {
             elapsed_s: Some(recorded.length())
                 .filter(|&ns| ns > 0.0)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::model::{EventKind, Time};
 
 /// Times are in ms since the recording began.
@@ -18,9 +18,9 @@ pub struct Activity {
     pub cpu: Vec<Vec<[f64; 2]>>,
 }
 
-pub fn activity(processes: &[Joined], start: Time) -> Activity {
+pub fn activity(processes: &[ProcessProfile], start: Time) -> Activity {
     let (ms, mut all) = (|time: Time| ((time - start) / 1000) as f64 / 1e3, Activity::default());
-    for Joined { process, facts, .. } in processes {
+    for ProcessProfile { process, facts, .. } in processes {
         let pauses = process.events(EventKind::GcPause).iter();
         all.gc_pauses.extend(pauses.map(|pause| [ms(pause.time), pause.duration_ns as f64 / 1e6]));
         all.compiles.extend(

@@ -1,4 +1,4 @@
-//! The distinct pieces of code in a tree of scopes, with the keys by which the views merge them.
+//! The distinct slices of code in a tree of scopes, with the keys by which the views merge them.
 
 use serde::Serialize;
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::analysis::Amount;
 use crate::analysis::answers::flame::RanAs;
 use crate::analysis::answers::tree::{Request, Tree, tree};
-use crate::analysis::facts::jit::{Joined, execution_metric};
+use crate::analysis::facts::jit::{ProcessProfile, execution_metric};
 use crate::analysis::views::{Placement, View, Views};
 use crate::model::{
     Column, MILLISECOND, MetricId, OrderedSet, Run, Sampler, Scopes, Symbols, Unit, Values, measures,
@@ -26,7 +26,7 @@ pub struct Samples {
     pub value: Vec<Amount>,
     /// For the measure of running code: each sample's position in [`RanAs::ALL`].
     pub ran_as: Vec<u8>,
-    /// For the time account: each piece's position in [`crate::model::State::WORKING`].
+    /// For the time account: each slice's position in [`crate::model::State::WORKING`].
     pub state: Vec<u8>,
     /// For that and for a trace, in µs.
     pub length: Vec<i64>,
@@ -47,25 +47,25 @@ pub struct PageMetric {
 
 pub fn sampled(
     run: &Run,
-    processes: &[Joined],
+    processes: &[ProcessProfile],
     placement: &Placement,
     threads: &mut OrderedSet<String>,
 ) -> Vec<PageMetric> {
     let origin = run.span().map_or(0, |(start, _)| start);
     let measure = |metric: MetricId| {
         let mut samples = Samples::default();
-        for (joined, series) in
-            processes.iter().filter_map(|joined| Some((joined, joined.process.series.get(&metric)?)))
+        for (profile, series) in
+            processes.iter().filter_map(|profile| Some((profile, profile.process.series.get(&metric)?)))
         {
             // In the order of the joined samples, which have the tiers.
             let mut in_order: Vec<_> = series.samples.iter().collect();
             in_order.sort_by_key(|sample| sample.time);
-            let mut positions = vec![None; joined.process.threads.len().max(1)];
+            let mut positions = vec![None; profile.process.threads.len().max(1)];
             for sample in in_order {
                 let thread = sample.thread as usize;
                 samples.scope.push(placement.leaves[sample.node.index()]);
                 samples.thread.push(*positions[thread].get_or_insert_with(|| {
-                    let name = joined
+                    let name = profile
                         .process
                         .threads
                         .get_index(thread)
@@ -82,7 +82,7 @@ pub fn sampled(
             if execution_metric(run) == Some(metric) {
                 samples
                     .ran_as
-                    .extend(joined.contexts.samples.iter().map(|sample| RanAs::from(sample.tier) as u8));
+                    .extend(profile.contexts.samples.iter().map(|sample| RanAs::from(sample.tier) as u8));
             }
         }
         PageMetric {

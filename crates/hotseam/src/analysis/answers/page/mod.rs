@@ -63,7 +63,7 @@ pub struct Page<'a> {
 
 pub fn page<'a>(run: &mut Run, report: &'a Report) -> Page<'a> {
     let (scopes, placement) = if run.stored.is_some() {
-        (views::scopes_of(run, true), None)
+        views::scopes_of(run, true)
     } else {
         let (scopes, placement) = views::from_samples(run, false);
         (scopes, Some(placement))

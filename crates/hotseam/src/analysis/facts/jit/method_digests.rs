@@ -1,7 +1,7 @@
 //! What one process says of each of its JVM methods, in a form that adds up over processes.
 
 use super::sampled_calls::{decision_for, samples_by_site};
-use super::{Joined, TierCounts};
+use super::{ProcessProfile, TierCounts};
 use crate::model::digest::{Inlining, MethodDigest};
 use crate::model::jit::{CallDecision, Outcome};
 use crate::model::{Execution, FunctionId, Map, OrderedMap};
@@ -10,11 +10,11 @@ use crate::model::{Execution, FunctionId, Map, OrderedMap};
 type SiteRank = (f64, bool, u32);
 
 /// The methods that were sampled, compiled, called from compiled code, or counted.
-pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
+pub fn digests_of(profile: &ProcessProfile) -> OrderedMap<FunctionId, MethodDigest> {
     let (facts, symbols, mut methods) =
-        (&joined.facts, &joined.run.symbols, OrderedMap::<_, MethodDigest>::default());
+        (&profile.facts, &profile.run.symbols, OrderedMap::<_, MethodDigest>::default());
     methods.reserve(facts.all.methods.len());
-    for frame in &joined.contexts.frames {
+    for frame in &profile.contexts.frames {
         let site = &mut methods.entry(frame.function).or_default().site;
         if frame.execution == Execution::Inlined {
             (site.site_samples, site.is_inlined) = (Some(0.0), Some(true));
@@ -23,7 +23,7 @@ pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
     for (&function, _) in facts.all.methods.iter().filter(|(_, known)| known.invocations_exact.is_some()) {
         methods.entry(function).or_default();
     }
-    let ((), sites) = rayon::join(|| add_compiles(joined, &mut methods), || costliest_sites(joined));
+    let ((), sites) = rayon::join(|| add_compiles(profile, &mut methods), || costliest_sites(profile));
 
     let reason = |id| Some(symbols.text(id)).filter(|text| !text.is_empty()).map(String::from);
     for (&callee, verdict) in &facts.verdicts {
@@ -44,9 +44,9 @@ pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
     }
 
     let mut tiers: Map<FunctionId, TierCounts> = Map::default();
-    for sample in &joined.contexts.samples {
+    for sample in &profile.contexts.samples {
         tiers
-            .entry(joined.contexts.at(sample.context).frame.function)
+            .entry(profile.contexts.at(sample.context).frame.function)
             .or_default()
             .add(sample.tier, sample.count);
     }
@@ -58,13 +58,13 @@ pub fn digests_of(joined: &Joined) -> OrderedMap<FunctionId, MethodDigest> {
         method.some_invocations_unseen = known.invocations_exact.is_none();
         method.some_compiles_unseen = !facts.complete;
         method.estimated = facts.has_text && !facts.unjoined.contains(&function);
-        method.bytes = joined.bytes_of(function).map(|(bytes, _)| bytes);
+        method.bytes = profile.bytes_of(function).map(|(bytes, _)| bytes);
     }
     methods
 }
 
-fn add_compiles(joined: &Joined, methods: &mut OrderedMap<FunctionId, MethodDigest>) {
-    for compilation in joined.facts.all.compilations.values() {
+fn add_compiles(profile: &ProcessProfile, methods: &mut OrderedMap<FunctionId, MethodDigest>) {
+    for compilation in profile.facts.all.compilations.values() {
         let Some(method) = compilation.method.map(|function| methods.entry(function).or_default()) else {
             continue;
         };
@@ -82,14 +82,14 @@ fn add_compiles(joined: &Joined, methods: &mut OrderedMap<FunctionId, MethodDige
     }
 }
 
-fn costliest_sites<'j>(joined: &'j Joined) -> OrderedMap<FunctionId, (SiteRank, &'j CallDecision)> {
+fn costliest_sites<'j>(profile: &'j ProcessProfile) -> OrderedMap<FunctionId, (SiteRank, &'j CallDecision)> {
     let decided =
-        joined.facts.final_decisions().map(|(_, decision, code)| (decision.callee, 0.0, decision, code));
-    let sampled = samples_by_site(joined).into_iter().filter_map(|((site, callee), samples)| {
-        let decision = decision_for(joined, site, callee)?;
-        Some((callee, samples, decision, joined.facts.compilation_of(decision)))
+        profile.facts.final_decisions().map(|(_, decision, code)| (decision.callee, 0.0, decision, code));
+    let sampled = samples_by_site(profile).into_iter().filter_map(|((site, callee), samples)| {
+        let decision = decision_for(profile, site, callee)?;
+        Some((callee, samples, decision, profile.facts.compilation_of(decision)))
     });
-    let mut best = OrderedMap::with_capacity_and_hasher(joined.facts.all.methods.len(), Default::default());
+    let mut best = OrderedMap::with_capacity_and_hasher(profile.facts.all.methods.len(), Default::default());
     for (callee, samples, decision, code) in decided.chain(sampled) {
         let rank = (samples, code.is_c2(), decision.compile);
         let known = best.entry(callee).or_insert((rank, decision));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 pub use super::method_digests::digests_of;
 use super::story::Story;
-use super::{JitReport, Joined, TierCounts, execution_metric};
+use super::{JitReport, ProcessProfile, TierCounts, execution_metric};
 use crate::analysis::views::top::{MetricInfo, keep_first, top};
 use crate::analysis::{Amount, pattern};
 use crate::model::digest::MethodDigest;
@@ -82,7 +82,7 @@ fn report(run: &Run, function: FunctionId, method: &MethodDigest) -> JitReport {
 /// The JVM methods that are `wanted`, costliest first. `limit` 0 means all.
 pub fn methods(
     run: &Run,
-    processes: &[Joined],
+    processes: &[ProcessProfile],
     wanted: impl Fn(FunctionId) -> bool,
     limit: usize,
 ) -> Methods {
@@ -136,7 +136,7 @@ pub struct JitState {
     pub samples_by_tier: TierCounts,
 }
 
-pub fn states(run: &Run, processes: &[Joined]) -> Map<FunctionId, JitState> {
+pub fn states(run: &Run, processes: &[ProcessProfile]) -> Map<FunctionId, JitState> {
     let state = |row: MethodRow| {
         let JitReport { highest_tier_achieved, is_inlined, .. } = row.report;
         (row.function, JitState { highest_tier_achieved, is_inlined, samples_by_tier: row.samples_by_tier })

@@ -30,7 +30,7 @@ pub use crate::analysis::periods::execution_metric;
 use crate::model::{FunctionId, MetricId, Process, Run, Series, Time};
 
 /// One process, joined.
-pub struct Joined<'r> {
+pub struct ProcessProfile<'r> {
     pub run: &'r Run,
     pub process: &'r Process,
     pub flags: Flags<'r>,
@@ -39,12 +39,12 @@ pub struct Joined<'r> {
     pub series: Option<&'r Series>,
 }
 
-pub fn join(run: &Run) -> Vec<Joined<'_>> {
+pub fn join(run: &Run) -> Vec<ProcessProfile<'_>> {
     let metric = execution_metric(run);
-    run.processes.par_iter().map(|process| Joined::new(run, process, metric)).collect()
+    run.processes.par_iter().map(|process| ProcessProfile::new(run, process, metric)).collect()
 }
 
-impl<'r> Joined<'r> {
+impl<'r> ProcessProfile<'r> {
     fn new(run: &'r Run, process: &'r Process, metric: Option<MetricId>) -> Self {
         let flags = Flags::of(&process.jvm);
         let series = metric.and_then(|metric| process.series.get(&metric)).filter(|_| !process.digested);

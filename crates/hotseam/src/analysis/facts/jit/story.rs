@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::sampled_calls::{decision_for, samples_by_site};
-use super::{CompiledCall, Joined, reasons};
+use super::{CompiledCall, ProcessProfile, reasons};
 use crate::analysis::Amount;
 use crate::model::jit::{CallDecision, Compilation, OSR_ID_MARK, Outcome, Trap};
 use crate::model::{FunctionId, MILLISECOND, Map, OrderedMap, TextId, Time};
@@ -91,8 +91,8 @@ pub struct DropCauses<'j> {
 }
 
 impl<'j> DropCauses<'j> {
-    pub fn of(joined: &'j Joined) -> Self {
-        let facts = &joined.facts.all;
+    pub fn of(profile: &'j ProcessProfile) -> Self {
+        let facts = &profile.facts.all;
         let before_drop = |trap: &&Trap| {
             let dropped = facts.compilations.get(&trap.compile).and_then(|code| code.dropped);
             dropped.is_some_and(|dropped| dropped.abs_diff(trap.time) <= Self::PROMPTLY as u64)
@@ -121,19 +121,19 @@ impl<'j> DropCauses<'j> {
     }
 }
 
-pub fn trap_line(joined: &Joined, trap: &Trap) -> Option<u32> {
-    trap.line.map(u32::from).or_else(|| joined.line_at(trap.method?, trap.bci?))
+pub fn trap_line(profile: &ProcessProfile, trap: &Trap) -> Option<u32> {
+    trap.line.map(u32::from).or_else(|| profile.line_at(trap.method?, trap.bci?))
 }
 
 /// The stories of several methods, told in one pass over each process.
 pub fn stories(
-    processes: &[Joined],
+    processes: &[ProcessProfile],
     functions: impl Iterator<Item = FunctionId>,
 ) -> OrderedMap<FunctionId, Story> {
     let mut stories: OrderedMap<_, _> = functions.map(|function| (function, Story::default())).collect();
-    for joined in processes {
-        add_history(joined, &mut stories);
-        add_call_sites(joined, &mut stories);
+    for profile in processes {
+        add_history(profile, &mut stories);
+        add_call_sites(profile, &mut stories);
     }
     for story in stories.values_mut() {
         let when = |event: &Event| event.seconds.unwrap_or(f64::INFINITY);
@@ -147,14 +147,14 @@ pub fn stories(
     stories
 }
 
-fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
-    let (facts, causes) = (&joined.facts, DropCauses::of(joined));
+fn add_history(profile: &ProcessProfile, stories: &mut OrderedMap<FunctionId, Story>) {
+    let (facts, causes) = (&profile.facts, DropCauses::of(profile));
     let event = |kind, compile_id, time: Option<Time>, reason: Option<TextId>| {
         let (code, reason) =
-            (facts.all.compilations.get(&compile_id), reason.map(|reason| joined.run.symbols.text(reason)));
+            (facts.all.compilations.get(&compile_id), reason.map(|reason| profile.run.symbols.text(reason)));
         Event {
-            pid: joined.process.identity.pid,
-            seconds: time.map(|time| ((time - joined.origin()) / 1000) as f64 / 1e6),
+            pid: profile.process.identity.pid,
+            seconds: time.map(|time| ((time - profile.origin()) / 1000) as f64 / 1e6),
             time,
             kind,
             compile_id: compile_id & !OSR_ID_MARK,
@@ -169,7 +169,7 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
         let hit = facts.all.compilations.get(&trap.compile).and_then(|code| code.method);
         for method in [trap.method, hit.filter(|_| hit != trap.method)].into_iter().flatten() {
             let Some(story) = stories.get_mut(&method) else { continue };
-            let line = trap_line(joined, trap).filter(|_| Some(method) == trap.method);
+            let line = trap_line(profile, trap).filter(|_| Some(method) == trap.method);
             story.history.push(Event {
                 line,
                 ..event(EventKind::Trap, trap.compile, Some(trap.time), Some(trap.reason))
@@ -208,32 +208,33 @@ fn add_history(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
     }
 }
 
-fn add_call_sites(joined: &Joined, stories: &mut OrderedMap<FunctionId, Story>) {
+fn add_call_sites(profile: &ProcessProfile, stories: &mut OrderedMap<FunctionId, Story>) {
     let mut sites: OrderedMap<(CompiledCall, FunctionId), (&CallDecision, f64)> = OrderedMap::default();
     let concerns =
         |site: CompiledCall, callee| stories.contains_key(&site.caller) || stories.contains_key(&callee);
     for (site, decision, _) in
-        joined.facts.final_decisions().filter(|(site, decision, _)| concerns(*site, decision.callee))
+        profile.facts.final_decisions().filter(|(site, decision, _)| concerns(*site, decision.callee))
     {
         sites.entry((site, decision.callee)).or_insert((decision, 0.0));
     }
     for ((site, callee), samples) in
-        samples_by_site(joined).into_iter().filter(|&((site, callee), _)| concerns(site, callee))
+        samples_by_site(profile).into_iter().filter(|&((site, callee), _)| concerns(site, callee))
     {
-        sites
-            .extend(decision_for(joined, site, callee).map(|decision| ((site, callee), (decision, samples))));
+        sites.extend(
+            decision_for(profile, site, callee).map(|decision| ((site, callee), (decision, samples))),
+        );
     }
     for ((site, callee), (decision, samples)) in sites {
-        let reason = decision.reason.map(|reason| joined.run.symbols.text(reason));
+        let reason = decision.reason.map(|reason| profile.run.symbols.text(reason));
         let describe = || CallSite {
-            caller: joined.name(site.caller).into(),
-            callee: joined.name(callee).into(),
-            caller_descriptor: joined.run.symbols.descriptor(site.caller).map(String::from),
-            callee_descriptor: joined.run.symbols.descriptor(callee).map(String::from),
-            compiled_in: joined.name(site.host.function).into(),
+            caller: profile.name(site.caller).into(),
+            callee: profile.name(callee).into(),
+            caller_descriptor: profile.run.symbols.descriptor(site.caller).map(String::from),
+            callee_descriptor: profile.run.symbols.descriptor(callee).map(String::from),
+            compiled_in: profile.name(site.host.function).into(),
             bci: site.bci,
-            line: joined.line_at(site.caller, site.bci),
-            tier: joined.facts.compilation_of(decision).level,
+            line: profile.line_at(site.caller, site.bci),
+            tier: profile.facts.compilation_of(decision).level,
             inlined: decision.inlined,
             reason: reason.map(String::from),
             explanation: reason.and_then(reasons::inlining),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use self::machine::MachineLoad;
 pub use self::unknowns::{Unknown, gaps_left, unknowns};
 use crate::analysis::Amount;
-use crate::analysis::facts::jit::{Joined, Tier, TierCounts, execution_metric};
+use crate::analysis::facts::jit::{ProcessProfile, Tier, TierCounts, execution_metric};
 use crate::analysis::wording::grouped;
 use crate::model::digest::ProcessDigest;
 use crate::model::secrets::masked;
@@ -64,15 +64,15 @@ impl ThreadArrival {
     }
 }
 
-pub fn busiest_thread(joined: &Joined) -> Option<ThreadArrival> {
-    let period = joined.series?.period_ns?;
+pub fn busiest_thread(profile: &ProcessProfile) -> Option<ThreadArrival> {
+    let period = profile.series?.period_ns?;
     let mut threads = OrderedMap::default();
-    for sample in &joined.contexts.samples {
+    for sample in &profile.contexts.samples {
         let (count, _, last) = threads.entry(sample.thread).or_insert((0.0, sample.time, 0));
         (*count, *last) = (*count + sample.count, sample.time);
     }
     let (thread, (count, first, last)) = threads.into_iter().min_by(|a, b| b.1.0.total_cmp(&a.1.0))?;
-    let name = joined.process.threads.get_index(thread as usize)?.1.name.clone();
+    let name = profile.process.threads.get_index(thread as usize)?.1.name.clone();
     Some(ThreadArrival {
         name,
         samples: Amount(count),
@@ -81,14 +81,14 @@ pub fn busiest_thread(joined: &Joined) -> Option<ThreadArrival> {
 }
 
 /// All of a digest but what the rules add.
-pub fn describe(joined: &Joined) -> ProcessDigest {
+pub fn describe(profile: &ProcessProfile) -> ProcessDigest {
     let (mut tiers, mut warm_up, mut recorder) = (TierCounts::default(), 0.0, 0.0);
 
     let mut compiled_later = Set::default();
-    for sample in joined.contexts.samples.iter().rev() {
-        let context = joined.contexts.at(sample.context);
+    for sample in profile.contexts.samples.iter().rev() {
+        let context = profile.contexts.at(sample.context);
         let later = || {
-            joined.facts.installed((&context.frame).into()).filter(|code| code.finished > Some(sample.time))
+            profile.facts.installed((&context.frame).into()).filter(|code| code.finished > Some(sample.time))
         };
         tiers.add(sample.tier, sample.count);
         let warming = match sample.tier {
@@ -106,7 +106,7 @@ pub fn describe(joined: &Joined) -> ProcessDigest {
         }
     }
 
-    let (process, (unknowns, how_to_record)) = (joined.process, unknowns::gaps_of(joined));
+    let (process, (unknowns, how_to_record)) = (profile.process, unknowns::gaps_of(profile));
     let pauses = process.events(EventKind::GcPause).iter().map(|pause| pause.duration_ns as f64 / 1e9);
     let main_class = process.jvm.command.as_deref().and_then(|command| command.split_whitespace().next());
     ProcessDigest {
@@ -115,22 +115,22 @@ pub fn describe(joined: &Joined) -> ProcessDigest {
         is_jvm: process.is_jvm(),
         jvm_version: process.jvm.version.clone(),
         program: main_class.or(process.program.as_deref()).map(|name| masked(name).into()),
-        has_jit_log: joined.facts.has_log,
-        period_ns: joined.series.and_then(|series| series.period_ns),
+        has_jit_log: profile.facts.has_log,
+        period_ns: profile.series.and_then(|series| series.period_ns),
         recorded_seconds: process.span().map(|(start, end)| (end - start) as f64 / 1e9),
         gc_pause_seconds: pauses.reduce(|sum, pause| sum + pause),
-        samples: joined.contexts.total,
+        samples: profile.contexts.total,
         tiers: tiers.into(),
-        tiers_estimated: joined.contexts.frames.iter().any(|frame| frame.execution == Execution::Compiled),
+        tiers_estimated: profile.contexts.frames.iter().any(|frame| frame.execution == Execution::Compiled),
         warm_up_samples: warm_up,
         recorder_samples: recorder,
         unknowns,
         how_to_record,
-        execution_metric: joined
+        execution_metric: profile
             .series
-            .and(execution_metric(joined.run))
-            .map(|metric| joined.run.metric(metric).name.clone()),
-        busiest_thread: busiest_thread(joined)
+            .and(execution_metric(profile.run))
+            .map(|metric| profile.run.metric(metric).name.clone()),
+        busiest_thread: busiest_thread(profile)
             .map(|thread| (thread.name, thread.samples.0, thread.expected.0)),
         load: machine::history(process),
         ..ProcessDigest::default()

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::model::Run;
 use crate::model::digest::ProcessDigest;
 
@@ -14,17 +14,17 @@ pub struct Unknown {
     pub how_to_record: String,
 }
 
-fn runs(joined: &Joined, package: &str) -> bool {
-    joined.contexts.frames.iter().any(|frame| joined.name(frame.function).starts_with(package))
+fn runs(profile: &ProcessProfile, package: &str) -> bool {
+    profile.contexts.frames.iter().any(|frame| profile.name(frame.function).starts_with(package))
 }
 
-fn is_much_before_jfr(joined: &Joined) -> bool {
-    let recorded = joined.process.recorded();
-    joined.process.before_jfr.is_some_and(|early| recorded.within(early) > recorded.length() / 3.0)
+fn is_much_before_jfr(profile: &ProcessProfile) -> bool {
+    let recorded = profile.process.recorded();
+    profile.process.before_jfr.is_some_and(|early| recorded.within(early) > recorded.length() / 3.0)
 }
 
 /// Whether a JVM's input has the gap, what is unknown then, and how to record it.
-type Gap = (fn(&Joined) -> bool, &'static str, &'static str);
+type Gap = (fn(&ProcessProfile) -> bool, &'static str, &'static str);
 
 const RUN: &str = "Record with `hotseam run -- java …`.";
 const SYSTEMDS_OUTPUT: &str = "SystemDS's own statistics, and the tasks of its parfor loops.";
@@ -32,7 +32,7 @@ const SPARK_OUTPUT: &str = "Spark's stages and tasks.";
 
 const GAPS: &[Gap] = &[
     (
-        |joined| joined.process.account.is_some_and(|account| account.at_safepoints > 1.0 / 3.0),
+        |profile| profile.process.account.is_some_and(|account| account.at_safepoints > 1.0 / 3.0),
         "The exact place of over a third of the time. It went to the JVM's own routines, such as array copies, and shows where the JVM can next pause the thread (a safepoint), which can be in the code that ran just after.",
         "Record with async-profiler or perf, which see inside those routines.",
     ),
@@ -42,57 +42,57 @@ const GAPS: &[Gap] = &[
         "Record a longer run, or pass --wait-for-jfr to `hotseam run`.",
     ),
     (
-        |joined| !joined.facts.unjoined.is_empty(),
+        |profile| !profile.facts.unjoined.is_empty(),
         "Which printed compiles belong to some overloaded methods: the text has sizes, and no descriptors.",
         "Pass --classpath, so that the sizes can be matched.",
     ),
     (
-        |joined| runs(joined, "org.apache.sysds."),
+        |profile| runs(profile, "org.apache.sysds."),
         SYSTEMDS_OUTPUT,
         "Record with `hotseam run --engine systemds -- …`, or pass its console output too.",
     ),
     (
-        |joined| runs(joined, "org.apache.spark."),
+        |profile| runs(profile, "org.apache.spark."),
         SPARK_OUTPUT,
         "Record with `hotseam run --engine spark -- …`, or pass its event log too.",
     ),
     (
-        |joined| joined.series.is_none() && joined.process.before_jfr.is_none(),
+        |profile| profile.series.is_none() && profile.process.before_jfr.is_none(),
         "What anything cost: there are no execution samples.",
         "Pass the recording of the same process too, or record a longer run with `hotseam run -- java …`.",
     ),
     (
-        |joined| joined.facts.foreign_log,
+        |profile| profile.facts.foreign_log,
         "What the JIT log says: its compile ids name other methods than the recording's, so it was left out.",
         "Pass the log of the same process.",
     ),
     (
-        |joined| !joined.facts.sees_every_compile() && !joined.facts.has_text,
+        |profile| !profile.facts.sees_every_compile() && !profile.facts.has_text,
         "Which compiler made the hot code, and how often: the recording leaves out some or all compiles.",
         "Record with `hotseam run -- java …`, or set jdk.Compilation#threshold=0ms.",
     ),
     (
-        |joined| {
+        |profile| {
             // In a JVM's first moments, C2 may have had nothing to decide.
-            let has_own_log = joined.facts.has_log && joined.process.before_jfr.is_some();
-            !joined.facts.has_decisions
+            let has_own_log = profile.facts.has_log && profile.process.before_jfr.is_some();
+            !profile.facts.has_decisions
                 && !has_own_log
-                && joined.facts.verdicts.is_empty()
-                && joined.flags.interpreter_only().is_none()
+                && profile.facts.verdicts.is_empty()
+                && profile.flags.interpreter_only().is_none()
         },
         "What was inlined, and why not.",
         RUN,
     ),
     (
-        |joined| !joined.facts.has_log,
+        |profile| !profile.facts.has_log,
         "Megamorphic calls, method sizes and call counts: there is no JIT log.",
         "`hotseam run` keeps one; by hand it is -XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation. --classpath gives the sizes alone.",
     ),
     (
-        |joined| {
-            joined.process.jvm.flags.is_some()
-                && joined.series.is_some()
-                && joined.flags.switch("DebugNonSafepoints") != Some(true)
+        |profile| {
+            profile.process.jvm.flags.is_some()
+                && profile.series.is_some()
+                && profile.flags.switch("DebugNonSafepoints") != Some(true)
         },
         "Exactly where the time went within compiled code: samples of inlined methods may be charged to their callers.",
         "Start the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.",
@@ -100,8 +100,8 @@ const GAPS: &[Gap] = &[
 ];
 
 /// What is unknown of a process, and how to record each.
-pub(super) fn gaps_of(joined: &Joined) -> (Vec<String>, Vec<String>) {
-    let found = GAPS.iter().filter(|(applies, ..)| joined.process.is_jvm() && applies(joined));
+pub(super) fn gaps_of(profile: &ProcessProfile) -> (Vec<String>, Vec<String>) {
+    let found = GAPS.iter().filter(|(applies, ..)| profile.process.is_jvm() && applies(profile));
     found.map(|&(_, what, how_to_record)| (what.into(), how_to_record.into())).unzip()
 }
 

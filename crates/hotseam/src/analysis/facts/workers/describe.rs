@@ -60,7 +60,7 @@ pub struct LoopReport {
     pub idle_share: Option<f64>,
     /// The workers' time that a finding of their process explains.
     #[serde(skip)]
-    pub explained_ms: f64,
+    pub blocked_ms: f64,
     /// A position among the processes, if a recording shows it.
     #[serde(skip)]
     pub process: Option<usize>,
@@ -165,7 +165,7 @@ fn describe(id: usize, one: &ParallelLoop, run: &Run, processes: &[ProcessDigest
         idle_share: idle_ms
             .map(|idle| idle / (in_play * workers.len() as f64))
             .filter(|share| share.is_finite()),
-        explained_ms: one.explained_ns / 1e6,
+        blocked_ms: one.blocked_ns / 1e6,
         straggler: slowest.map(|(_, worker)| straggler(worker, run)),
         figures,
         workers,

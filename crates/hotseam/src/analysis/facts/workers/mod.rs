@@ -12,16 +12,16 @@ use hotseam_trace::parfor::{Stat, Value};
 pub use replay::Prediction;
 
 use crate::analysis::facts::blame::costliest;
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::model::digest::ProcessDigest;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
-use crate::model::{Basis, Map, Run, Time};
+use crate::model::{Basis, Map, Run, Sample, State, Time, TimeRanges};
 
 /// The loops that a process's recording shows, parents first.
-pub fn recorded_loops(joined: &Joined) -> Vec<ParallelLoop> {
-    let mut loops = parfor_threads::find(joined);
-    loops.extend(pools::find(joined));
-    let (contexts, mut by_thread) = (&joined.contexts, Map::<_, Vec<_>>::default());
+pub fn recorded_loops(profile: &ProcessProfile) -> Vec<ParallelLoop> {
+    let mut loops = parfor_threads::find(profile);
+    loops.extend(pools::find(profile));
+    let (contexts, mut by_thread) = (&profile.contexts, Map::<_, Vec<_>>::default());
     for sample in contexts.samples.iter().take_while(|_| !loops.is_empty()) {
         by_thread.entry(Some(sample.thread)).or_default().push(sample);
     }
@@ -32,7 +32,22 @@ pub fn recorded_loops(joined: &Joined) -> Vec<ParallelLoop> {
             .map(|sample| (contexts.at(contexts.at(sample.context).owner).frame.function, sample.count));
         worker.hottest = costliest(owners).map(|(function, _)| function);
     }
+    add_time_at_locks(&mut loops, profile.process.working_time());
     loops
+}
+
+fn add_time_at_locks(loops: &mut [ParallelLoop], slices: &[Sample]) {
+    let mut waits = Map::<_, Vec<_>>::default();
+    slices
+        .iter()
+        .filter(|slice| slice.state == State::Lock)
+        .for_each(|slice| waits.entry(slice.thread).or_default().push(slice.range()));
+    let waits = Map::from_iter(waits.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
+    for one in loops {
+        let (windows, own) =
+            (one.windows(), one.workers.iter().filter_map(|worker| waits.get(&worker.thread?)));
+        one.blocked_ns = own.flat_map(|own| windows.iter().map(|&window| own.within(window))).sum();
+    }
 }
 
 /// Every loop of the run, parents first. One that several inputs describe is given once.

@@ -4,28 +4,28 @@ use hotseam_trace::parfor::{Stat, Value};
 
 use super::jvm_activity::add_jvm_activity;
 use super::milliseconds;
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Task, Worker};
 use crate::model::{Basis, EventKind, Map, Sample, State, Thread, Time, Timeline, jvm_names};
 
-pub fn is_worker(joined: &Joined, thread: &Thread) -> bool {
-    let starter = thread.started_in.into_iter().flat_map(|node| joined.run.tree.stack(node)).take(3);
+pub fn is_worker(profile: &ProcessProfile, thread: &Thread) -> bool {
+    let starter = thread.started_in.into_iter().flat_map(|node| profile.run.tree.stack(node)).take(3);
     thread.name == "PARFOR"
         || starter
-            .map(|node| joined.name(joined.run.frame(node).function))
+            .map(|node| profile.name(profile.run.frame(node).function))
             .any(|name| name.ends_with(".executeLocalParFor"))
 }
 
-pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
-    let Some((_, recording_end)) = joined.process.span() else { return Vec::new() };
+pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
+    let Some((_, recording_end)) = profile.process.span() else { return Vec::new() };
     let threads =
-        joined.process.threads.iter().zip(0u32..).filter(|((_, thread), _)| is_worker(joined, thread));
+        profile.process.threads.iter().zip(0u32..).filter(|((_, thread), _)| is_worker(profile, thread));
     let mut threads: Vec<_> = threads
         .filter_map(|((&(_, id), thread), index)| Some((thread.started?, id, index, thread)))
         .collect();
     threads.sort_by_key(|&(started, id, ..)| (started, id));
     let mut calls: Map<u32, Vec<&Sample>> = Map::default();
-    joined
+    profile
         .process
         .events(EventKind::TracedCall)
         .iter()
@@ -64,26 +64,26 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
             ..Worker::default()
         };
         worker.stats.set(Stat::PARWRK_EXEC_T, milliseconds((ended - started).max(0)), basis);
-        worker.tasks = named(joined, calls_of(Some(index)), "executeTask").map(task).collect();
+        worker.tasks = named(profile, calls_of(Some(index)), "executeTask").map(task).collect();
         loops[position].workers.push(worker);
     }
     for (one, starter) in loops.iter_mut().zip(starters) {
         one.workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
-        add_statistics(one, joined, calls_of(starter));
-        add_jvm_activity(one, joined);
+        add_statistics(one, profile, calls_of(starter));
+        add_jvm_activity(one, profile);
     }
     loops
 }
 
 fn named<'c>(
-    joined: &Joined,
+    profile: &ProcessProfile,
     calls: &[&'c Sample],
     method: &str,
 ) -> impl DoubleEndedIterator<Item = &'c Sample> + Clone {
     calls
         .iter()
         .copied()
-        .filter(move |call| jvm_names::split(joined.name(joined.run.frame(call.node).function)).1 == method)
+        .filter(move |call| jvm_names::split(profile.name(profile.run.frame(call.node).function)).1 == method)
 }
 
 fn task(call: &Sample) -> Task {
@@ -93,7 +93,7 @@ fn task(call: &Sample) -> Task {
 }
 
 /// `calls` are the traced ones of the thread that started the loop.
-fn add_statistics(one: &mut ParallelLoop, joined: &Joined, calls: &[&Sample]) {
+fn add_statistics(one: &mut ParallelLoop, profile: &ProcessProfile, calls: &[&Sample]) {
     let Some((from, to)) = one.span() else { return };
     one.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(one.workers.len() as u64), Basis::Measured);
     one.stats.set(Stat::PARFOR_EXECMODE, Value::Name("LOCAL".into()), Basis::Measured);
@@ -108,11 +108,11 @@ fn add_statistics(one: &mut ParallelLoop, joined: &Joined, calls: &[&Sample]) {
 
     let end = |call: &Sample| call.time + call.duration_ns;
     let Some(whole) =
-        named(joined, calls, "executeLocalParFor").rfind(|call| call.time <= from && end(call) >= to)
+        named(profile, calls, "executeLocalParFor").rfind(|call| call.time <= from && end(call) >= to)
     else {
         return;
     };
-    let previous_end = named(joined, calls, "executeLocalParFor")
+    let previous_end = named(profile, calls, "executeLocalParFor")
         .map(end)
         .rfind(|&time| time <= whole.time)
         .unwrap_or(Time::MIN);
@@ -127,7 +127,7 @@ fn add_statistics(one: &mut ParallelLoop, joined: &Joined, calls: &[&Sample]) {
         (Stat::PARFOR_WAIT_RESULTS_T, "consolidateAndCheckResults", Time::saturating_add, Basis::Measured),
     ];
     for (stat, method, combine, basis) in phases {
-        if let Some(time) = named(joined, own, method).map(|call| call.duration_ns).reduce(combine) {
+        if let Some(time) = named(profile, own, method).map(|call| call.duration_ns).reduce(combine) {
             one.stats.set(stat, milliseconds(time), basis);
         }
     }

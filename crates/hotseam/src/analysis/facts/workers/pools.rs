@@ -7,7 +7,7 @@ use hotseam_trace::parfor::{Stat, Value};
 
 use super::jvm_activity::add_jvm_activity;
 use super::parfor_threads;
-use crate::analysis::facts::jit::{Joined, Tier};
+use crate::analysis::facts::jit::{ProcessProfile, Tier};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::{
     Basis, EventKind, MILLISECOND, Map, OrderedMap, State, Thread, Time, TimeRanges, Timeline, measures,
@@ -21,16 +21,16 @@ const LEAST_SHARE: f64 = 0.05;
 const RUN_LOOPS: [&str; 2] =
     ["java.util.concurrent.ThreadPoolExecutor.runWorker", "java.util.concurrent.ForkJoinPool.runWorker"];
 
-pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
+pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
     let period =
-        joined.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD).min(1000 * MILLISECOND);
-    let mut in_pool = vec![false; joined.contexts.all.len()];
-    for (position, context) in joined.contexts.all.iter().enumerate() {
+        profile.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD).min(1000 * MILLISECOND);
+    let mut in_pool = vec![false; profile.contexts.all.len()];
+    for (position, context) in profile.contexts.all.iter().enumerate() {
         in_pool[position] = context.parent.is_some_and(|parent| in_pool[parent as usize])
-            || RUN_LOOPS.contains(&joined.name(context.frame.function));
+            || RUN_LOOPS.contains(&profile.name(context.frame.function));
     }
     let mut times: Map<u32, Vec<Time>> = Map::default();
-    joined
+    profile
         .contexts
         .samples
         .iter()
@@ -38,17 +38,17 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         .for_each(|sample| times.entry(sample.thread).or_default().push(sample.time));
     // A worker with little to do may only ever be seen waiting for it.
     let mut is_workers = Map::default();
-    for seen in joined.process.events(EventKind::ThreadSeen) {
-        let is_in_loop = || joined.run.names(seen.node).any(|name| RUN_LOOPS.contains(&name));
+    for seen in profile.process.events(EventKind::ThreadSeen) {
+        let is_in_loop = || profile.run.names(seen.node).any(|name| RUN_LOOPS.contains(&name));
         if *is_workers.entry(seen.node).or_insert_with(is_in_loop)
-            && !joined.process.threads[seen.thread as usize].left_out
+            && !profile.process.threads[seen.thread as usize].left_out
         {
             times.entry(seen.thread).or_default();
         }
     }
     // A worker in native code is not idle.
     let native =
-        joined.run.metric_named(measures::NATIVE).and_then(|metric| joined.process.series.get(&metric));
+        profile.run.metric_named(measures::NATIVE).and_then(|metric| profile.process.series.get(&metric));
     native
         .iter()
         .flat_map(|series| &series.samples)
@@ -57,7 +57,8 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
     let sampled: Map<u32, usize> = times.iter().map(|(&thread, own)| (thread, own.len())).collect();
     // A short task may never be sampled, but its worker's waits show when it began and ended.
     let mut parks: Map<u32, Vec<(Time, Time)>> = Map::default();
-    let waits = joined.run.metric_named(measures::PARK).and_then(|metric| joined.process.series.get(&metric));
+    let waits =
+        profile.run.metric_named(measures::PARK).and_then(|metric| profile.process.series.get(&metric));
     for wait in waits.iter().flat_map(|series| &series.samples) {
         let Some(own) = times.get_mut(&wait.thread) else { continue };
         let end = wait.time + wait.value as Time;
@@ -66,25 +67,25 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
     }
     // A worker that is blocked on a lock, or stopped for a collection, gives no samples but has work.
     let mut blocked: Map<u32, Vec<(Time, Time)>> = Map::default();
-    for wait in joined.run.timed_samples(joined.process, measures::LOCK).unwrap_or_default() {
+    for wait in profile.run.timed_samples(profile.process, measures::LOCK).unwrap_or_default() {
         let Some(own) = times.get_mut(&wait.thread) else { continue };
         let end = wait.time + wait.value as Time;
         own.extend([wait.time, end]);
         blocked.entry(wait.thread).or_default().push((wait.time, end));
     }
-    let pauses = joined.process.gc_pauses();
-    let is_sampled = !joined.process.events(EventKind::ThreadSeen).is_empty();
+    let pauses = profile.process.gc_pauses();
+    let is_sampled = !profile.process.events(EventKind::ThreadSeen).is_empty();
 
     let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
-    for (thread, index) in joined.process.threads.values().zip(0..) {
-        let Some(times) = times.remove(&index).filter(|_| !parfor_threads::is_worker(joined, thread)) else {
+    for (thread, index) in profile.process.threads.values().zip(0..) {
+        let Some(times) = times.remove(&index).filter(|_| !parfor_threads::is_worker(profile, thread)) else {
             continue;
         };
         let blocked = TimeRanges::of(blocked.remove(&index).unwrap_or_default());
         let held_up = |gap| blocked.within(gap).max(pauses.within(gap)) as Time;
         let parks = parks.remove(&index).unwrap_or_default();
         let busy = if is_sampled {
-            sampled_intervals(joined, thread, &parks)
+            sampled_intervals(profile, thread, &parks)
         } else {
             intervals(times, parks, period, held_up)
         };
@@ -109,8 +110,8 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
         );
         // A thread that was never sampled is not seen.
         pool.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(workers.len() as u64), Basis::LowerBound);
-        (pool.batches, pool.workers) = (batches(joined, &workers, period), workers);
-        add_jvm_activity(&mut pool, joined);
+        (pool.batches, pool.workers) = (batches(profile, &workers, period), workers);
+        add_jvm_activity(&mut pool, profile);
         pool
     };
     let samples_of = |workers: &[Worker]| {
@@ -119,18 +120,18 @@ pub fn find(joined: &Joined) -> Vec<ParallelLoop> {
     pools
         .into_iter()
         .filter(|(_, workers)| {
-            workers.len() > 1 && samples_of(workers) >= LEAST_SHARE * joined.contexts.total
+            workers.len() > 1 && samples_of(workers) >= LEAST_SHARE * profile.contexts.total
         })
         .map(to_loop)
         .collect()
 }
 
 /// A task too short to be sampled still began when its worker started or woke.
-fn sampled_intervals(joined: &Joined, worker: &Thread, parks: &[(Time, Time)]) -> Vec<(Time, Time)> {
+fn sampled_intervals(profile: &ProcessProfile, worker: &Thread, parks: &[(Time, Time)]) -> Vec<(Time, Time)> {
     let wakings =
         parks.iter().map(|&(_, end)| end).chain(worker.started).map(|time| (time, time + MILLISECOND));
     let busy = TimeRanges::of(worker.worked.iter().chain(wakings));
-    busy.iter().filter_map(|range| joined.process.narrowing.in_window(range)).collect()
+    busy.iter().filter_map(|range| profile.process.narrowing.in_window(range)).collect()
 }
 
 fn intervals(
@@ -153,7 +154,7 @@ fn intervals(
 }
 
 /// Each runs from a common start until the last of those workers stops, or the next batch begins.
-fn batches(joined: &Joined, workers: &[Worker], period: Time) -> Vec<(Time, Time)> {
+fn batches(profile: &ProcessProfile, workers: &[Worker], period: Time) -> Vec<(Time, Time)> {
     let mut starts: Vec<(Time, Time)> = workers.iter().flat_map(Worker::busy).collect();
     starts.sort_unstable();
     let (mut batches, mut rest) = (Vec::<(Time, Time)>::new(), &starts[..]);
@@ -174,7 +175,7 @@ fn batches(joined: &Joined, workers: &[Worker], period: Time) -> Vec<(Time, Time
     }
     // The first task through new code is slow whatever its size.
     let is_warm = |&(from, to): &(Time, Time)| {
-        let samples = &joined.contexts.samples;
+        let samples = &profile.contexts.samples;
         let within = &samples[samples.partition_point(|sample| sample.time < from)
             ..samples.partition_point(|sample| sample.time < to)];
         2 * within.iter().filter(|sample| sample.tier == Tier::Interpreted).count() < within.len()

@@ -11,10 +11,10 @@ const DEFAULT_CACHE_MIB: u64 = 240;
 const LARGEST_CACHE_MIB: u64 = 2047;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    let facts = &joined.facts;
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    let facts = &profile.facts;
     let full_since = *facts.all.code_cache_full.iter().min()?;
-    let victims = ledger.explain(|copy, method| {
+    let victims = ledger.claim_methods(|copy, method| {
         // A method that got its final code after all was only warming up.
         let finished = facts
             .installed(copy)
@@ -29,12 +29,12 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let Victims { costliest: function, own, methods, samples } = Victims::among(victims)?;
 
     let size = facts.all.code_cache_bytes;
-    let after = (full_since - joined.origin()) as f64;
+    let after = (full_since - profile.origin()) as f64;
     let of_size = size.map(|size| format!(" of {}", bytes(size as f64))).unwrap_or_default();
     let larger =
         (size.map_or(DEFAULT_CACHE_MIB, |size| size / MIB) * 2).clamp(DEFAULT_CACHE_MIB, LARGEST_CACHE_MIB);
     let mut flags = vec![format!("-XX:ReservedCodeCacheSize={larger}m")];
-    if joined.flags.switch("UseCodeCacheFlushing") == Some(false) {
+    if profile.flags.switch("UseCodeCacheFlushing") == Some(false) {
         flags.push("-XX:+UseCodeCacheFlushing".into());
     }
     let victims_text = format!(
@@ -58,5 +58,5 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         flags,
         "Give the JVM a larger code cache. If it fills again, look for code that keeps generating classes.",
     );
-    Some(candidate.at_method(joined))
+    Some(candidate.at_method(profile))
 }

@@ -1,7 +1,7 @@
 //! Time spent generating and compiling code.
 
 use super::{Candidate, RunInput};
-use crate::analysis::findings::ShareOf;
+use crate::model::ShareOf;
 
 use crate::analysis::wording::{counted, duration, percent};
 

@@ -1,9 +1,9 @@
 //! Threads that could run have no core.
 
-use super::super::ShareOf;
 use super::{Candidate, Input};
 use crate::analysis::account::waits_for_a_carrier;
 use crate::analysis::wording::{counted, duration};
+use crate::model::ShareOf;
 use crate::model::{Process, SECOND, Sample, State, TimeRanges};
 
 /// With twice as many busy threads as cores half of the time is queueing, which pools are often sized for.
@@ -12,16 +12,16 @@ const LEAST_SHARE: f64 = 0.6;
 const USES_ITS_CORES: f64 = 0.7;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (process, elapsed) = (input.joined.process, input.recorded.length());
+    let (process, elapsed) = (input.profile.process, input.recorded.length());
     // Virtual threads that queue for a carrier are like the tasks in a pool's queue.
-    let is_virtual = |stack| input.joined.run.names(stack).take(1).any(waits_for_a_carrier);
+    let is_virtual = |stack| input.profile.run.names(stack).take(1).any(waits_for_a_carrier);
     let queueing = input
-        .work
+        .ledger
         .costs
         .iter()
         .filter(|((stack, state, _), _)| *state == State::CpuQueue && !is_virtual(*stack));
     let queued: f64 = queueing.map(|cost| cost.1).sum();
-    if queued < (LEAST_SHARE * input.work.whole).max(SECOND as f64) {
+    if queued < (LEAST_SHARE * input.ledger.whole).max(SECOND as f64) {
         return None;
     }
     let cores = f64::from(process.cores?);
@@ -47,15 +47,15 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
 }
 
 fn cores_used_while_queueing(process: &Process) -> f64 {
-    let in_state = |state| process.working_time().iter().filter(move |piece| piece.state == state);
-    let is_long = |piece: &&Sample| piece.value >= piece.duration_ns as f64 / 2.0;
+    let in_state = |state| process.working_time().iter().filter(move |slice| slice.state == state);
+    let is_long = |slice: &&Sample| slice.value >= slice.duration_ns as f64 / 2.0;
     let queueing = TimeRanges::of(in_state(State::CpuQueue).filter(is_long).map(Sample::range));
     let counted = process
         .tasks
         .values()
         .flat_map(|task| queueing.iter().map(|range| task.within(range, |usage| usage.on_core_ns)));
     let seen = in_state(State::Running)
-        .map(|piece| piece.value * queueing.within(piece.range()) / piece.duration_ns.max(1) as f64);
+        .map(|slice| slice.value * queueing.within(slice.range()) / slice.duration_ns.max(1) as f64);
     // The counters lack short-lived threads, and the account the JVM's own.
     counted.sum::<f64>().max(seen.sum()) / queueing.length()
 }

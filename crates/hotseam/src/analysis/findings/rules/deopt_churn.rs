@@ -3,7 +3,7 @@
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::jit::story::{DropCauses, trap_line};
-use crate::analysis::facts::jit::{Joined, MethodCopy, Tier, reasons};
+use crate::analysis::facts::jit::{MethodCopy, ProcessProfile, Tier, reasons};
 use crate::analysis::findings::own_samples::OwnSamples;
 use crate::analysis::wording::{counted, grouped};
 use crate::model::jit::{Outcome, Trap};
@@ -13,19 +13,24 @@ use crate::model::{OrderedMap, TextId};
 const FEWEST_LOSSES: usize = 5;
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    let causes = DropCauses::of(joined);
-    ledger.explain(|copy, method| churn(joined, &causes, copy, method))
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    let causes = DropCauses::of(profile);
+    ledger.claim_methods(|copy, method| churn(profile, &causes, copy, method))
 }
 
-fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &OwnSamples) -> Option<Candidate> {
-    let text = |id: TextId| joined.run.symbols.text(id);
+fn churn(
+    profile: &ProcessProfile,
+    causes: &DropCauses,
+    copy: MethodCopy,
+    method: &OwnSamples,
+) -> Option<Candidate> {
+    let text = |id: TextId| profile.run.symbols.text(id);
     // A compile that a broken dependency spoils before it is installed is lost as well.
     let is_spoiled = |reason| {
         matches!(text(reason), "call site target change" | "concurrent class loading")
             || text(reason).contains("dependenc")
     };
-    let lost: Vec<_> = (joined.facts.compiles_of(copy).filter(|(_, code)| code.is_c2()))
+    let lost: Vec<_> = (profile.facts.compiles_of(copy).filter(|(_, code)| code.is_c2()))
         .filter(|(_, code)| match code.outcome {
             Outcome::Installed => code.dropped.is_some(),
             Outcome::Failed => code.failure.is_some_and(is_spoiled),
@@ -64,7 +69,7 @@ fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &OwnSam
             format!("{} of its optimised (C2) versions were thrown away.", grouped(lost.len() as f64)),
         )
         .fact("slow_samples", Amount(slow.count), slow_text)
-        .at_method(joined);
+        .at_method(profile);
     let Some((reason, (count, trap))) = commonest else {
         return Some(candidate.fix([], "The recording does not say why. Record with `hotseam run`, whose JIT log names broken dependencies."));
     };
@@ -81,8 +86,8 @@ fn churn(joined: &Joined, causes: &DropCauses, copy: MethodCopy, method: &OwnSam
             ),
         )
         .fix([], known.map_or("See each loss with `hotseam jit --method`.", |(_, advice)| advice));
-    Some(match trap.and_then(|trap| Some((trap.method?, trap_line(joined, trap)?))) {
-        Some((function, line)) => candidate.at(joined, function, Some(line)),
+    Some(match trap.and_then(|trap| Some((trap.method?, trap_line(profile, trap)?))) {
+        Some((function, line)) => candidate.at(profile, function, Some(line)),
         None => candidate,
     })
 }

@@ -2,12 +2,12 @@
 
 use super::Candidate;
 use crate::analysis::facts::blame::Blame;
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::percent;
 use crate::model::{EventKind, Sample};
 
-pub fn explain(joined: &Joined, mut found: Candidate) -> Candidate {
-    let (run, process) = (joined.run, joined.process);
+pub fn explain(profile: &ProcessProfile, mut found: Candidate) -> Candidate {
+    let (run, process) = (profile.run, profile.process);
     let is_in = |sample: &Sample, method: &str| run.names(sample.node).any(|name| name == method);
     // Before JDK 17 there is no event, but the sampler finds the caller in the call.
     let seen =
@@ -19,7 +19,7 @@ pub fn explain(joined: &Joined, mut found: Candidate) -> Candidate {
     match Blame::top(run, requests.iter().copied()) {
         Some(site) => {
             found.title = format!("{} asks for collections that pause the program", site.name(run));
-            found = found.blaming(joined, &site).fact(
+            found = found.blaming(profile, &site).fact(
                 "site_share",
                 site.share,
                 format!("It made {} of the calls.", percent(site.share)),

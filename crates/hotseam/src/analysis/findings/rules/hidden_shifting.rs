@@ -1,17 +1,17 @@
 //! Once C2 has compiled a list's shifting, no safepoint is left in it, and its time shows in the code that runs next.
 //! What it cost until then tells how much of that time is its own.
 
-use super::super::ShareOf;
 use super::super::claims::{LEAST_NS, LEAST_OVERHEAD};
 use super::patterns::{BUILT_IN, Frames};
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::{costs_of, describe, functions, total};
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::{call_path, duration};
+use crate::model::ShareOf;
 use crate::model::jit::Compilation;
-use crate::model::{FunctionId, MILLISECOND, NodeId, Origin, Run, Sample, Set, State, Time};
+use crate::model::{FunctionId, MILLISECOND, NodeId, Run, Sample, Set, State, Time};
 
 pub const KIND: &str = "list-shifting";
 const LEAST_SEEN_NS: f64 = 40.0 * MILLISECOND as f64;
@@ -23,29 +23,29 @@ const SAME_LOOP: f64 = 0.1;
 const TICK_NS: f64 = 20.0 * MILLISECOND as f64;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, run) = (input.joined, input.joined.run);
-    let row = BUILT_IN.iter().find(|row| row.kind.0 == KIND).filter(|_| joined.facts.has_decisions)?;
+    let (profile, run) = (input.profile, input.profile.run);
+    let row = BUILT_IN.iter().find(|row| row.kind.0 == KIND).filter(|_| profile.facts.has_decisions)?;
     let known = ByFunction::of(run);
     let shifts = |function| {
         known.get(function, || {
-            row.frames.match_method(joined.name(function), run.symbols.descriptor(function))
+            row.frames.match_method(profile.name(function), run.symbols.descriptor(function))
         })
     };
     let frames = Frames { run, row, is_wanted: &shifts };
-    let costs = costs_of(running(joined).filter(|piece| functions(run, piece.node).take(3).any(shifts)));
+    let costs = costs_of(running(profile).filter(|slice| functions(run, slice.node).take(3).any(shifts)));
     let by_method = sums(costs.iter().filter_map(|cost| Some((frames.blame(cost.0.0)?, cost.1))));
     let (method, _) = by_method.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let stacks =
         Set::from_iter(costs.iter().map(|cost| cost.0.0).filter(|&one| frames.blame(one) == Some(method)));
 
-    let compiles = c2_compiles(joined, method, &shifts);
+    let compiles = c2_compiles(profile, method, &shifts);
     let compiled_at = compiles.iter().filter_map(|code| code.finished).min()?;
     let seen = Vec::from_iter(
-        running(joined).filter(|piece| piece.time < compiled_at && stacks.contains(&piece.node)),
+        running(profile).filter(|slice| slice.time < compiled_at && stacks.contains(&slice.node)),
     );
     let seen_costs = costs_of(seen.iter().copied());
     let called = stacks.iter().flat_map(|&stack| functions(run, stack)).filter(|&one| shifts(one));
-    let calls = called.filter_map(|one| joined.facts.all.methods.get(&one)?.invocations_seen).max()?;
+    let calls = called.filter_map(|one| profile.facts.all.methods.get(&one)?.invocations_seen).max()?;
     let seen_ns = total(&seen_costs);
     if seen_ns < LEAST_SEEN_NS.max(LEAST_NS_A_CALL * calls as f64) {
         return None;
@@ -53,16 +53,16 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
 
     // The copy returns to the method's line, or through it to its caller's.
     let returns = Set::from_iter(stacks.iter().flat_map(|&stack| own_lines(run, stack).take(2)));
-    let is_on_return = |piece: &&Sample| {
-        let top = run.tree.stack(piece.node).next().map(|top| run.frame(top));
+    let is_on_return = |slice: &&Sample| {
+        let top = run.tree.stack(slice.node).next().map(|top| run.frame(top));
         top.is_some_and(|top| top.line.is_some() && returns.contains(&(top.function, top.line)))
     };
-    let on_return: f64 = running(joined).filter(is_on_return).map(|piece| piece.value).sum();
-    let before = (seen.iter().map(|piece| piece.time).min()?, compiled_at);
+    let on_return: f64 = running(profile).filter(is_on_return).map(|slice| slice.value).sum();
+    let before = (seen.iter().map(|slice| slice.time).min()?, compiled_at);
     let loops = compiles.iter().filter(|code| code.osr);
     let hidden_ns =
-        loops.filter_map(|code| hidden_in_loop(joined, code, &stacks, before)).fold(on_return, f64::max);
-    if hidden_ns < (LEAST_OVERHEAD * input.work.whole).max(LEAST_NS) {
+        loops.filter_map(|code| hidden_in_loop(profile, code, &stacks, before)).fold(on_return, f64::max);
+    if hidden_ns < (LEAST_OVERHEAD * input.ledger.whole).max(LEAST_NS) {
         return None;
     }
 
@@ -82,19 +82,19 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     Some(Candidate { method: Some(method), location: spot.location, ..found }.fix([], &row.advice))
 }
 
-fn running<'j>(joined: &'j Joined) -> impl Iterator<Item = &'j Sample> {
-    joined.process.working_time().iter().filter(|piece| piece.state == State::Running)
+fn running<'j>(profile: &'j ProcessProfile) -> impl Iterator<Item = &'j Sample> {
+    profile.process.working_time().iter().filter(|slice| slice.state == State::Running)
 }
 
 /// The part of the loop's time that the shifting `stacks` had `before`, taken of its time since.
 fn hidden_in_loop(
-    joined: &Joined,
+    profile: &ProcessProfile,
     code: &Compilation,
     stacks: &Set<NodeId>,
     before: (Time, Time),
 ) -> Option<f64> {
-    let (run, host) = (joined.run, code.method?);
-    let decisions = joined.facts.final_decisions();
+    let (run, host) = (profile.run, code.method?);
+    let decisions = profile.facts.final_decisions();
     let calls = decisions.filter(|&(_, call, of)| std::ptr::eq(of, code) && call.caller == host);
     let frequencies = sums(calls.map(|(_, call, _)| (call.callee, call.frequency.unwrap_or(1.0).into())));
     let frequency = |stack| {
@@ -104,7 +104,7 @@ fn hidden_in_loop(
     // The code can be ready only when the loop has ended. What the method does next is not among its frequent calls.
     let least = SAME_LOOP * stacks.iter().filter_map(|&stack| frequency(stack)).reduce(f64::max)?;
     let shifting_and_other = |(start, end): (Time, Time)| {
-        let costs = costs_of(running(joined).filter(|piece| (start..end).contains(&piece.time)));
+        let costs = costs_of(running(profile).filter(|slice| (start..end).contains(&slice.time)));
         let in_loop = costs.into_iter().filter(|cost| frequency(cost.0.0) >= Some(least));
         let (shifting, other): (Vec<_>, Vec<_>) = in_loop.partition(|cost| stacks.contains(&cost.0.0));
         (total(&shifting), total(&other))
@@ -118,12 +118,12 @@ fn hidden_in_loop(
 
 /// Of the shifting itself, and of the code that has `method`'s call of it inlined.
 fn c2_compiles<'j>(
-    joined: &'j Joined,
+    profile: &'j ProcessProfile,
     method: FunctionId,
     shifts: &dyn Fn(FunctionId) -> bool,
 ) -> Vec<&'j Compilation> {
-    let own = joined.facts.all.compilations.values().filter(|code| code.method.is_some_and(shifts));
-    let decisions = joined.facts.final_decisions();
+    let own = profile.facts.all.compilations.values().filter(|code| code.method.is_some_and(shifts));
+    let decisions = profile.facts.final_decisions();
     let inlining =
         decisions.filter(|(_, call, _)| call.inlined && call.caller == method && shifts(call.callee));
     own.chain(inlining.map(|(.., code)| code)).filter(|code| code.is_c2() && code.is_installed()).collect()
@@ -132,6 +132,6 @@ fn c2_compiles<'j>(
 fn own_lines(run: &Run, stack: NodeId) -> impl Iterator<Item = (FunctionId, Option<std::num::NonZeroU32>)> {
     let frames = run.tree.stack(stack).map(|node| run.frame(node));
     frames
-        .filter(|frame| matches!(run.symbols.origin(frame.function), Origin::User | Origin::Library))
+        .filter(|frame| run.symbols.origin(frame.function).is_program())
         .map(|frame| (frame.function, frame.line))
 }

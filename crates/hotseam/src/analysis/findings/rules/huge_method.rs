@@ -19,22 +19,22 @@ fn engine_advice(method: &str) -> Option<(&'static str, &'static str)> {
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    if joined.flags.switch("DontCompileHugeMethods") == Some(false) {
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    if profile.flags.switch("DontCompileHugeMethods") == Some(false) {
         return Vec::new();
     }
     let mut highest_bci: Map<FunctionId, u16> = Map::default();
-    for frame in &joined.contexts.frames {
+    for frame in &profile.contexts.frames {
         let highest = highest_bci.entry(frame.function).or_default();
         *highest = frame.bci.unwrap_or(0).max(*highest);
     }
     let sampled_size = |function| u32::from(highest_bci.get(&function).copied().unwrap_or(0)) + 1;
     let is_huge = |function| {
-        joined.bytes_of(function).map_or(0, |(bytes, _)| bytes).max(sampled_size(function))
+        profile.bytes_of(function).map_or(0, |(bytes, _)| bytes).max(sampled_size(function))
             > HUGE_METHOD_LIMIT
     };
-    let copies = ledger.explain(|copy, method| {
-        let never_compiled = !method.seen_compiled && joined.facts.installed(copy).next().is_none();
+    let copies = ledger.claim_methods(|copy, method| {
+        let never_compiled = !method.seen_compiled && profile.facts.installed(copy).next().is_none();
         method
             .in_tier(Tier::Interpreted)
             .filter(|_| never_compiled && is_huge(copy.function))
@@ -47,7 +47,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         let candidate =
             Candidate::new(function, samples, "is too large to compile, so it stays in the interpreter");
         let limit = format!("HotSpot compiles no method over {}.", grouped(HUGE_METHOD_LIMIT.into()));
-        let candidate = match joined.bytes_of(function).filter(|&(bytes, _)| bytes > HUGE_METHOD_LIMIT) {
+        let candidate = match profile.bytes_of(function).filter(|&(bytes, _)| bytes > HUGE_METHOD_LIMIT) {
             Some((bytes, source)) => candidate.fact(
                 "bytes",
                 bytes,
@@ -65,14 +65,14 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         let text = format!(
             "It was on top in {} of {}, interpreted every time.",
             grouped(samples),
-            counted(joined.contexts.total, "sample")
+            counted(profile.contexts.total, "sample")
         );
         let advice = "Split it into methods of under 8,000 bytes. The flag lifts the limit instead, at the price of a long compile.";
-        let (advice, setting) = engine_advice(joined.name(function))
+        let (advice, setting) = engine_advice(profile.name(function))
             .map_or((advice, None), |(advice, setting)| (advice, Some(setting.to_string())));
         let mut candidate = candidate
             .fact("interpreted_samples", Amount(samples), text)
-            .at_method(joined)
+            .at_method(profile)
             .fix(["-XX:-DontCompileHugeMethods".into()], advice);
         candidate.fix.engine_settings.extend(setting);
         candidate

@@ -3,7 +3,7 @@
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::hot_calls::{HotCall, is_megamorphic};
-use crate::analysis::facts::jit::{Joined, MethodCopy, reasons};
+use crate::analysis::facts::jit::{MethodCopy, ProcessProfile, reasons};
 use crate::analysis::wording::{counted, grouped};
 
 use crate::model::jvm_names;
@@ -14,8 +14,12 @@ const LITTLE_BYTECODE: f32 = 120.0;
 const LITTLE_MACHINE_CODE: u32 = 512;
 
 /// Evidence that the callee does little work a call, if it does.
-fn little_work(joined: &Joined, call: &HotCall, callee: MethodCopy) -> Option<(&'static str, f64, String)> {
-    let mut compiles = joined.facts.installed(callee);
+fn little_work(
+    profile: &ProcessProfile,
+    call: &HotCall,
+    callee: MethodCopy,
+) -> Option<(&'static str, f64, String)> {
+    let mut compiles = profile.facts.installed(callee);
     let code = compiles.clone().rfind(|code| code.is_c2() && !code.osr)?;
     if let Some(bytes) = code.bytes_per_call {
         let text = format!(
@@ -36,12 +40,11 @@ fn little_work(joined: &Joined, call: &HotCall, callee: MethodCopy) -> Option<(&
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let is_open =
-        |call: &&HotCall| !is_megamorphic(call.decision) && !input.ledger.is_explained(call.decision.callee);
-    input.hot_calls.iter().filter(is_open).filter_map(|call| describe(input.joined, call)).collect()
+    let calls = input.hot_calls.iter().filter(|call| !is_megamorphic(call.decision));
+    calls.filter_map(|call| describe(input.profile, call)).filter(|found| input.is_open(found)).collect()
 }
 
-fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
+fn describe(profile: &ProcessProfile, call: &HotCall) -> Option<Candidate> {
     let function = call.decision.callee;
     if !call.overhead_matters() {
         return None;
@@ -52,10 +55,10 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
         .copied()
         .find(|copy| copy.function == function)
         .unwrap_or(MethodCopy { function, loader: 0 });
-    let (work_fact, work, work_text) = little_work(joined, call, callee)?;
+    let (work_fact, work, work_text) = little_work(profile, call, callee)?;
 
-    let reason = joined.run.symbols.text(call.decision.reason?);
-    let (caller, line) = (joined.name(call.caller), joined.line_at(call.caller, call.bci));
+    let reason = profile.run.symbols.text(call.decision.reason?);
+    let (caller, line) = (profile.name(call.caller), profile.line_at(call.caller, call.bci));
     let place = line.map_or(format!("bytecode index {}", call.bci), |line| format!("line {line}"));
     let plain = reasons::inlining(reason).map(|plain| format!(": {plain}")).unwrap_or_default();
     let samples = call.caller_samples + call.callee_samples;
@@ -67,7 +70,7 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
                 reason,
                 format!("The optimising compiler (C2) last refused it with \"{reason}\"{plain}."),
             );
-    if let Some((bytes, _)) = joined.bytes_of(function) {
+    if let Some((bytes, _)) = profile.bytes_of(function) {
         candidate =
             candidate.fact("bytes", bytes, format!("It has {} bytes of bytecode.", grouped(bytes.into())));
     }
@@ -76,20 +79,20 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
         counted(call.caller_samples, "sample"),
         grouped(call.callee_samples)
     );
-    let (flags, advice) = cure(joined, joined.name(function), reason);
+    let (flags, advice) = cure(profile, profile.name(function), reason);
     let candidate = candidate.fact(work_fact, Amount(work), work_text).fact(
         "caller_samples",
         Amount(call.caller_samples),
         cost,
     );
-    Some(candidate.at(joined, call.caller, line).fix(flags, advice))
+    Some(candidate.at(profile, call.caller, line).fix(flags, advice))
 }
 
 /// `CompileCommand=inline` lifts only the limits on the callee's own size.
-fn cure(joined: &Joined, callee: &str, reason: &str) -> (Vec<String>, &'static str) {
+fn cure(profile: &ProcessProfile, callee: &str, reason: &str) -> (Vec<String>, &'static str) {
     if reason.contains("too deep") {
         let level =
-            joined.flags.value("MaxInlineLevel").and_then(|level| level.parse::<u16>().ok()).unwrap_or(0);
+            profile.flags.value("MaxInlineLevel").and_then(|level| level.parse::<u16>().ok()).unwrap_or(0);
         let flag = format!("-XX:MaxInlineLevel={}", (2 * u32::from(level)).max(40));
         return (
             vec![flag],

@@ -1,7 +1,8 @@
 //! Time in files and sockets that fewer, larger or overlapping calls would save.
 
-use super::super::claims::{Found, LEAST_OVERHEAD, LEAST_WAITING, candidates, nearest_caller};
+use super::super::claims::{Found, LEAST_OVERHEAD, LEAST_WAITING, candidates};
 use super::{Candidate, Input};
+use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{functions, total};
 use crate::analysis::wording::{bytes, counted, duration};
 use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State, TimeBasis, measures};
@@ -27,9 +28,9 @@ fn transfers(run: &Run, stack: NodeId, state: State) -> bool {
 }
 
 pub fn small_io(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.joined.run, input.joined.process);
+    let (run, process) = (input.profile.run, input.profile.process);
     let mut claims =
-        input.work.find(|stack, state| transfers(run, stack, state).then(|| nearest_caller(run, stack))?);
+        input.ledger.find(|stack, state| transfers(run, stack, state).then(|| blamed_method(run, stack))?);
     let mut counts = Map::default();
     claims.retain(|&method, claim| {
         let stacks = Set::from_iter(claim.costs.iter().map(|cost| cost.0.0));
@@ -60,11 +61,11 @@ pub fn small_io(input: &mut Input) -> Vec<Candidate> {
 /// The reads and writes of threads while they were in these stacks, and their bytes.
 fn system_calls(process: &Process, stacks: &Set<NodeId>) -> Option<(f64, f64)> {
     let counts =
-        process.working_time().iter().filter(|piece| stacks.contains(&piece.node)).filter_map(|piece| {
-            let task = process.tasks.get(&process.threads.get_index(piece.thread as usize)?.0.0)?;
+        process.working_time().iter().filter(|slice| stacks.contains(&slice.node)).filter_map(|slice| {
+            let task = process.tasks.get(&process.threads.get_index(slice.thread as usize)?.0.0)?;
             Some((
-                task.within(piece.range(), |usage| usage.io_calls),
-                task.within(piece.range(), |usage| usage.io_bytes),
+                task.within(slice.range(), |usage| usage.io_calls),
+                task.within(slice.range(), |usage| usage.io_bytes),
             ))
         });
     counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|&(calls, _)| calls > 0.0)
@@ -77,9 +78,9 @@ fn moves_one_byte(run: &Run, stack: NodeId) -> bool {
 }
 
 pub fn disk_wait(input: &mut Input) -> Vec<Candidate> {
-    let run = input.joined.run;
-    let synced = input.work.find(|stack, state| {
-        (state == State::File && syncs(run, stack)).then(|| nearest_caller(run, stack))?
+    let run = input.profile.run;
+    let synced = input.ledger.find(|stack, state| {
+        (state == State::File && syncs(run, stack)).then(|| blamed_method(run, stack))?
     });
     let advice =
         "Sync or commit once for a batch of writes, as seldom as you can afford to redo them after a crash.";
@@ -88,10 +89,10 @@ pub fn disk_wait(input: &mut Input) -> Vec<Candidate> {
 
     // Copying from the page cache is honest work, and keeps the thread on its core.
     let mut slow =
-        input.work.find(|stack, state| (state == State::File).then(|| nearest_caller(run, stack))?);
+        input.ledger.find(|stack, state| (state == State::File).then(|| blamed_method(run, stack))?);
     slow.retain(|_, claim| {
         is_off_core(
-            input.joined.process,
+            input.profile.process,
             &Set::from_iter(claim.costs.iter().filter(|cost| cost.0.2.is_some()).map(|cost| cost.0.0)),
             total(&claim.costs),
         )
@@ -107,13 +108,13 @@ pub fn disk_wait(input: &mut Input) -> Vec<Candidate> {
 
 fn is_off_core(process: &Process, stacks: &Set<NodeId>, cost: f64) -> bool {
     let waits =
-        process.working_time().iter().filter(|piece| piece.label.is_some() && stacks.contains(&piece.node));
-    let off_core = waits.filter_map(|piece| {
-        let task = process.tasks.get(&process.threads.get_index(piece.thread as usize)?.0.0);
+        process.working_time().iter().filter(|slice| slice.label.is_some() && stacks.contains(&slice.node));
+    let off_core = waits.filter_map(|slice| {
+        let task = process.tasks.get(&process.threads.get_index(slice.thread as usize)?.0.0);
         Some(
-            piece.value
+            slice.value
                 - task.map_or(0.0, |task| {
-                    task.within(piece.range(), |usage| usage.on_core_ns.saturating_add(usage.queued_ns))
+                    task.within(slice.range(), |usage| usage.on_core_ns.saturating_add(usage.queued_ns))
                 }),
         )
     });
@@ -129,15 +130,15 @@ const FOR_MANY_TRIPS: &str =
     "Ask for many things in one request, or send the requests without waiting for each answer.";
 
 pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.joined.run, input.joined.process);
+    let (run, process) = (input.profile.run, input.profile.process);
     let claims =
-        input.work.find(|stack, state| (state == State::Socket).then(|| nearest_caller(run, stack))?);
+        input.ledger.find(|stack, state| (state == State::Socket).then(|| blamed_method(run, stack))?);
     let reads = run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default();
     let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
         && process.jvm.version.is_some();
     let records_long_reads = is_ours || !reads.is_empty();
     let describe = |Found { candidate, claim }| {
-        let long = reads.iter().filter(|read| nearest_caller(run, read.node) == candidate.method);
+        let long = reads.iter().filter(|read| blamed_method(run, read.node) == candidate.method);
         let (count, long_ns) = long.fold((0.0, 0.0), |(count, ns), read| (count + 1.0, ns + read.value));
         let (round_trips, text, advice) = if long_ns > claim.cost() / 2.0 {
             let (answers, each) = (counted(count, "slow answer"), duration(long_ns / count));

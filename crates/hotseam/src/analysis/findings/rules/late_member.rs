@@ -3,8 +3,8 @@
 use super::{Candidate, RunInput};
 use crate::analysis::facts::blame::{costliest, sums};
 use crate::analysis::facts::members;
-use crate::analysis::findings::ShareOf;
 use crate::analysis::wording::{counted, duration};
+use crate::model::ShareOf;
 use crate::model::digest::{Member, Place};
 use crate::model::{Basis, Location, MILLISECOND};
 
@@ -14,8 +14,6 @@ const LEAST_SAVING: f64 = 0.15;
 const LEAST_NS: f64 = 100.0 * MILLISECOND as f64;
 /// An inlined procedure is named if it has this much of the excess of the one around it.
 const MOST_OF_IT: f64 = 0.85;
-/// The evidence that only this rule gives.
-pub const LATE: &str = "late";
 
 pub fn find(input: &RunInput) -> Vec<Candidate> {
     let stored = members::of_database(input.run).unwrap_or_default();
@@ -77,7 +75,7 @@ fn judge(input: &RunInput, team: &[&Member]) -> Option<Candidate> {
     )
     .fact("saving_seconds", saving / 1e9, format!("Even work would save about {}.", duration(saving)))
     .fact(
-        LATE,
+        "late",
         &*late.name,
         format!(
             "It worked for {}, and the {} for {} on average.",

@@ -2,62 +2,43 @@
 
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::Blame;
-use crate::analysis::findings::ShareOf;
 use crate::analysis::wording::{counted, duration, percent};
-use crate::model::{MILLISECOND, Run, Sample, Set, State, measures};
+use crate::model::{MILLISECOND, Run, Sample, Set, ShareOf, State};
 
 /// Threads that start together queue for less than this, which in a short run is still a large share.
 const LEAST_WAITS_NS: f64 = 100.0 * MILLISECOND as f64;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, thread_ns, is_sampled) =
-        (input.joined, input.lock_waits.thread_ns, input.lock_waits.is_sampled);
-    let waits = joined.run.timed_samples(joined.process, measures::LOCK).unwrap_or_default();
-    input
-        .ledger
-        .explain_waits(waits.iter().chain(&input.lock_waits.blocked).map(|wait| (wait.thread, wait.range())));
-    // A collection stops the lock's holder too.
-    let unexplained = |wait: &Sample| Sample {
-        value: (input.recorded.within(wait.range()) - input.ledger.stopped_in(wait.range()))
-            * if is_sampled { wait.value / wait.duration_ns as f64 } else { 1.0 },
-        ..*wait
-    };
+    let (profile, account) = (input.profile, input.profile.process.account?);
+    let waits = input.ledger.costs.iter().filter(|cost| cost.0.1 == State::Lock);
     let blocked =
-        Vec::from_iter(input.lock_waits.blocked.iter().map(unexplained).filter(|wait| wait.value > 0.0));
-
-    let waited: f64 = blocked.iter().map(|wait| wait.value).sum();
-    let waited = Some(waited.min(thread_ns)).filter(|&waited| waited >= LEAST_WAITS_NS)?;
-    let threads: Set<u32> = blocked.iter().map(|wait| wait.thread).collect();
-    let text = format!(
-        "{} blocked {} for {}, out of {} of thread time.",
-        if is_sampled { "Locks".into() } else { counted(blocked.len() as f64, "wait") },
-        counted(threads.len() as f64, "thread"),
-        duration(waited),
-        duration(thread_ns)
-    );
-    let mut found = Candidate::part_of(ShareOf::ThreadTime, waited, "Threads wait for a lock").fact(
-        "blocked_seconds",
-        waited / 1e9,
-        text,
-    );
-    found = if is_sampled {
+        Vec::from_iter(waits.map(|&((stack, _, label), ns)| Sample { label, ..Sample::of(stack, ns) }));
+    let waited = Some(blocked.iter().map(|wait| wait.value).sum()).filter(|&ns| ns >= LEAST_WAITS_NS)?;
+    let slices = profile.process.working_time().iter().filter(|slice| slice.state == State::Lock);
+    let threads = Set::from_iter(slices.map(|slice| slice.thread)).len();
+    let text =
+        format!("Locks blocked {} for {} in all.", counted(threads as f64, "thread"), duration(waited));
+    let site = Blame::top(profile.run, blocked);
+    let title =
+        if site.is_some() { "waits for a lock that other threads hold" } else { "Threads wait for a lock" };
+    let mut found =
+        Candidate::part_of(ShareOf::WorkingTime, waited, title).fact("blocked_seconds", waited / 1e9, text);
+    found = if account.basis.sees_every_thread() {
         found.fact("basis", "estimated", "That is an estimate, from samples of every thread.")
     } else {
         found.fact("basis", "lower-bound", "That is a lower bound: recordings leave out short waits.")
     };
-    let site = Blame::top(joined.run, blocked);
-    let class = site.as_ref().and_then(|site| site.class(joined.run));
+    let class = site.as_ref().and_then(|site| site.class(profile.run));
     if let Some(site) = &site {
-        let name = site.name(joined.run);
-        found.title = format!("{} in {name}", found.title);
+        let name = site.name(profile.run);
         let text = format!("{} of the waiting was in {name}.", percent(site.share));
-        found = found.blaming(joined, site).fact("site_share", site.share, text);
-        found = super::holders::add(found, joined, State::Lock, site.function);
+        found = found.blaming(profile, site).fact("site_share", site.share, text);
+        found = super::holders::add(found, profile, State::Lock, site.function);
     }
     if let Some(class) = &class {
         found = found.fact("class", &**class, format!("The lock there is of class {class}."));
     }
-    Some(found.fix([], advice(joined.run, site.as_ref(), class.as_deref().unwrap_or_default())))
+    Some(found.fix([], advice(profile.run, site.as_ref(), class.as_deref().unwrap_or_default())))
 }
 
 fn advice(run: &Run, site: Option<&Blame>, class: &str) -> &'static str {

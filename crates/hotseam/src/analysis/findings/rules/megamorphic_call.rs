@@ -3,25 +3,25 @@
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::hot_calls::{HotCall, coverage, is_megamorphic};
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::summary::busiest_thread;
 use crate::analysis::wording::{counted, grouped, percent};
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let calls = input.hot_calls.iter().filter(|call| is_megamorphic(call.decision));
-    calls.filter_map(|call| describe(input.joined, call)).collect()
+    calls.filter_map(|call| describe(input.profile, call)).filter(|found| input.is_open(found)).collect()
 }
 
-fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
+fn describe(profile: &ProcessProfile, call: &HotCall) -> Option<Candidate> {
     let receivers = call.decision.receivers.as_deref()?;
     // HotSpot counts the first two classes that it meets. If those were strays, the rest may be just one.
     if coverage(receivers) < 0.05 && call.callees.len() < 2 {
         return None;
     }
-    let symbols = &joined.run.symbols;
+    let symbols = &profile.run.symbols;
     // Callees that do real work would take that time however they were called.
     let samples = call.caller_samples + if call.overhead_matters() { call.callee_samples } else { 0.0 };
-    let (callee, line) = (joined.name(call.decision.callee), joined.line_at(call.caller, call.bci));
+    let (callee, line) = (profile.name(call.decision.callee), profile.line_at(call.caller, call.bci));
     let names: Vec<_> = receivers.top.iter().map(|&(class, _)| symbols.text(class)).collect();
     let shares: Vec<_> = receivers
         .top
@@ -49,10 +49,11 @@ fn describe(joined: &Joined, call: &HotCall) -> Option<Candidate> {
     .fact("receivers", names, format!("HotSpot counts two receivers: {}.", shares.join(" and ")))
     .fact("top_two_share", coverage(receivers), format!("Other classes took {rest} of the calls."))
     .fact("caller_samples", Amount(call.caller_samples), cost);
-    if let Some(thread) = busiest_thread(joined).filter(|thread| thread.samples.0 < 0.8 * thread.expected.0) {
+    if let Some(thread) = busiest_thread(profile).filter(|thread| thread.samples.0 < 0.8 * thread.expected.0)
+    {
         let text =
             format!("Samples in dispatch stubs are lost, so the share may be low. {}", thread.sentence());
         candidate = candidate.fact("samples_arrived", thread.samples.0 / thread.expected.0, text);
     }
-    Some(candidate.at(joined, call.caller, line).fix([], advice))
+    Some(candidate.at(profile, call.caller, line).fix([], advice))
 }

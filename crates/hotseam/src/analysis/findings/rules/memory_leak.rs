@@ -1,12 +1,12 @@
 //! What is alive after collections grows steadily, to the end of the recording.
 
-use super::super::ShareOf;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::blame::{Blame, costliest};
 use crate::analysis::facts::heap::floors;
-use crate::analysis::facts::jit::Joined;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::{bytes, duration, percent};
+use crate::model::ShareOf;
 use crate::model::{EventKind, SECOND, Sample, Time};
 
 const LEAST_FLOORS: usize = 4;
@@ -23,7 +23,7 @@ const ADVICE: &str = "Remove each object when it is no longer needed, or bound t
     A larger heap only puts the end off. If the program is meant to keep all this, see that the heap can hold it.";
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, process) = (input.joined, input.joined.process);
+    let (profile, process) = (input.profile, input.profile.process);
     let (floors, max) = (floors(process), process.jvm.max_heap_bytes? as f64);
     let (&(start, first), &(end, last)) =
         floors.first().zip(floors.last()).filter(|_| floors.len() >= LEAST_FLOORS)?;
@@ -47,7 +47,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let paused = process.gc_pauses().length().min(input.recorded.length());
     let found = Candidate {
         is_urgent: true,
-        time_ns: input.work.ns_in_gc(),
+        time_ns: input.ledger.ns_in_gc(),
         ..Candidate::part_of(ShareOf::ElapsedTime, paused, "The heap fills with objects that stay alive")
     }
     .fact(
@@ -70,36 +70,36 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let last_collection = process.events(EventKind::GcPause).iter().map(|pause| pause.time).max();
     let is_late = process.before_jfr.is_some() && sampled_from > Some(start + (end - start) / 2);
     let end = last_collection.filter(|_| is_late).unwrap_or(end);
-    Some(with_site(joined, found, (start, end)).fix([], ADVICE))
+    Some(with_site(profile, found, (start, end)).fix([], ADVICE))
 }
 
 /// Older objects are from start-up, and newer ones may not have met a collection yet.
-fn with_site(joined: &Joined, mut found: Candidate, (start, end): (Time, Time)) -> Candidate {
+fn with_site(profile: &ProcessProfile, mut found: Candidate, (start, end): (Time, Time)) -> Candidate {
     let survivors = |kind| {
-        joined
+        profile
             .process
             .events(kind)
             .iter()
             .copied()
             .filter(move |object: &Sample| (start..end).contains(&object.time))
     };
-    let Some(site) = Blame::top(joined.run, survivors(EventKind::OldObject)) else {
+    let Some(site) = Blame::top(profile.run, survivors(EventKind::OldObject)) else {
         let text = "Where they were made is not known. `hotseam run` records that, with the G1, Parallel and Serial collectors, once the heap has grown for a while; --leak-paths records it from the start.";
         return found.fact("site_share", None::<f64>, text);
     };
-    let name = site.name(joined.run);
+    let name = site.name(profile.run);
     found.title = format!("The heap fills with objects that {name} makes");
-    found = found.blaming(joined, &site).fact(
+    found = found.blaming(profile, &site).fact(
         "site_share",
         site.share,
         format!("It made {} of the sampled objects that stayed alive.", percent(site.share)),
     );
-    if let Some(class) = site.class(joined.run) {
+    if let Some(class) = site.class(profile.run) {
         found = found.fact("class", &*class, format!("Their commonest class is {class}."));
     }
     match costliest(
         survivors(EventKind::OldObjectHolder)
-            .filter_map(|object| Some((joined.run.symbols.text(object.label?), 1.0))),
+            .filter_map(|object| Some((profile.run.symbols.text(object.label?), 1.0))),
     ) {
         Some((field, _)) => found.fact("held_by", field, format!("Most are held by {field}.")),
         None => {

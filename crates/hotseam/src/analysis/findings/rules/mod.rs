@@ -23,69 +23,22 @@ mod regex_backtracking;
 mod sleep_wait;
 mod start_up;
 mod string_append;
-mod superseded;
 mod trap_storm;
 mod type_pollution;
 mod worker_skew;
 
-use self::Find::{InProcess, InRun};
+use self::Find::{AtMostOne, InProcess, InRun};
 use super::input::{Input, RunInput};
-use super::{Candidate, Finding};
+use crate::model::{Candidate, Runtime};
 
 enum Find {
     InProcess(fn(&mut Input) -> Vec<Candidate>),
+    AtMostOne(fn(&mut Input) -> Option<Candidate>),
     InRun(fn(&RunInput) -> Vec<Candidate>),
-    /// The user's rows, then those of `patterns.yaml`.
-    Rows,
 }
 
-/// In the order in which they claim time.
-const RULES: &[(&str, Find)] = &[
-    ("not-compiled", InProcess(not_compiled::interpreter_only)),
-    ("huge-method", InProcess(huge_method::find)),
-    ("not-compiled", InProcess(not_compiled::with_known_cause)),
-    ("code-cache-full", InProcess(|input| Vec::from_iter(code_cache_full::find(input)))),
-    ("deopt-churn", InProcess(deopt_churn::find)),
-    ("deopt-churn", InProcess(trap_storm::find)),
-    ("not-compiled", InProcess(not_compiled::with_unknown_cause)),
-    ("megamorphic-call", InProcess(megamorphic_call::find)),
-    ("inline-refused", InProcess(inline_refused::find)),
-    ("memory-leak", InProcess(|input| Vec::from_iter(memory_leak::find(input)))),
-    ("gc-pressure", InProcess(|input| Vec::from_iter(gc_pressure::find(input)))),
-    ("lock-contention", InProcess(|input| Vec::from_iter(lock_contention::find(input)))),
-    ("pinned-thread", InProcess(pinned_thread::find)),
-    ("", Find::Rows),
-    (hidden_shifting::KIND, InProcess(|input| Vec::from_iter(hidden_shifting::find(input)))),
-    ("regex-backtracking", InProcess(regex_backtracking::find)),
-    ("string-append", InProcess(string_append::find)),
-    ("type-pollution", InProcess(type_pollution::find)),
-    ("small-io", InProcess(io_waits::small_io)),
-    ("disk-wait", InProcess(io_waits::disk_wait)),
-    ("remote-wait", InProcess(io_waits::remote_wait)),
-    ("pool-wait", InProcess(pool_wait::find)),
-    ("sleep-wait", InProcess(sleep_wait::find)),
-    ("start-up", InProcess(|input| Vec::from_iter(start_up::find(input)))),
-    ("cpu-starved", InProcess(|input| Vec::from_iter(cpu_starved::find(input)))),
-    ("worker-skew", InRun(worker_skew::find)),
-    ("worker-skew", InRun(late_member::find)),
-    ("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),
-];
-
-/// People have set up `check` with these, so by default it fails on no others.
-const RELEASED: [&str; 10] = [
-    "huge-method",
-    "not-compiled",
-    "code-cache-full",
-    "inline-refused",
-    "megamorphic-call",
-    "deopt-churn",
-    "gc-pressure",
-    "lock-contention",
-    "worker-skew",
-    "codegen-overhead",
-];
-
 /// How much of a cause's time its cure gives back.
+#[derive(Clone, Copy)]
 pub enum Gain {
     Whole,
     /// Threads that no longer wait for each other still need cores.
@@ -93,51 +46,111 @@ pub enum Gain {
     Unknown,
 }
 
-pub fn gain_of(kind: &str) -> Gain {
-    match kind {
-        "cpu-starved" | "start-up" | "memory-leak" => Gain::Unknown,
-        "lock-contention" | "pool-wait" | "pinned-thread" => Gain::UpToTheCores,
-        _ => Gain::Whole,
+struct Rule {
+    /// Empty where each candidate brings its own.
+    kind: &'static str,
+    find: Find,
+    gain: Gain,
+    /// The kinds, or causes within a kind, that are only how this one shows. Time that both would claim needs no entry.
+    supersedes: &'static [&'static str],
+}
+
+const fn rule(kind: &'static str, find: Find) -> Rule {
+    Rule { kind, find, gain: Gain::Whole, supersedes: &[] }
+}
+
+impl Rule {
+    const fn gains(self, gain: Gain) -> Self {
+        Self { gain, ..self }
     }
+
+    const fn supersedes(self, supersedes: &'static [&'static str]) -> Self {
+        Self { supersedes, ..self }
+    }
+
+    fn of_its_kind(&self, found: Vec<Candidate>) -> impl Iterator<Item = Candidate> {
+        found
+            .into_iter()
+            .map(|one| if self.kind.is_empty() { one } else { Candidate { kind: self.kind.into(), ..one } })
+    }
+}
+
+pub const START_UP: &str = "start-up";
+
+/// In the order in which they claim from the ledger: the deepest cause first.
+const RULES: &[Rule] = &[
+    rule("not-compiled", InProcess(not_compiled::interpreter_only)),
+    rule("huge-method", InProcess(huge_method::find)),
+    rule("not-compiled", InProcess(not_compiled::with_known_cause)),
+    rule("code-cache-full", AtMostOne(code_cache_full::find)),
+    rule("deopt-churn", InProcess(deopt_churn::find)),
+    rule("deopt-churn", InProcess(trap_storm::find)),
+    rule("not-compiled", InProcess(not_compiled::with_unknown_cause)),
+    rule("memory-leak", AtMostOne(memory_leak::find)).gains(Gain::Unknown).supersedes(&["gc-pressure"]),
+    rule("pinned-thread", InProcess(pinned_thread::find)).gains(Gain::UpToTheCores),
+    rule("", InProcess(patterns::find)),
+    rule(hidden_shifting::KIND, AtMostOne(hidden_shifting::find)),
+    rule("regex-backtracking", InProcess(regex_backtracking::find)),
+    rule("string-append", InProcess(string_append::find)),
+    rule("type-pollution", InProcess(type_pollution::find)),
+    rule("small-io", InProcess(io_waits::small_io)),
+    rule("disk-wait", InProcess(io_waits::disk_wait)),
+    rule("remote-wait", InProcess(io_waits::remote_wait)),
+    rule("pool-wait", InProcess(pool_wait::find)).gains(Gain::UpToTheCores),
+    rule("sleep-wait", InProcess(sleep_wait::find)),
+    rule("megamorphic-call", InProcess(megamorphic_call::find)),
+    rule("inline-refused", InProcess(inline_refused::find)),
+    rule("gc-pressure", AtMostOne(gc_pressure::find)),
+    rule("lock-contention", AtMostOne(lock_contention::find)).gains(Gain::UpToTheCores),
+    rule(START_UP, AtMostOne(start_up::find)).gains(Gain::Unknown).supersedes(&["tiered-stop"]),
+    // Workers that take turns on too few cores end at different times, however even their work.
+    rule("cpu-starved", AtMostOne(cpu_starved::find)).gains(Gain::Unknown).supersedes(&["worker-skew"]),
+    rule("worker-skew", InRun(worker_skew::find)),
+    rule("worker-skew", InRun(late_member::find)),
+    rule("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),
+];
+
+/// `None` for the kind of a pattern.
+fn rule_of(kind: &str) -> Option<&'static Rule> {
+    RULES.iter().find(|rule| rule.kind == kind)
+}
+
+pub fn gain_of(kind: &str) -> Gain {
+    rule_of(kind).map_or(Gain::Whole, |rule| rule.gain)
+}
+
+pub fn is_per_process(kind: &str) -> bool {
+    rule_of(kind).is_none_or(|rule| !matches!(rule.find, InRun(_)))
 }
 
 pub fn kinds() -> impl Iterator<Item = &'static str> {
     let rows = patterns::BUILT_IN.iter().map(|row| &*row.kind.0);
-    RULES.iter().map(|&(kind, _)| kind).filter(|kind| !kind.is_empty()).chain(rows)
+    RULES.iter().map(|rule| rule.kind).filter(|kind| !kind.is_empty()).chain(rows)
 }
 
-pub fn is_released(finding: &Finding) -> bool {
-    RELEASED.contains(&&*finding.kind) && finding.evidence.iter().all(|entry| entry.fact != late_member::LATE)
-}
-
-pub fn is_per_process(kind: &str) -> bool {
-    !RULES.iter().any(|(known, find)| *known == kind && matches!(find, InRun(_)))
-}
-
-fn of_kind(kind: &str, found: Vec<Candidate>) -> impl Iterator<Item = Candidate> {
-    found.into_iter().map(move |candidate| Candidate { kind: kind.into(), ..candidate })
+fn not_superseded<'c>(by: impl Iterator<Item = &'c Candidate>) -> impl Fn(&Candidate) -> bool + 'static {
+    let names =
+        Vec::from_iter(by.filter_map(|one| rule_of(&one.kind)).flat_map(|rule| rule.supersedes).copied());
+    move |one| !names.iter().any(|&name| name == one.kind || Some(name) == one.cause())
 }
 
 pub fn of_process(input: &mut Input) -> Vec<Candidate> {
-    let (mut found, process) = (Vec::new(), input.joined.process);
+    let (mut found, runtime) = (Vec::new(), input.profile.process.runtime);
     // Their causes and their cures are a JVM's.
-    for (kind, find) in RULES.iter().filter(|_| !process.is_from_perf || process.program.is_none()) {
-        match find {
-            InProcess(find) => found.extend(of_kind(kind, find(input))),
-            Find::Rows => found.extend(patterns::find(input)),
-            InRun(_) => {}
-        }
+    for rule in RULES.iter().filter(|_| runtime != Runtime::Native) {
+        found.extend(rule.of_its_kind(match rule.find {
+            InProcess(find) => find(input),
+            AtMostOne(find) => Vec::from_iter(find(input)),
+            InRun(_) => continue,
+        }));
     }
-    superseded::mark(input, &mut found);
-    found
+    let is_kept = not_superseded(found.iter());
+    found.into_iter().filter(is_kept).collect()
 }
 
 pub fn of_run(input: &RunInput) -> Vec<Candidate> {
-    let found = |(kind, find): &'static (&str, Find)| match find {
-        InRun(find) => Some(of_kind(kind, find(input))),
-        _ => None,
-    };
-    let mut found = Vec::from_iter(RULES.iter().filter_map(found).flatten());
-    superseded::mark_in_run(input, &mut found);
-    found
+    let found = RULES.iter().flat_map(|rule| {
+        rule.of_its_kind(if let InRun(find) = rule.find { find(input) } else { Vec::new() })
+    });
+    found.filter(not_superseded(input.processes.iter().flat_map(|process| &process.findings))).collect()
 }

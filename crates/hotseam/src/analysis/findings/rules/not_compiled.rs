@@ -2,7 +2,7 @@
 
 use super::{Candidate, Input};
 use crate::analysis::Amount;
-use crate::analysis::facts::jit::{Joined, MethodCopy, Tier};
+use crate::analysis::facts::jit::{MethodCopy, ProcessProfile, Tier};
 use crate::analysis::findings::ledger::Ledger;
 use crate::analysis::findings::own_samples::{OwnSamples, SampleSpan, Victims};
 use crate::analysis::wording::{counted, duration};
@@ -17,7 +17,7 @@ const FEWEST_SAMPLES: f64 = 20.0;
 const USUAL_PERIOD: i64 = 10 * MILLISECOND;
 
 fn stuck(
-    joined: &Joined,
+    profile: &ProcessProfile,
     function: FunctionId,
     tier: Tier,
     own: SampleSpan,
@@ -32,12 +32,12 @@ fn stuck(
     );
     let fact = if tier == Tier::C1 { "c1_samples" } else { "interpreted_samples" };
     let candidate = Candidate::new(function, own.count, format!("stays in {place}"));
-    candidate.fact("cause", cause, because).fact(fact, Amount(own.count), text).at_method(joined)
+    candidate.fact("cause", cause, because).fact(fact, Amount(own.count), text).at_method(profile)
 }
 
 /// One finding for a flag that holds back every method.
 fn held_back(
-    joined: &Joined,
+    profile: &ProcessProfile,
     copies: Vec<(FunctionId, SampleSpan)>,
     tier: Tier,
     cause: &'static str,
@@ -51,42 +51,42 @@ fn held_back(
     );
     Some(Candidate {
         cost: samples,
-        ..stuck(joined, function, tier, own, cause, because).fact("methods", methods, text)
+        ..stuck(profile, function, tier, own, cause, because).fact("methods", methods, text)
     })
 }
 
 fn all_in(ledger: &mut Ledger, tier: Tier) -> Vec<(FunctionId, SampleSpan)> {
-    ledger.explain(|copy, method| Some((copy.function, method.in_tier(tier)?)))
+    ledger.claim_methods(|copy, method| Some((copy.function, method.in_tier(tier)?)))
 }
 
 pub fn interpreter_only(input: &mut Input) -> Vec<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    let Some(flag) = joined.flags.interpreter_only() else { return Vec::new() };
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    let Some(flag) = profile.flags.interpreter_only() else { return Vec::new() };
     let undo = match flag {
         "-Xint" => "-Xmixed",
         "-XX:-UseCompiler" => "-XX:+UseCompiler",
         _ => "-XX:TieredStopAtLevel=4",
     };
     let because = format!("The JVM ran with {flag}, which turns both compilers off.");
-    let found = held_back(joined, all_in(ledger, Tier::Interpreted), Tier::Interpreted, "xint", because);
+    let found = held_back(profile, all_in(ledger, Tier::Interpreted), Tier::Interpreted, "xint", because);
     Vec::from_iter(found.map(|candidate| candidate.fix([undo.into()], format!("Remove {flag}."))))
 }
 
 pub fn with_known_cause(input: &mut Input) -> Vec<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    let mut found = ledger.explain(|copy, method| {
-        excluded(joined, copy, method).or_else(|| compile_failed(joined, copy, method))
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    let mut found = ledger.claim_methods(|copy, method| {
+        excluded(profile, copy, method).or_else(|| compile_failed(profile, copy, method))
     });
-    let level = joined.flags.highest_level();
-    let ran_for = joined
+    let level = profile.flags.highest_level();
+    let ran_for = profile
         .contexts
         .samples
         .first()
-        .zip(joined.contexts.samples.last())
+        .zip(profile.contexts.samples.last())
         .map_or(0, |(first, last)| last.time - first.time);
     // For a short program, stopping at C1 is a sound choice.
     if level < C2_LEVEL && ran_for >= 2 * SECOND {
-        let (flag, undo) = if joined.flags.is_quick_only() {
+        let (flag, undo) = if profile.flags.is_quick_only() {
             ("-XX:CompilationMode=quick-only".into(), "-XX:CompilationMode=default")
         } else {
             (format!("-XX:TieredStopAtLevel={level}"), "-XX:TieredStopAtLevel=4")
@@ -94,20 +94,21 @@ pub fn with_known_cause(input: &mut Input) -> Vec<Candidate> {
         let because = format!("The JVM ran with {flag}, which turns the optimising compiler (C2) off.");
         let advice =
             "Remove the flag, unless start-up time matters more than the speed of long-running code.";
-        let stopped = held_back(joined, all_in(ledger, Tier::C1), Tier::C1, "tiered-stop", because);
+        let stopped = held_back(profile, all_in(ledger, Tier::C1), Tier::C1, "tiered-stop", because);
         found.extend(stopped.map(|candidate| candidate.fix([undo.into()], advice)));
     }
     found
 }
 
-fn given_up_reason<'j>(joined: &'j Joined, function: FunctionId) -> Option<&'j str> {
-    Some(joined.run.symbols.text(joined.facts.all.methods.get(&function)?.not_compilable?))
+fn given_up_reason<'j>(profile: &'j ProcessProfile, function: FunctionId) -> Option<&'j str> {
+    Some(profile.run.symbols.text(profile.facts.all.methods.get(&function)?.not_compilable?))
 }
 
-fn excluded(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Option<Candidate> {
-    let own = method.in_tier(Tier::Interpreted).filter(|_| joined.facts.installed(copy).next().is_none())?;
+fn excluded(profile: &ProcessProfile, copy: MethodCopy, method: &OwnSamples) -> Option<Candidate> {
+    let own = method.in_tier(Tier::Interpreted).filter(|_| profile.facts.installed(copy).next().is_none())?;
     let because =
-        match (joined.flags.exclusion(joined.name(copy.function)), given_up_reason(joined, copy.function)) {
+        match (profile.flags.exclusion(profile.name(copy.function)), given_up_reason(profile, copy.function))
+        {
             (Some(flag), _) => format!("{flag} keeps it from being compiled."),
             (None, Some(reason)) if reason.starts_with("excluded") => {
                 format!("The JIT log says \"{reason}\".")
@@ -115,7 +116,7 @@ fn excluded(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Option<Ca
             _ => return None,
         };
     let advice = "Remove the exclusion. If it works around a compiler bug, try a newer JDK or move the hot part to another method.";
-    Some(stuck(joined, copy.function, Tier::Interpreted, own, "excluded", because).fix([], advice))
+    Some(stuck(profile, copy.function, Tier::Interpreted, own, "excluded", because).fix([], advice))
 }
 
 /// Failures after which HotSpot tries again, and those that have a finding of their own.
@@ -134,9 +135,9 @@ fn is_passing(failure: &str) -> bool {
     passing.iter().any(|part| failure.contains(part)) && !failure.contains("not retryable")
 }
 
-fn compile_failed(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Option<Candidate> {
-    let facts = &joined.facts;
-    let reason_of = |failed: &Compilation| failed.failure.map(|reason| joined.run.symbols.text(reason));
+fn compile_failed(profile: &ProcessProfile, copy: MethodCopy, method: &OwnSamples) -> Option<Candidate> {
+    let facts = &profile.facts;
+    let reason_of = |failed: &Compilation| failed.failure.map(|reason| profile.run.symbols.text(reason));
     let failed = facts
         .failed(copy)
         .filter(|failed| failed.is_c2())
@@ -154,7 +155,7 @@ fn compile_failed(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Opt
         .filter_map(after)
         .max_by(|a, b| a.1.count.total_cmp(&b.1.count))?;
     let candidate = stuck(
-        joined,
+        profile,
         copy.function,
         tier,
         own,
@@ -166,14 +167,14 @@ fn compile_failed(joined: &Joined, copy: MethodCopy, method: &OwnSamples) -> Opt
 }
 
 pub fn with_unknown_cause(input: &mut Input) -> Vec<Candidate> {
-    let (joined, ledger) = (input.joined, &mut input.ledger);
-    let facts = &joined.facts;
-    let period = joined.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD) as f64;
+    let (profile, ledger) = (input.profile, &mut input.ledger);
+    let facts = &profile.facts;
+    let period = profile.series.and_then(|series| series.period_ns).unwrap_or(USUAL_PERIOD) as f64;
     // Samples get lost, so a quarter of the time in samples is enough.
     let lasted = |own: &SampleSpan, least: i64| {
         own.span_ns() >= least && own.count >= FEWEST_SAMPLES && own.count * period >= least as f64 / 4.0
     };
-    ledger.explain(|copy, method| {
+    ledger.claim_methods(|copy, method| {
         let (tier, own) = if !method.seen_compiled && facts.installed(copy).next().is_none() {
             (Tier::Interpreted, method.in_tier(Tier::Interpreted).filter(|own| lasted(own, INTERPRETED_FOR))?)
         } else {
@@ -185,7 +186,7 @@ pub fn with_unknown_cause(input: &mut Input) -> Vec<Candidate> {
         let waiting = facts.compiles_of(copy).next_back().is_some_and(|(_, last)| last.outcome == Outcome::Pending);
         let (because, advice) = if waiting {
             ("Its compile was still queued or running at the end.", "Give the compiler threads more CPU, or make the method smaller.")
-        } else if tier == Tier::Interpreted && joined.bytes_of(copy.function).is_none() {
+        } else if tier == Tier::Interpreted && profile.bytes_of(copy.function).is_none() {
             (
                 "The input does not say why, nor how large the method is. Over 8,000 bytes, HotSpot never compiles one.",
                 "Pass --classpath so that its size can be checked, or record with `hotseam run`, which keeps the JIT log.",
@@ -193,6 +194,6 @@ pub fn with_unknown_cause(input: &mut Input) -> Vec<Candidate> {
         } else {
             ("The input does not say why.", "Look for a compiler directives file, a .hotspot_compiler file, a full code cache or an attached debugger.")
         };
-        Some(stuck(joined, copy.function, tier, own, "unknown", because.into()).fix([], advice))
+        Some(stuck(profile, copy.function, tier, own, "unknown", because.into()).fix([], advice))
     })
 }

@@ -4,11 +4,11 @@ use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::work::runs;
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
-use crate::analysis::facts::blame::sums;
-use crate::analysis::facts::hot_spots::{frames_of_new_exception, functions, is_plumbing};
+use crate::analysis::facts::blame::{frames_of_new_exception, sums};
+use crate::analysis::facts::hot_spots::{functions, is_plumbing};
 use crate::model::{EventKind, FunctionId, Map, NodeId, Origin, PatternRule, Run, State, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
@@ -31,12 +31,12 @@ const ONCE: [&str; 2] = [".<clinit>", "ClassLoader.loadClass"];
 
 /// The user's rows, then the built-in ones.
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let run = input.joined.run;
+    let run = input.profile.run;
     let mut found = Vec::new();
-    let seen = input.joined.process.events(EventKind::ThreadSeen);
+    let seen = input.profile.process.events(EventKind::ThreadSeen);
     let at_safepoints = LazyCell::new(|| {
-        let running = seen.iter().filter(|piece| piece.state == State::Running);
-        sums(running.map(|piece| (piece.node, piece.value * piece.duration_ns as f64)))
+        let running = seen.iter().filter(|slice| slice.state == State::Running);
+        sums(running.map(|slice| (slice.node, slice.value * slice.duration_ns as f64)))
     });
     for rows in Vec::from_iter(run.rules.iter().chain(&*BUILT_IN)).chunks(u64::BITS as usize) {
         // One walk of each stack serves all the rows, with a bit for each.
@@ -49,14 +49,14 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
                     .fold(0, |bits, row| bits << 1 | u64::from(row.frames.match_method(name, descriptor)))
             })
         };
-        let stacks = input.work.costs.iter().chain(&input.work.allocations).map(|cost| cost.0.0);
+        let stacks = input.ledger.costs.iter().chain(&input.ledger.allocations).map(|cost| cost.0.0);
         let mut in_stack = Map::from_iter(
             stacks.map(|stack| (stack, functions(run, stack).fold(0, |bits, one| bits | rows_of(one)))),
         );
         in_stack.retain(|_, bits| *bits != 0);
         for (index, &row) in rows.iter().enumerate() {
             let frames = Frames { run, row, is_wanted: &|function| rows_of(function) >> index & 1 == 1 };
-            let mut claims = input.work.find(|stack, state| {
+            let mut claims = input.ledger.find(|stack, state| {
                 let counts = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
                 (counts && in_stack.get(&stack)? >> index & 1 == 1).then(|| frames.blame(stack))?
             });
@@ -66,7 +66,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
                 let passed_on = |(&stack, &ns)| {
                     (frames.call(stack)? == Call { caller: method, is_passed_on: true }).then_some(ns)
                 };
-                claim.cost() < least * input.work.whole
+                claim.cost() < least * input.ledger.whole
                     || at_safepoints.iter().filter_map(passed_on).sum::<f64>() < claim.cost() / 2.0
             });
             let own = candidates(input, claims, least, &row.title).into_iter();
@@ -114,9 +114,7 @@ impl Frames<'_> {
             && above[0].2 != Origin::User;
         let mut callers = frames.iter().skip(innermost.max(frames_of_new_exception(self.run, stack))).filter(
             |&&(function, name, origin)| {
-                matches!(origin, Origin::User | Origin::Library)
-                    && !(self.is_wanted)(function)
-                    && !is_wrapper(name)
+                origin.is_program() && !(self.is_wanted)(function) && !is_wrapper(name)
             },
         );
         let nearest = callers.clone().next()?;

@@ -1,8 +1,9 @@
 //! A virtual thread waits without giving up its carrier, so that others queue for one.
 
-use super::super::claims::{Found, LEAST_OVERHEAD, candidates, nearest_caller};
+use super::super::claims::{Found, LEAST_OVERHEAD, candidates};
 use super::{Candidate, Input};
 use crate::analysis::account::waits_for_a_carrier;
+use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{functions, total};
 use crate::model::{Run, State};
 
@@ -12,22 +13,22 @@ const HOLDS_THE_CARRIERS: f64 = 1.0 / 3.0;
 const ADVICE: &str = "Replace the synchronized around the wait by a ReentrantLock, or move to JDK 24 or later, where only native frames pin.";
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.joined.run, input.joined.process);
+    let (run, process) = (input.profile.run, input.profile.process);
     let is_pinned =
         |stack| run.names(stack).take(8).any(|name| name == "java.lang.VirtualThread.parkOnCarrierThread");
-    let mut claims = input.work.find(|stack, _| is_pinned(stack).then(|| nearest_caller(run, stack))?);
+    let mut claims = input.ledger.find(|stack, _| is_pinned(stack).then(|| blamed_method(run, stack))?);
     let Some((_, costliest)) = claims.first_mut() else { return Vec::new() };
 
     let computes = process
         .working_time()
         .iter()
-        .filter(|piece| piece.state.needs_a_core() && process.threads[piece.thread as usize].is_virtual());
+        .filter(|slice| slice.state.needs_a_core() && process.threads[slice.thread as usize].is_virtual());
     let pinned = total(&costliest.costs);
-    if pinned >= HOLDS_THE_CARRIERS * (pinned + computes.map(|piece| piece.value).sum::<f64>()) {
-        let queued = input.work.costs.iter().filter(|((stack, state, _), _)| {
+    if pinned >= HOLDS_THE_CARRIERS * (pinned + computes.map(|slice| slice.value).sum::<f64>()) {
+        let queued = input.ledger.costs.iter().filter(|((stack, state, _), _)| {
             *state == State::CpuQueue && run.names(*stack).take(1).any(waits_for_a_carrier)
         });
-        costliest.knock_on.extend(queued);
+        costliest.others_waits.extend(queued);
     }
     let found = candidates(
         input,

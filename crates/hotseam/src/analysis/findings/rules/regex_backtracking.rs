@@ -1,8 +1,9 @@
 //! A pattern that tries the same text again and again.
 
-use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
-use super::super::work::runs;
+use super::super::claims::{LEAST_OVERHEAD, candidates};
+use super::super::ledger::runs;
 use super::{Candidate, Input};
+use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::total;
 use crate::model::{NodeId, Run};
 
@@ -23,11 +24,11 @@ fn nested_repeats(run: &Run, stack: NodeId) -> usize {
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (run, is_timed) = (input.joined.run, input.work.is_timed);
+    let (run, is_timed) = (input.profile.run, input.ledger.is_timed);
     let matches = |stack| run.names(stack).take(3).any(|name| name.starts_with("java.util.regex."));
     let mut claims = input
-        .work
-        .find(|stack, state| (runs(state) && matches(stack)).then(|| nearest_caller(run, stack))?);
+        .ledger
+        .find(|stack, state| (runs(state) && matches(stack)).then(|| blamed_method(run, stack))?);
     claims.retain(|_, claim| {
         let nested: f64 =
             claim.costs.iter().filter(|cost| nested_repeats(run, cost.0.0) >= 2).map(|cost| cost.1).sum();

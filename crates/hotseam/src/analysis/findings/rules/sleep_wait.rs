@@ -1,20 +1,21 @@
 //! Sleep that holds up the program: a poll, or a pause on its one working thread.
 
-use super::super::claims::{LEAST_WAITING, candidates, nearest_caller};
+use super::super::claims::{LEAST_WAITING, candidates};
 use super::{Candidate, Input};
 use crate::analysis::account::polls;
+use crate::analysis::facts::blame::blamed_method;
 use crate::model::{Set, State};
 
 const ADVICE: &str = "If it waits for something, block on that: take from the queue, get the future, or await a latch. \
     It then wakes at once. If the pause is meant, this is its price.";
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (run, pieces) = (input.joined.run, input.joined.process.working_time());
+    let (run, slices) = (input.profile.run, input.profile.process.working_time());
     // Many tasks that sleep side by side stand in for calls, or are paced on purpose.
     let sleepers =
-        Set::from_iter(pieces.iter().filter(|piece| piece.state == State::Sleep).map(|piece| piece.thread));
-    let claims = input.work.find(|stack, state| {
-        let method = (state == State::Sleep).then(|| nearest_caller(run, stack))??;
+        Set::from_iter(slices.iter().filter(|slice| slice.state == State::Sleep).map(|slice| slice.thread));
+    let claims = input.ledger.find(|stack, state| {
+        let method = (state == State::Sleep).then(|| blamed_method(run, stack))??;
         (sleepers.len() == 1 || polls(run.symbols.name(method))).then_some(method)
     });
     let found = candidates(input, claims, LEAST_WAITING, "sleeps while there is work to do");

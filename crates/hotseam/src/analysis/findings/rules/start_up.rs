@@ -1,14 +1,14 @@
 //! A short run that goes mostly on getting its classes ready and interpreting them.
 
-use super::super::ShareOf;
-use super::super::work::runs;
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::functions;
 use crate::analysis::facts::jit::flags::class_archive;
-use crate::analysis::facts::jit::{Joined, Tier};
+use crate::analysis::facts::jit::{ProcessProfile, Tier};
 use crate::analysis::wording::duration;
+use crate::model::ShareOf;
 use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Run, State, jvm_names};
 
 const LEAST_SHARE: f64 = 0.4;
@@ -43,15 +43,16 @@ fn phase_of(run: &Run, function: FunctionId) -> Option<Phase> {
 }
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
-    let (joined, run, work) = (input.joined, input.joined.run, &input.work);
-    if !work.is_timed || joined.process.was_running_before() || joined.flags.interpreter_only().is_some() {
+    let (profile, run, ledger) = (input.profile, input.profile.run, &input.ledger);
+    if !ledger.is_timed || profile.process.was_running_before() || profile.flags.interpreter_only().is_some()
+    {
         return None;
     }
     // The innermost frame decides.
     let known = ByFunction::of(run);
     let phase =
         |stack| functions(run, stack).find_map(|function| known.get(function, || phase_of(run, function)));
-    let costs = work.costs.iter().filter(|cost| !matches!(cost.0.1, State::Gc | State::Unknown));
+    let costs = ledger.costs.iter().filter(|cost| !matches!(cost.0.1, State::Gc | State::Unknown));
     let costs = Vec::from_iter(costs.map(|&((stack, state, _), ns)| (stack, state, phase(stack), ns)));
     let sum = |keep: &dyn Fn(NodeId, State, Option<Phase>) -> bool| {
         costs.iter().filter(|cost| keep(cost.0, cost.1, cost.2)).fold(0.0, |sum, cost| sum + cost.3)
@@ -69,8 +70,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let interpreting = ran(&|_| true) * ran(&|how| how == Execution::Interpreted)
         / ran(&|how| how != Execution::Unknown).max(1.0);
     let all = loading + initialising + interpreting;
-    if all < (LEAST_SHARE * work.whole).max(LEAST_NS)
-        || loading + initialising < LEAST_IN_CLASSES * work.whole
+    if all < (LEAST_SHARE * ledger.whole).max(LEAST_NS)
+        || loading + initialising < LEAST_IN_CLASSES * ledger.whole
     {
         return None;
     }
@@ -93,7 +94,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
                 format!("Other code ran in the interpreter for about {}.", duration(interpreting)),
             );
     let jar_of = |function| {
-        joined
+        profile
             .process
             .jvm
             .code_sources
@@ -117,13 +118,13 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     found = with_largest(found, "initialisers", "The slowest initialisers", by_class, all);
     if let Some((function, _)) = sums(initialisers).into_iter().find(|&(_, ns)| ns > all / 2.0) {
         let found = Candidate { method: Some(function), title: "takes much of the run".into(), ..found }
-            .at_method(joined);
+            .at_method(profile);
         return Some(
             found
                 .fix([], "Compute less in it: work out each part when it is first needed, or at build time."),
         );
     }
-    let (flags, advice) = cure(joined, loading >= LEAST_LOADING_FOR_AN_ARCHIVE * work.whole);
+    let (flags, advice) = cure(profile, loading >= LEAST_LOADING_FOR_AN_ARCHIVE * ledger.whole);
     Some(found.fix(flags, advice))
 }
 
@@ -150,8 +151,8 @@ fn with_largest<'n>(
     if largest.is_empty() { found } else { found.fact(fact, value, format!("{lead}: {text}.")) }
 }
 
-fn cure(joined: &Joined, loads_much: bool) -> (Vec<String>, String) {
-    let (jvm, mut flags) = (&joined.process.jvm, Vec::new());
+fn cure(profile: &ProcessProfile, loads_much: bool) -> (Vec<String>, String) {
+    let (jvm, mut flags) = (&profile.process.jvm, Vec::new());
     let mut advice = String::from(
         "Start it less often, as with a daemon or one run for many inputs, or load fewer classes.",
     );
@@ -159,12 +160,12 @@ fn cure(joined: &Joined, loads_much: bool) -> (Vec<String>, String) {
         advice += &format!(" An archive keeps the classes ready: make it in one run with {makes}.");
         flags.push(uses.into());
     }
-    let samples = &joined.contexts.samples;
+    let samples = &profile.contexts.samples;
     let in_c2 = samples
         .iter()
-        .filter(|one| matches!(joined.tier_at(one.context, one.time), Tier::C2 | Tier::Compiled))
+        .filter(|one| matches!(profile.tier_at(one.context, one.time), Tier::C2 | Tier::Compiled))
         .count();
-    if joined.flags.highest_level() > 1 && (in_c2 as f64) < MOST_IN_C2 * samples.len() as f64 {
+    if profile.flags.highest_level() > 1 && (in_c2 as f64) < MOST_IN_C2 * samples.len() as f64 {
         advice += " The quick compiler (C1) alone suits a run this short, but slows a long one.";
         flags.push("-XX:TieredStopAtLevel=1".into());
     }

@@ -1,8 +1,9 @@
 //! A long string that is copied whole for each piece that is added to it.
 
-use super::super::claims::{LEAST_OVERHEAD, candidates, nearest_caller};
-use super::super::work::runs;
+use super::super::claims::{LEAST_OVERHEAD, candidates};
+use super::super::ledger::runs;
 use super::{Candidate, Input};
+use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{costs_of, functions, total};
 use crate::model::{NodeId, Run};
 
@@ -31,7 +32,7 @@ fn copies(run: &Run, stack: NodeId) -> bool {
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let run = input.joined.run;
+    let run = input.profile.run;
     let joins = |stack| {
         let mut innermost = run.names(stack).take(8);
         // An exception's message is no work of its catcher's loop.
@@ -39,18 +40,19 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             && !innermost.any(|name| name.contains("Exception."))
     };
     let mut claims =
-        input.work.find(|stack, state| (runs(state) && joins(stack)).then(|| nearest_caller(run, stack))?);
-    let samples = input.joined.series.map_or(Vec::new(), |series| costs_of(&series.samples));
-    let period = input.joined.series.and_then(|series| series.period_ns).unwrap_or_default() as f64;
+        input.ledger.find(|stack, state| (runs(state) && joins(stack)).then(|| blamed_method(run, stack))?);
+    let samples = input.profile.series.map_or(Vec::new(), |series| costs_of(&series.samples));
+    let period = input.profile.series.and_then(|series| series.period_ns).unwrap_or_default() as f64;
     claims.retain(|&method, claim| {
         let sampled = samples.iter().filter(|((stack, ..), _)| {
-            joins(*stack) && !copies(run, *stack) && nearest_caller(run, *stack) == Some(method)
+            joins(*stack) && !copies(run, *stack) && blamed_method(run, *stack) == Some(method)
         });
         let sampled_ns = period * sampled.map(|cost| cost.1).sum::<f64>();
         let is_array = |class| run.symbols.text(class).starts_with('[');
         let in_arrays: f64 =
             claim.allocations.iter().filter(|cost| cost.0.2.is_some_and(is_array)).map(|cost| cost.1).sum();
-        let returned = input.work.costs.iter().filter(|cost| functions(run, cost.0.0).next() == Some(method));
+        let returned =
+            input.ledger.costs.iter().filter(|cost| functions(run, cost.0.0).next() == Some(method));
         let with_copies = total(&claim.costs) + returned.map(|cost| cost.1).sum::<f64>();
         with_copies >= LEAST_TIME_TO_SAMPLED * sampled_ns
             && in_arrays > LEAST_IN_ARRAYS * total(&claim.allocations)

@@ -1,7 +1,7 @@
 //! Compiled code that falls back to the interpreter on call after call, and is kept all the same.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::work::runs;
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::{costliest, sums};
 use crate::analysis::facts::hot_spots::functions;
@@ -16,22 +16,22 @@ const ADVICE: &str = "HotSpot has given up recompiling it. Move the case that tr
     or let it run during warm-up. Remove any flag that lowers a RecompilationCutoff.";
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (joined, run) = (input.joined, input.joined.run);
-    let kept = joined.facts.all.traps.iter().filter(|trap| run.symbols.text(trap.action) == "none");
+    let (profile, run) = (input.profile, input.profile.run);
+    let kept = profile.facts.all.traps.iter().filter(|trap| run.symbols.text(trap.action) == "none");
     let mut counts = sums(kept.clone().filter_map(|trap| Some((trap.method?, 1.0))));
     counts.retain(|_, count| *count >= LEAST_TRAPS);
     let mut found = Vec::new();
     for (method, count) in counts {
         // Unpacking the frame is charged to the method or to its caller, by which of the two is on top just then.
-        let callers = input.work.costs.iter().filter_map(|((stack, ..), cost)| {
+        let callers = input.ledger.costs.iter().filter_map(|((stack, ..), cost)| {
             let mut frames = functions(run, *stack);
             Some((frames.next().filter(|&top| top == method).and(frames.next())?, *cost))
         });
         let caller = costliest(callers).map(|(caller, _)| caller);
         let is_near =
             |stack| functions(run, stack).next().is_some_and(|top| top == method || Some(top) == caller);
-        let mut claims = input.work.find(|stack, state| (runs(state) && is_near(stack)).then_some(method));
-        claims.retain(|_, claim| !input.work.is_timed || claim.cost() <= MOST_NS_A_TRAP * count);
+        let mut claims = input.ledger.find(|stack, state| (runs(state) && is_near(stack)).then_some(method));
+        claims.retain(|_, claim| !input.ledger.is_timed || claim.cost() <= MOST_NS_A_TRAP * count);
         let Some(trap) = kept.clone().rfind(|trap| trap.method == Some(method)) else { continue };
         let reason = run.symbols.text(trap.reason);
         let text = format!(
@@ -45,7 +45,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
                     found
                         .candidate
                         .fact("traps", count, &*text)
-                        .at(joined, method, trap_line(joined, trap))
+                        .at(profile, method, trap_line(profile, trap))
                         .fix([], ADVICE)
                 }),
         );

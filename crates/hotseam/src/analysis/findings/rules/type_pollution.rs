@@ -1,7 +1,7 @@
 //! Threads that test one class against several interfaces fight over its one-entry cache of supertypes.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::work::runs;
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::sums;
 use crate::model::{FunctionId, Jvm, NodeId, Run, Set};
@@ -24,11 +24,11 @@ fn tested(run: &Run, stack: NodeId) -> Option<(FunctionId, &str)> {
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.joined.run, input.joined.process);
+    let (run, process) = (input.profile.run, input.profile.process);
     let testing =
-        input.work.costs.iter().filter_map(|((stack, ..), cost)| Some((tested(run, *stack)?.1, *cost)));
+        input.ledger.costs.iter().filter_map(|((stack, ..), cost)| Some((tested(run, *stack)?.1, *cost)));
     let mut interfaces = sums(testing);
-    interfaces.retain(|_, cost| *cost >= LEAST_OF_AN_INTERFACE * input.work.whole);
+    interfaces.retain(|_, cost| *cost >= LEAST_OF_AN_INTERFACE * input.ledger.whole);
     if interfaces.len() < 2 || !has_the_cache(&process.jvm) {
         return Vec::new();
     }
@@ -36,11 +36,11 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         process
             .working_time()
             .iter()
-            .filter(|piece| tested(run, piece.node).is_some())
-            .map(|piece| piece.thread),
+            .filter(|slice| tested(run, slice.node).is_some())
+            .map(|slice| slice.thread),
     );
     let claims = input
-        .work
+        .ledger
         .find(|stack, state| Some(tested(run, stack).filter(|_| runs(state) && threads.len() > 1)?.0));
     let names = Vec::from_iter(interfaces.into_keys());
     let text = format!(

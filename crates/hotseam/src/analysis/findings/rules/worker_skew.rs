@@ -4,9 +4,9 @@ use hotseam_trace::parfor::Partitioner;
 
 use super::{Candidate, RunInput};
 use crate::analysis::facts::workers::{LoopReport, Prediction};
-use crate::analysis::findings::ShareOf;
 use crate::analysis::findings::input::elapsed_in_all;
 use crate::analysis::wording::{counted, duration, percent};
+use crate::model::ShareOf;
 use crate::model::engine::{LoopKind, LoopSource};
 use crate::model::{OrderedMap, Set};
 
@@ -27,8 +27,7 @@ pub fn find(input: &RunInput) -> Vec<Candidate> {
     let mut by_name: OrderedMap<_, Vec<&LoopReport>> = OrderedMap::default();
     let skewed = loops.iter().filter(|one| {
         let least = if one.kind == LoopKind::Pool { LEAST_IDLE_SHARE_OF_POOL } else { LEAST_IDLE_SHARE };
-        let queues_for_locks =
-            one.idle_ms.is_some_and(|idle| one.explained_ms > MOST_BLOCKED_PER_IDLE * idle);
+        let queues_for_locks = one.idle_ms.is_some_and(|idle| one.blocked_ms > MOST_BLOCKED_PER_IDLE * idle);
         one.idle_share.is_some_and(|share| share >= least) && !queues_for_locks
     });
     // A pool belongs to its process, whereas an engine's loop may span several.

@@ -1,0 +1,7 @@
+//! What a JVM and its tools write.
+
+pub mod class_file;
+pub mod code_list;
+pub mod jfr;
+pub mod jit_log;
+pub mod thread_dumps;

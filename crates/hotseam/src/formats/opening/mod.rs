@@ -1,0 +1,9 @@
+//! From paths to one run: files, archives and folders, each read once.
+
+pub mod files;
+pub mod folders;
+pub mod gathered;
+pub mod groups;
+pub mod open;
+pub mod repeats;
+pub mod run_folder;

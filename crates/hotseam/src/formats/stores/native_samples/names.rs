@@ -1,0 +1,211 @@
+//! Gives an address its functions, inlined ones too, with their lines and owners. It reads the binaries' debug information.
+
+use std::path::Path;
+
+use addr2line::Loader;
+use object::{Object, ObjectSymbol, ReadCache, SymbolKind};
+
+use super::unwind::{JIT, KERNEL};
+use crate::formats::input::demangle::demangle;
+use crate::model::manifest::routines_file;
+use crate::model::{Map, Origin, base_name};
+
+/// Sources that are compiled into a program, and are not its own.
+const OTHERS_SOURCES: [&str; 6] =
+    ["/rustc/", "/rust/deps/", "/.cargo/", "/.rustup/", "/usr/include/", "/usr/lib/"];
+/// Stands for the frames that a JIT made, which have no unwind tables.
+const JIT_CODE: &str = "[compiled code]";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub name: String,
+    pub module: String,
+    pub file: String,
+    pub origin: Origin,
+}
+
+pub struct Named {
+    pub function: Function,
+    /// 0 if unknown.
+    pub line: u32,
+    pub is_inlined: bool,
+}
+
+/// Each one's start, end and name, in order.
+#[derive(Default)]
+struct SymbolTable(Vec<(u64, u64, String)>);
+
+impl SymbolTable {
+    /// Of several names for one address, the plainest stays.
+    fn of(symbols: impl Iterator<Item = (u64, u64, String)>) -> Self {
+        let mut symbols = Vec::from_iter(symbols);
+        symbols.sort_by_key(|(start, _, name)| {
+            (*start, name.len() - name.trim_start_matches('_').len(), name.len())
+        });
+        symbols.dedup_by_key(|symbol| symbol.0);
+        Self(symbols)
+    }
+
+    fn at(&self, address: u64) -> Option<&str> {
+        let (_, end, name) = self.0[..self.0.partition_point(|symbol| symbol.0 <= address)].last()?;
+        (address < *end).then_some(name)
+    }
+
+    /// Lines of numbers in hex and a name, as `parse` finds them.
+    fn of_text(
+        path: &Path,
+        parse: impl Fn(&[&str]) -> Option<(u64, u64, String)>,
+        separator: &[char],
+    ) -> Self {
+        let text = std::fs::read_to_string(path).unwrap_or_default();
+        Self::of(
+            text.lines()
+                .filter_map(|line| parse(&Vec::from_iter(line.split(separator))))
+                .filter(|symbol| symbol.0 != 0),
+        )
+    }
+}
+
+#[derive(Default)]
+struct Binary {
+    symbols: SymbolTable,
+    debug: Option<Loader>,
+}
+
+impl Binary {
+    fn open(path: &str, wants_lines: bool) -> Option<Self> {
+        let data = ReadCache::new(std::fs::File::open(path).ok()?);
+        let file = object::File::parse(&data).ok()?;
+        let id = String::from_iter(
+            file.build_id().ok().flatten().unwrap_or_default().iter().map(|byte| format!("{byte:02x}")),
+        );
+        let apart = id
+            .split_at_checked(2)
+            .map(|(folder, name)| format!("/usr/lib/debug/.build-id/{folder}/{name}.debug"));
+        if let Some(apart) = apart
+            .filter(|apart| apart != path && !file.has_debug_symbols())
+            .and_then(|apart| Self::open(&apart, wants_lines))
+        {
+            return Some(apart);
+        }
+        let code = file
+            .symbols()
+            .chain(file.dynamic_symbols())
+            .filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.address() != 0);
+        let symbols = code.filter_map(|symbol| {
+            Some((
+                symbol.address(),
+                symbol.address() + symbol.size(),
+                symbol.name().ok()?.split('@').next()?.into(),
+            ))
+        });
+        // Unpacking a system library's lines takes long, and they are not the user's to change.
+        let has_lines = file.has_debug_symbols() && (wants_lines || !path.starts_with("/usr/lib"));
+        Some(Self {
+            symbols: SymbolTable::of(symbols),
+            debug: has_lines.then(|| Loader::new(path).ok()).flatten(),
+        })
+    }
+
+    /// The name, file and line of each function at an address, the innermost first.
+    fn functions(&self, address: u64) -> Option<Vec<(String, String, u32)>> {
+        let (mut frames, mut found) = (self.debug.as_ref()?.find_frames(address).ok()?, Vec::new());
+        while let Ok(Some(frame)) = frames.next() {
+            let name = frame.function.and_then(|function| Some(function.raw_name().ok()?.into_owned()));
+            let (file, line) = frame.location.map(|place| (place.file, place.line)).unwrap_or_default();
+            found.push((name.unwrap_or_default(), file.unwrap_or_default().into(), line.unwrap_or(0)));
+        }
+        Some(found)
+    }
+}
+
+pub struct Names<'f> {
+    folder: &'f Path,
+    binaries: Map<String, Binary>,
+    kernel: Option<SymbolTable>,
+    /// Of each JVM.
+    routines: Map<u32, SymbolTable>,
+}
+
+fn hex(text: &str) -> Option<u64> {
+    u64::from_str_radix(text, 16).ok()
+}
+
+impl<'f> Names<'f> {
+    pub fn new(folder: &'f Path) -> Self {
+        Self { folder, binaries: Map::default(), kernel: None, routines: Map::default() }
+    }
+
+    /// The innermost first.
+    pub fn at(&mut self, pid: u32, module: &str, address: u64) -> Vec<Named> {
+        let plain = |name: &str, module: &str, origin| {
+            vec![Named {
+                function: Function { name: name.into(), module: module.into(), file: String::new(), origin },
+                line: 0,
+                is_inlined: false,
+            }]
+        };
+        if module == JIT {
+            let parse = |fields: &[&str]| {
+                Some((
+                    hex(fields[0])?,
+                    hex(fields[0])?.checked_add(hex(fields.get(1)?)?)?,
+                    fields.get(2)?.to_string(),
+                ))
+            };
+            let routines = self.routines.entry(pid).or_insert_with(|| {
+                SymbolTable::of_text(&self.folder.join(routines_file(pid)), parse, &['\t'])
+            });
+            return plain(routines.at(address).unwrap_or(JIT_CODE), "", Origin::Runtime);
+        } else if module == KERNEL {
+            let parse = |fields: &[&str]| Some((hex(fields[0])?, u64::MAX, fields.get(2)?.to_string()));
+            let symbols = self
+                .kernel
+                .get_or_insert_with(|| SymbolTable::of_text("/proc/kallsyms".as_ref(), parse, &[' ', '\t']));
+            return plain(symbols.at(address).unwrap_or(KERNEL), module, Origin::Kernel);
+        } else if !module.starts_with('/') {
+            return plain(module, module, Origin::Native);
+        }
+        let is_executable = !base_name(module).contains(".so");
+        let binary = self
+            .binaries
+            .entry(module.into())
+            .or_insert_with(|| Binary::open(module, is_executable).unwrap_or_default());
+        let mut found = binary.functions(address).unwrap_or_default();
+        // The outermost has its symbol's name, as other tools show it.
+        let (_, file, line) = found.pop().unwrap_or_default();
+        found.retain(|(name, ..)| !name.is_empty());
+        let outermost = found.len();
+        found.push((
+            binary.symbols.at(address).map_or_else(|| format!("[{}]", base_name(module)), String::from),
+            file,
+            line,
+        ));
+        let named = |(position, (name, file, line)): (usize, (String, String, u32))| {
+            let is_others = OTHERS_SOURCES.iter().any(|part| file.contains(part))
+                || binary.debug.is_some() && file.is_empty()
+                || name == "_start";
+            let origin = if !is_executable {
+                Origin::Native
+            } else if is_others {
+                Origin::Library
+            } else {
+                Origin::User
+            };
+            Named {
+                function: Function { name: readable(&name), module: module.into(), file, origin },
+                line,
+                is_inlined: position < outermost,
+            }
+        };
+        found.into_iter().enumerate().map(named).collect()
+    }
+}
+
+/// gfortran writes a module's procedure as `__solver_MOD_smooth`.
+fn readable(symbol: &str) -> String {
+    match symbol.strip_prefix("__").and_then(|rest| rest.split_once("_MOD_")) {
+        Some((module, procedure)) => format!("{module}::{procedure}"),
+        None => demangle(symbol).into(),
+    }
+}

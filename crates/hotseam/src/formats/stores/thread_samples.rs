@@ -1,0 +1,212 @@
+//! What hotseam's sampler writes inside a JVM: each thread's stack and state as they change, and Linux's counters.
+//! `docs/formats.md` has the lines.
+
+use std::num::NonZeroU32;
+use std::str::FromStr;
+
+use crate::formats::input::lines::for_each_line;
+use crate::formats::{Problem, Source};
+use crate::model::{
+    EventKind, Frame, FunctionId, NOT_SAMPLED, Needs, NodeId, OrderedMap, Process, Run, Sample, State,
+    Thread, Time, Usage, jvm_names,
+};
+
+const HEADER: &str = "hotseam-threads\t";
+
+pub fn recognises(head: &[u8]) -> bool {
+    String::from_utf8_lossy(head).lines().any(|line| line.starts_with(HEADER))
+}
+
+pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
+    let mut reader = Reader { nodes: vec![NodeId::ROOT], ..Reader::default() };
+    let losses = for_each_line(source, |line| {
+        if needs.runtime || line.starts_with(HEADER) { reader.read_line(line) } else { Some(()) }
+    });
+    let Reader { mut run, mut process, open, last_tick, newer_version, lack_of_jfr, .. } = reader;
+    if let Some(version) = newer_version {
+        return Err(Problem::Whole(format!(
+            "has thread samples of version {version}, which need a newer hotseam"
+        )));
+    }
+    open.into_values().for_each(|seen| close(&mut process, seen, last_tick));
+    losses.report(&mut run);
+    lack_of_jfr.into_iter().for_each(|warning| run.warn(warning));
+    run.processes.push(Process { has_thread_samples: true, ..process });
+    Ok(run)
+}
+
+#[derive(Default)]
+struct Reader {
+    run: Run,
+    process: Process,
+    methods: Vec<FunctionId>,
+    nodes: Vec<NodeId>,
+    /// By Java id, what each thread was last seen to do.
+    open: OrderedMap<u64, Sample>,
+    /// The changes that the next tick will date.
+    changes: Vec<(u64, Option<Sample>)>,
+    last_tick: Option<Time>,
+    /// When the counters were read last, and the time before.
+    readings: [Option<Time>; 2],
+    totals: OrderedMap<u64, [i64; 4]>,
+    newer_version: Option<u32>,
+    lack_of_jfr: Option<String>,
+}
+
+impl Reader {
+    fn read_line(&mut self, line: &str) -> Option<()> {
+        let mut fields = line.split('\t');
+        let fields = &mut fields;
+        match fields.next()? {
+            "hotseam-threads" => {
+                self.newer_version = Some(number(fields)?).filter(|&version| version > 1);
+                (self.process.identity.pid, self.process.cores) = (number(fields), number(fields));
+                self.process.sampling_began = number(fields).filter(is_time);
+                let program = fields.next();
+                self.process.sampler_came_first = program.is_some();
+                self.process.jvm.command = program.filter(|name| !name.is_empty()).map(String::from);
+            }
+            "jfr" => self.lack_of_jfr = lack_of_jfr(fields.next()?, fields.next().unwrap_or("")),
+            "heap" => {
+                let (time, bytes) = (number(fields).filter(is_time)?, number::<u64>(fields)?);
+                self.process.add_event(EventKind::EarlyHeap, Sample::at(time, bytes as f64));
+            }
+            "pause" => {
+                let (time, duration_ns) = (number(fields).filter(is_time)?, number(fields).filter(is_time)?);
+                self.process
+                    .add_event(EventKind::EarlyGcPause, Sample { duration_ns, ..Sample::at(time, 1.0) });
+            }
+            "method" => {
+                let name = jvm_names::qualified(fields.next()?, fields.next()?);
+                let descriptor = fields.next()?;
+                self.methods.push(self.run.symbols.jvm_method(&name, descriptor));
+                let of_class = |text: Option<&str>| {
+                    Some((jvm_names::split(&name).0.into(), text.filter(|text| !text.is_empty())?.into()))
+                };
+                self.process.jvm.source_files.extend(of_class(fields.next()));
+                self.process.jvm.code_sources.extend(of_class(fields.next()));
+                self.process
+                    .jvm
+                    .method_bytes
+                    .extend(number(fields).map(|bytes| ((name, descriptor.into()), bytes)));
+            }
+            "node" => {
+                let parent = *self.nodes.get(position(fields)?)?;
+                let function = match position(fields)?.checked_sub(1) {
+                    Some(method) => *self.methods.get(method)?,
+                    None => self.run.symbols.placeholder("<truncated>"),
+                };
+                let frame = Frame { line: number(fields).and_then(NonZeroU32::new), ..Frame::of(function) };
+                self.nodes.push(self.run.tree.child(parent, self.run.symbols.intern_frame(frame)));
+            }
+            "thread" => {
+                let (id, kind, name) = (number(fields)?, fields.next()?, fields.next().unwrap_or(""));
+                let name = if kind == "virtual" { Thread::virtual_name(name, id) } else { name.into() };
+                self.process.threads.entry((0, id)).or_insert(Thread::named(name));
+            }
+            "seen" => {
+                let (id, state) = (number(fields)?, state_named(fields.next()?)?);
+                let thread = self.process.threads.get_index_of(&(0, id))? as u32;
+                let node = match *self.nodes.get(position(fields)?)? {
+                    NodeId::ROOT if state != State::Idle => self.run.placeholder_node(NOT_SAMPLED),
+                    node => node,
+                };
+                let weight = number(fields).filter(|weight| (0.0..1e9).contains(weight))?;
+                self.changes.push((id, Some(Sample { thread, state, ..Sample::of(node, weight) })));
+            }
+            "gone" => self.changes.push((number(fields)?, None)),
+            "tick" => self.tick(number(fields).filter(is_time)?, number(fields))?,
+            "task" => self.task(fields)?,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// What is seen at a tick stands for the time since the tick before.
+    fn tick(&mut self, now: Time, lost_ns: Option<i64>) -> Option<()> {
+        let since = Some(self.last_tick.unwrap_or(now)).filter(|&since| since <= now)?;
+        for (id, seen) in self.changes.drain(..) {
+            let before = match seen {
+                Some(seen) => self.open.insert(id, Sample { time: since, ..seen }),
+                None => self.open.swap_remove(&id),
+            };
+            before.into_iter().for_each(|before| close(&mut self.process, before, Some(since)));
+        }
+        if let Some(duration_ns) = lost_ns.map(|lost| lost.clamp(0, now - since)) {
+            self.process.add_event(
+                EventKind::RecorderCost,
+                Sample { duration_ns, ..Sample::at(now - duration_ns, 1.0) },
+            );
+        }
+        self.process.add_event(EventKind::Tick, Sample::at(now, 1.0));
+        self.last_tick = Some(now);
+        Some(())
+    }
+
+    fn task<'l>(&mut self, fields: &mut impl Iterator<Item = &'l str>) -> Option<()> {
+        let (id, end) = (number(fields)?, self.last_tick?);
+        let mut counter = || number(fields).filter(|&count: &i64| count >= 0);
+        let totals = [counter()?, counter()?, counter()?, counter()?];
+        if self.readings[1] != Some(end) {
+            self.readings = [self.readings[1], Some(end)];
+        }
+        let before = self.totals.insert(id, totals).unwrap_or_default();
+        let [on_core_ns, queued_ns, io_calls, io_bytes] =
+            std::array::from_fn(|i| (totals[i] - before[i]).max(0));
+        let task = self.process.tasks.entry(id).or_default();
+        task.name = fields.next().unwrap_or("").into();
+        // The first reading is of the time before sampling began.
+        task.usage.extend(self.readings[0].map(|start| Usage {
+            start,
+            end,
+            on_core_ns,
+            queued_ns,
+            io_calls,
+            io_bytes,
+        }));
+        Some(())
+    }
+}
+
+/// The last `jfr` line decides.
+fn lack_of_jfr(status: &str, cause: &str) -> Option<String> {
+    let why = match status {
+        "started" => return None,
+        "put-off" => {
+            "starting it stops all threads several times, and this program's threads take long to stop"
+        }
+        "security-manager" => "it would call the program's own SecurityManager",
+        _ => cause,
+    };
+    Some(format!("this JVM has no JFR recording, so only the stack sampler saw it: {why}"))
+}
+
+fn is_time(nanoseconds: &Time) -> bool {
+    (0..1 << 62).contains(nanoseconds)
+}
+
+fn close(process: &mut Process, seen: Sample, end: Option<Time>) {
+    if let Some(end) = end.filter(|&end| end > seen.time) {
+        process.add_event(EventKind::ThreadSeen, Sample { duration_ns: end - seen.time, ..seen });
+    }
+}
+
+fn number<'l, N: FromStr>(fields: &mut impl Iterator<Item = &'l str>) -> Option<N> {
+    fields.next()?.parse().ok()
+}
+
+fn position<'l>(fields: &mut impl Iterator<Item = &'l str>) -> Option<usize> {
+    number(fields)
+}
+
+fn state_named(name: &str) -> Option<State> {
+    Some(match name {
+        "java" => State::Running,
+        "native" => State::Native,
+        "blocked" => State::Lock,
+        "sleeping" => State::Sleep,
+        "waiting" => State::Idle,
+        "unknown" => State::Unknown,
+        _ => return None,
+    })
+}

@@ -1,0 +1,11 @@
+//! `run`: starts a command, and gathers what its processes leave.
+
+pub mod child;
+pub mod collect;
+pub mod discovery;
+pub mod engine;
+pub mod perf;
+pub mod program;
+pub mod ranks;
+pub mod run;
+pub mod tee;

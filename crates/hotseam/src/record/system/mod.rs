@@ -1,0 +1,4 @@
+//! Signals, and whether a process still runs.
+
+pub mod liveness;
+pub mod signals;
