@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::jfr::time_zone;
 use super::jvm::{Event, Global, Handler, Java, Jni, Jvmti, Ref, Vm, lock};
 use super::sampler::{platform_threads, virtual_threads};
-use super::{jfr, pauses, routines, session};
+use super::{jfr, pauses, routines, session, wakes};
 use crate::plan::Plan;
 
 /// How long the JVM's exit may wait for the last samples.
@@ -20,6 +20,8 @@ pub struct Agent {
     started: OnceLock<Option<Started>>,
     sessions: Mutex<usize>,
     session_ended: Condvar,
+    /// The id and the name of the thread that ends the JVM.
+    pub last_thread: OnceLock<(i64, Vec<u8>)>,
 }
 
 /// What can be had only from a JVM that runs Java code.
@@ -37,8 +39,8 @@ impl Agent {
             let jvmti = Jvmti::new(vm)?;
             jvmti.add_capabilities_to_sample()?;
             jvmti.handle_events_with::<Self>()?;
-            let (first_plan, started, sessions, session_ended) = Default::default();
-            Some(Self { vm, jvmti, first_plan, started, sessions, session_ended })
+            let (first_plan, started, sessions, session_ended, last_thread) = Default::default();
+            Some(Self { vm, jvmti, first_plan, started, sessions, session_ended, last_thread })
         };
         AGENT.get_or_init(create).as_ref()
     }
@@ -79,6 +81,14 @@ impl Agent {
         let always = [Event::VmDeath, Event::PauseStart, Event::PauseEnd, Event::VirtualThreadStart];
         let thread_end = platform_threads::needs_thread_ends(self.jvmti).then_some(Event::ThreadEnd);
         always.into_iter().chain(thread_end).for_each(|event| _ = self.jvmti.switch(event, on));
+        wakes::switch(on);
+    }
+
+    fn note_last_thread(&self, jni: &Jni) -> Option<()> {
+        let (java, thread) = (&self.started.get()?.as_ref()?.java, self.jvmti.current_thread(jni)?);
+        self.last_thread
+            .set((java.thread_id(jni, thread.borrow())?, self.jvmti.thread_info(jni, thread.borrow())?.name))
+            .ok()
     }
 
     fn with_thread(thread: Ref, work: fn(&Java, &Jni, Ref) -> Option<()>) -> Option<()> {
@@ -113,6 +123,7 @@ impl Handler for Agent {
     fn vm_death() -> Option<()> {
         let agent = Self::get()?;
         jfr::remove_emergency_dump();
+        agent.vm.with_current_thread(|jni| agent.note_last_thread(jni));
         pauses::note_jvm_end();
         agent
             .session_ended

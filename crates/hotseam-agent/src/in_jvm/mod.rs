@@ -9,6 +9,7 @@ mod pauses;
 mod routines;
 mod sampler;
 mod session;
+mod wakes;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 

@@ -8,7 +8,7 @@ use super::agent::{Agent, Started};
 use super::jfr::{self, LeakSampling, Starter};
 use super::jvm::{Jni, without_panic};
 use super::sampler::{Sampler, virtual_threads};
-use super::{pauses, routines};
+use super::{pauses, routines, wakes};
 use crate::commands::AGE_FOR_JFR;
 use crate::plan::{Plan, path_for};
 
@@ -18,6 +18,7 @@ pub fn begin(agent: &'static Agent, jni: &Jni, plan: Plan) -> Option<()> {
     if plan.owns_jfr {
         jfr::claim_emergency_dump();
     }
+    wakes::install(agent.jvmti, &started.java, jni);
     let mut starter = Starter::new(agent, &plan);
     if plan.jfr_before_main {
         starter.start_and_wait(jni);
@@ -55,7 +56,7 @@ fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: St
         }
         if pauses::jvm_is_ending() {
             routines.inspect(|path| _ = routines::write(agent.jvmti, path));
-            return sampler.finish();
+            return sampler.finish(agent.last_thread.get());
         }
         if let Some((leaks, heap)) = leaks.as_mut().zip(heap) {
             leaks.after_collection(&started.java, jni, heap, starter.is_recording());

@@ -1,5 +1,7 @@
 //! Numbers as they stand in a sentence.
 
+use crate::model::{Location, Waiter};
+
 use crate::model::jvm_names;
 
 /// A whole number with its thousands grouped: `10,310`.
@@ -46,6 +48,22 @@ pub fn call_path(names: &[String]) -> String {
         name[package.len()..].trim_start_matches('.').to_owned()
     };
     Vec::from_iter(names.iter().map(without_package)).join(" > ")
+}
+
+/// ` (Shop.java:12)`, as far as it is known.
+pub fn place(location: &Location) -> String {
+    let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
+    location.file.as_ref().map(|file| format!(" ({file}{line})")).unwrap_or_default()
+}
+
+pub fn waiters(waiters: &[Waiter]) -> Option<String> {
+    let named =
+        Vec::from_iter(waiters.iter().map(|waiter| format!("{}{}", waiter.method, place(&waiter.location))));
+    let (first, others) = named.split_first()?;
+    Some(format!(
+        "{first} waits for {}it.",
+        String::from_iter(others.iter().map(|other| format!("{other}, which waits for ")))
+    ))
 }
 
 pub fn percent(share: f64) -> String {

@@ -27,7 +27,7 @@ pub struct Filters {
     #[arg(help_heading = HEADING, long, value_name = "TIME", value_parser = duration_ns)]
     to: Option<Time>,
 
-    /// Only the working time in these states: running, native, file, socket, lock, pool, sleep, gc, cpu-queue, unknown
+    /// Only the time in these states: running, native, file, socket, lock, pool, sleep, gc, cpu-queue, thread, safepoint, unknown
     #[arg(help_heading = HEADING, long, value_name = "STATE", value_delimiter = ',', value_parser = state)]
     state: Vec<State>,
 

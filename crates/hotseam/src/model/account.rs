@@ -65,6 +65,17 @@ pub struct TimeDigest {
     /// `None` unless the agent measured it.
     #[serde(default)]
     pub recorder: Option<RecorderCost>,
+    #[serde(default)]
+    pub critical: Option<CriticalDigest>,
+}
+
+/// The same of its critical path.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CriticalDigest {
+    pub states: Vec<(State, f64)>,
+    pub hot_spots: Vec<HotSpotDigest>,
+    /// The most time that any one thread needs for itself, which would be critical if none waited for another.
+    pub longest_thread_ns: f64,
 }
 
 /// What recording did to a process.
@@ -87,6 +98,14 @@ impl TimeDigest {
         self.ns_in(|_| true)
     }
 
+    pub fn critical_ns(&self) -> f64 {
+        self.critical.iter().flat_map(|path| &path.states).fold(0.0, |sum, (_, ns)| sum + ns)
+    }
+
+    pub fn judged_hot_spots(&self, by_path: bool) -> &[HotSpotDigest] {
+        if by_path { self.critical.as_ref().map_or(&[], |path| &path.hot_spots) } else { &self.hot_spots }
+    }
+
     pub fn observations(&self) -> f64 {
         self.working_ns() / self.resolution_ns as f64
     }
@@ -105,6 +124,16 @@ pub struct HotSpotDigest {
     pub state: State,
     pub through: Vec<String>,
     pub label: Option<String>,
+    #[serde(default)]
+    pub waiters: Vec<Waiter>,
+}
+
+/// A method of the user's that waits for a hot spot in another thread.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Waiter {
+    pub method: String,
+    pub location: Location,
 }
 
 /// A thread as Linux counts it, which the collector's and the compilers' threads are too.

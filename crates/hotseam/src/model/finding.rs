@@ -18,11 +18,13 @@ pub struct Candidate {
     pub share_of: ShareOf,
     /// The working time that it touches, where there is a time account.
     pub time_ns: Option<f64>,
+    /// The same of the critical time, where its process has a path.
+    pub critical_ns: Option<f64>,
     /// The elapsed time that it takes, if that is known better than from its part of the working time.
     pub elapsed_ns: Option<f64>,
     /// Under its rule's own threshold.
     pub is_minor: bool,
-    /// Shown whatever its share, since it will end the program.
+    /// Shown whatever its share, since it will end the program or keeps a core busy for nothing.
     pub is_urgent: bool,
     pub title: String,
     pub location: Location,
@@ -57,4 +59,5 @@ pub enum ShareOf {
     ElapsedTime,
     ThreadTime,
     WorkingTime,
+    CriticalTime,
 }

@@ -2,8 +2,8 @@
 
 use super::jit::CompileLog;
 use super::{
-    Frame, Function, FunctionId, Interval, Map, Metric, MetricId, NodeId, OrderedMap, Process, Run, Sample,
-    Scopes, Symbols, TextId, Thread, TimeRanges,
+    Exit, Frame, Function, FunctionId, Interval, Map, Metric, MetricId, NodeId, OrderedMap, Process, Run,
+    Sample, Scopes, Symbols, TextId, Thread, TimeRanges, Wait,
 };
 
 /// Where each id of the absorbed run went.
@@ -183,8 +183,19 @@ impl Process {
             let interval = |one: &Interval| Interval { context: one.context.map(node), ..*one };
             thread.timeline.intervals.extend(incoming.timeline.intervals.iter().map(interval));
             thread.parent = thread.parent.or(incoming.parent.map(|parent| threads[parent as usize]));
+            thread.is_daemon |= incoming.is_daemon;
             thread.started_in = thread.started_in.or(incoming.started_in.map(node));
         }
+        let thread = |position: u32| threads[position as usize];
+        let waits = other.waits.iter().map(|wait| Wait {
+            thread: thread(wait.thread),
+            waker: wait.waker.map(|(waker, time)| (thread(waker), time)),
+            ..*wait
+        });
+        self.waits.extend(waits);
+        self.exit = self.exit.or(other
+            .exit
+            .map(|exit| if let Exit::Thread(last) = exit { Exit::Thread(thread(last)) } else { exit }));
         let translate = |sample: &Sample| Sample {
             node: node(sample.node),
             thread: threads.get(sample.thread as usize).copied().unwrap_or(0),

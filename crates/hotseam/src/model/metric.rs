@@ -87,6 +87,7 @@ pub mod measures {
     pub const CPU: &str = "cpu";
     pub const CPU_TIME: &str = "cpu-time";
     pub const DATADOG_CPU: &str = "datadog-cpu";
+    pub const CRITICAL: &str = "critical";
     pub const WALL: &str = "wall";
     pub const NATIVE: &str = "native";
     pub const PARK: &str = "park";

@@ -29,9 +29,11 @@ mod texts;
 mod time_ranges;
 mod timeline;
 mod tree;
+mod waits;
 
 pub use account::{
-    Account, BackgroundCpu, HotSpotDigest, NOT_SAMPLED, RecorderCost, Task, TimeBasis, TimeDigest, Usage,
+    Account, BackgroundCpu, CriticalDigest, HotSpotDigest, NOT_SAMPLED, RecorderCost, Task, TimeBasis,
+    TimeDigest, Usage, Waiter,
 };
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
@@ -51,6 +53,7 @@ pub use texts::TextId;
 pub use time_ranges::TimeRanges;
 pub use timeline::{Interval, Timeline};
 pub use tree::{NodeId, Tree};
+pub use waits::{Ending, Exit, Link, Wait};
 
 /// Nanoseconds since the Unix epoch.
 pub type Time = i64;

@@ -3,8 +3,8 @@
 use super::jit::{CompileLog, JitFacts};
 use super::secrets::masked;
 use super::{
-    Account, EventKind, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series, Set,
-    Task, Time, TimeRanges, Timeline,
+    Account, EventKind, Exit, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series,
+    Set, Task, Time, TimeRanges, Timeline, Wait,
 };
 
 /// What tells one process from another.
@@ -64,6 +64,7 @@ pub struct Thread {
     /// The thread that started it, as a position in [`Process::threads`], and that thread's stack.
     pub parent: Option<u32>,
     pub started_in: Option<NodeId>,
+    pub is_daemon: bool,
     pub timeline: Timeline,
     /// When it was not idle, by the time account.
     pub worked: TimeRanges,
@@ -144,6 +145,8 @@ pub struct Process {
     pub threads: OrderedMap<(u64, u64), Thread>,
     pub series: OrderedMap<MetricId, Series>,
     pub events: OrderedMap<EventKind, Vec<Sample>>,
+    pub waits: Vec<Wait>,
+    pub exit: Option<Exit>,
     /// What the recording says of the JIT.
     pub jit: JitFacts,
     pub log: Option<CompileLog>,
@@ -205,6 +208,11 @@ impl Process {
     /// The slices of its working time, in nanoseconds.
     pub fn working_time(&self) -> &[Sample] {
         self.series_from(Sampler::Account).map_or(&[], |series| &series.samples)
+    }
+
+    /// The slices of its critical path, if it has one. Their stacks are chained.
+    pub fn critical_time(&self) -> Option<&[Sample]> {
+        Some(&self.series_from(Sampler::Path)?.samples)
     }
 
     pub fn series_from(&self, source: Sampler) -> Option<&Series> {

@@ -58,6 +58,8 @@ impl Needs {
 pub struct Run {
     pub symbols: Symbols,
     pub tree: Tree,
+    /// Whether any stack is chained to another, which spares looking for links.
+    pub has_chains: bool,
     pub metrics: Vec<Metric>,
     pub processes: Vec<Process>,
     /// A tree that came with its values, in place of samples.
@@ -112,7 +114,7 @@ impl Run {
             (
                 samples.all(|one| one.value == 0.0),
                 self.metric(id).rank,
-                self.metric(id).name != measures::WALL,
+                [measures::CRITICAL, measures::WALL].map(|name| self.metric(id).name != name),
             )
         });
         ids

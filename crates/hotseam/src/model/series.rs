@@ -48,11 +48,17 @@ pub enum Sampler {
     ThreadDumps,
     /// None: it is the time account, made from the others.
     Account,
+    /// None: it is the critical path through the time account.
+    Path,
     /// The format does not say.
     Unknown,
 }
 
 impl Sampler {
+    pub fn has_states(self) -> bool {
+        matches!(self, Self::Account | Self::Path)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Jfr => "JFR",
@@ -62,6 +68,7 @@ impl Sampler {
             Self::Tracer => "tracer",
             Self::ThreadDumps => "thread dumps",
             Self::Account => "time account",
+            Self::Path => "critical path",
             Self::Unknown => "unknown sampler",
         }
     }
@@ -126,6 +133,11 @@ pub enum EventKind {
     Tick,
     /// A slice of the time account in which a thread had no work. The others are the metric `wall`.
     Idle,
+    /// A sample of the waits for locks, pools and queues, chained to the thread and the state that they waited for.
+    /// The value is the number of waiting threads that it stands for.
+    Chain,
+    /// A time in which the JVM was bringing its threads to a safepoint, as far as the sampler ran into it.
+    SlowSafepoint,
     /// A pause of the collector that the agent saw while JFR was not recording.
     EarlyGcPause,
     /// The bytes in use a moment after such a pause, and so at least what the collection left.

@@ -17,12 +17,16 @@ pub enum State {
     Gc,
     CpuQueue,
     Unknown,
+    /// Waits for another thread's result.
+    Thread,
+    /// A reader gives this for a thread that the JVM calls running, and whose CPU clock stood still.
+    Safepoint,
     /// Waits for work, or for threads whose time is counted already.
     Idle,
 }
 
 impl State {
-    pub const WORKING: [Self; 10] = [
+    pub const WORKING: [Self; 12] = [
         Self::Running,
         Self::Native,
         Self::File,
@@ -33,6 +37,8 @@ impl State {
         Self::Gc,
         Self::CpuQueue,
         Self::Unknown,
+        Self::Thread,
+        Self::Safepoint,
     ];
 
     pub fn name(self) -> &'static str {
@@ -47,6 +53,8 @@ impl State {
             Self::Gc => "gc",
             Self::CpuQueue => "cpu-queue",
             Self::Unknown => "unknown",
+            Self::Thread => "thread",
+            Self::Safepoint => "safepoint",
             Self::Idle => "idle",
         }
     }
@@ -63,6 +71,8 @@ impl State {
             Self::Gc => "stopped for garbage collection",
             Self::CpuQueue => "waiting for a core",
             Self::Unknown => "not seen by the recording",
+            Self::Thread => "waiting for another thread",
+            Self::Safepoint => "waiting for other threads to stop",
             Self::Idle => "idle",
         }
     }

@@ -6,7 +6,7 @@ use super::{Metrics, Session, Table};
 use crate::analysis::answers::diff::{Diff, Measured, Side, diff};
 use crate::analysis::views::columns;
 use crate::formats::was_recorded;
-use crate::model::Run;
+use crate::model::{Run, measures};
 
 /// Gives the sessions back.
 pub fn compare([before, after]: [Session; 2], metric: Option<&str>) -> Result<(Diff, [Session; 2])> {
@@ -17,6 +17,8 @@ pub fn compare([before, after]: [Session; 2], metric: Option<&str>) -> Result<(D
         table.session.run.stored = stored;
         anyhow::Ok(table)
     };
+    let has_path = [&before, &after].map(|session| has_measure(&session.run, measures::CRITICAL));
+    let metric = metric.or((has_path[0] != has_path[1]).then_some(measures::WALL));
     let mut tables = [table(before)?, table(after)?];
     let measured = choose_measure(&mut tables, metric)?;
     if let [Some(old), Some(new)] =

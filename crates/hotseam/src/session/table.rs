@@ -27,7 +27,7 @@ impl Metrics {
         let named = self.main.iter().chain(&self.columns).chain(&self.formulas);
         let names = |measure| named.clone().any(|name| name.to_lowercase().contains(measure));
         let otherwise = Needs { default_metric: self.main.is_none(), ..otherwise };
-        if names(measures::WALL) {
+        if names(measures::WALL) || names(measures::CRITICAL) {
             otherwise.with_time_account()
         } else if names(measures::ALLOC) {
             // Each sample's class, and its place in its thread.

@@ -9,6 +9,7 @@ use self::pool::{FIELD, METHOD, NewConstants, number_at};
 pub type StaticMethod = [&'static str; 3];
 
 const ARETURN: u8 = 176;
+const RETURN: u8 = 177;
 const GETSTATIC: u8 = 178;
 const INVOKEVIRTUAL: u8 = 182;
 const INVOKESTATIC: u8 = 184;
@@ -42,31 +43,57 @@ pub fn with_calls_moved(class: &[u8], methods: &[StaticMethod], target: &[u8]) -
     )
 }
 
-/// A class with a method for each pair. It has the name and descriptor of the first, and passes a static `field` to the second.
-pub fn forwarding_class(name: &[u8], field: [&str; 3], methods: &[(StaticMethod, StaticMethod)]) -> Vec<u8> {
+fn bytes(numbers: &[u16]) -> Vec<u8> {
+    numbers.iter().flat_map(|number| number.to_be_bytes()).collect()
+}
+
+/// A class of static methods, each with its name, its descriptor and its code. One with no code is native.
+fn class_of(name: &[u8], mut pool: NewConstants, methods: &[(&str, &str, Vec<u8>)]) -> Vec<u8> {
     const PUBLIC_FINAL_SUPER: u16 = 0x31;
     const PUBLIC_STATIC: u16 = 0x9;
-    let bytes = |numbers: &[u16]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_be_bytes()));
-    let mut pool = NewConstants { count: 1, bytes: Vec::new() };
-    let (field, code_name) = (pool.member(FIELD, field), pool.text(b"Code"));
+    const NATIVE: u16 = 0x100;
+    let code_name = pool.text(b"Code");
     // No interfaces, and no fields.
     let mut body = bytes(&[PUBLIC_FINAL_SUPER, pool.class(name), pool.class(b"java/lang/Object"), 0, 0]);
     body.extend(bytes(&[methods.len() as u16]));
-    for &([_, name, descriptor], called) in methods {
-        let code = [
-            &[GETSTATIC][..],
-            &bytes(&[field]),
-            &[INVOKESTATIC],
-            &bytes(&[pool.member(METHOD, called)]),
-            &[ARETURN],
-        ]
-        .concat();
-        // One word of stack and no locals before the code; no handlers and no attributes after it. Lengths take two words.
-        let attribute = [bytes(&[1, 0, 0, code.len() as u16]), code, bytes(&[0, 0])].concat();
-        body.extend(bytes(&[PUBLIC_STATIC, pool.text(name.as_bytes()), pool.text(descriptor.as_bytes())]));
-        body.extend(bytes(&[1, code_name, 0, attribute.len() as u16]).into_iter().chain(attribute));
+    for (name, descriptor, code) in methods {
+        let flags = if code.is_empty() { PUBLIC_STATIC | NATIVE } else { PUBLIC_STATIC };
+        body.extend(bytes(&[
+            flags,
+            pool.text(name.as_bytes()),
+            pool.text(descriptor.as_bytes()),
+            u16::from(!code.is_empty()),
+        ]));
+        if !code.is_empty() {
+            // One word of stack and no locals before the code; no handlers and no attributes after it. Lengths take two words.
+            let attribute = [&bytes(&[1, 0, 0, code.len() as u16])[..], code, &bytes(&[0, 0])].concat();
+            body.extend(bytes(&[code_name, 0, attribute.len() as u16]).into_iter().chain(attribute));
+        }
     }
     [&HEADER[..], &bytes(&[pool.count]), &pool.bytes, &body, &bytes(&[0])].concat()
+}
+
+/// A class with a method for each pair. It has the name and descriptor of the first, and passes a static `field` to the second.
+pub fn forwarding_class(name: &[u8], field: [&str; 3], methods: &[(StaticMethod, StaticMethod)]) -> Vec<u8> {
+    let mut pool = NewConstants { count: 1, bytes: Vec::new() };
+    let field = bytes(&[pool.member(FIELD, field)]);
+    let methods = Vec::from_iter(methods.iter().map(|&([_, name, descriptor], called)| {
+        (
+            name,
+            descriptor,
+            [&[GETSTATIC][..], &field, &[INVOKESTATIC], &bytes(&[pool.member(METHOD, called)]), &[ARETURN]]
+                .concat(),
+        )
+    }));
+    class_of(name, pool, &methods)
+}
+
+/// A class whose method `call` calls its native method `bind`.
+pub fn binding_class(name: &str) -> Vec<u8> {
+    let mut pool = NewConstants { count: 1, bytes: Vec::new() };
+    let code =
+        [&[INVOKESTATIC][..], &bytes(&[pool.member(METHOD, [name, "bind", "()V"])]), &[RETURN]].concat();
+    class_of(name.as_bytes(), pool, &[("call", "()V", code), ("bind", "()V", Vec::new())])
 }
 
 #[cfg(test)]

@@ -37,7 +37,7 @@ pub fn define_clock(jni: &Jni) -> bool {
     static IS_DEFINED: OnceLock<bool> = OnceLock::new();
     *IS_DEFINED.get_or_init(|| {
         let utc = ["java/time/ZoneOffset", "UTC", "Ljava/time/ZoneOffset;"];
-        jni.define_boot_class(CLOCK, &class_file::forwarding_class(CLOCK.to_bytes(), utc, &READERS))
+        jni.define_boot_class(CLOCK, &class_file::forwarding_class(CLOCK.to_bytes(), utc, &READERS)).is_some()
     })
 }
 

@@ -5,6 +5,7 @@
 
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
 
 use super::jni::{Global, Jni, Local, Ref};
 use super::jvmti::Jvmti;
@@ -21,9 +22,13 @@ pub struct Java {
     jdk: i32,
     class_class: Global,
     thread_class: Global,
-    /// A `jmethodID`, which any thread may use.
-    get_id: usize,
+    lock_classes: OnceLock<Option<(Global, Global)>>,
+    /// Each is a `jfieldID`, which any thread may use. A call of a getter would cost the hooks ten times as much.
+    id_field: usize,
+    descriptor_field: usize,
 }
+
+pub struct ThreadBean(Global);
 
 fn object(reference: Ref) -> jvalue {
     jvalue { l: reference.raw() }
@@ -107,12 +112,29 @@ impl Java {
     pub fn new(jvmti: Jvmti, jni: &Jni) -> Option<Self> {
         let class_class = jni.class_of(jni.class_of(jni.string(c"")?.borrow())?.borrow())?;
         let thread_class = boot_class(jni, class_class.borrow(), c"java.lang.Thread")?;
+        let field_of = |class: Ref, name: &CStr, kind: &CStr| {
+            // SAFETY: it is a class.
+            Some(jni.unless_thrown(unsafe {
+                call!(jni.env, GetFieldID, class.raw(), name.as_ptr(), kind.as_ptr())
+            })? as usize)
+        };
         Some(Self {
             jdk: jvmti.jdk(),
-            get_id: method_of(jni, thread_class.borrow(), (c"getId", c"()J"))? as usize,
+            lock_classes: OnceLock::new(),
+            id_field: field_of(thread_class.borrow(), c"tid", c"J")?,
+            descriptor_field: field_of(
+                boot_class(jni, class_class.borrow(), c"java.io.FileDescriptor")?.borrow(),
+                c"fd",
+                c"I",
+            )?,
             class_class: jni.keep(class_class.borrow())?,
             thread_class: jni.keep(thread_class.borrow())?,
         })
+    }
+
+    /// It is loaded, and not initialised.
+    pub(super) fn boot_class<'j>(&self, jni: &'j Jni, name: &CStr) -> Option<Local<'j>> {
+        boot_class(jni, self.class_class.borrow(), name)
     }
 
     /// Calls a static method that takes nothing and returns an object.
@@ -121,14 +143,71 @@ impl Java {
         unsafe { get_static(jni, boot_class(jni, self.class_class.borrow(), class)?.borrow(), getter, &[]) }
     }
 
-    /// `None` for a thread that is still being made.
+    /// `None` for any other object, and for a thread that is still being made.
     pub fn thread_id(&self, jni: &Jni, thread: Ref) -> Option<i64> {
-        let (class, method) = (self.thread_class.borrow(), self.get_id as sys::jmethodID);
-        jni.is_instance(thread, class).then_some(())?;
-        // SAFETY: it is a thread, and the method takes nothing. A subclass's own `getId` is passed over.
-        let id =
-            unsafe { call!(jni.env, CallNonvirtualLongMethodA, thread.raw(), class.raw(), method, null()) };
-        jni.unless_thrown(id).filter(|&id| id > 0)
+        // SAFETY: it is a thread.
+        jni.is_instance(thread, self.thread_class.borrow())
+            .then(|| unsafe { self.id_of(jni, thread) })
+            .filter(|&id| id > 0)
+    }
+
+    /// # Safety
+    /// The object is a `Thread`.
+    pub(super) unsafe fn id_of(&self, jni: &Jni, thread: Ref) -> i64 {
+        // SAFETY: as the caller promises.
+        unsafe { call!(jni.env, GetLongField, thread.raw(), self.id_field as sys::jfieldID) }
+    }
+
+    /// # Safety
+    /// The object is a `FileDescriptor`.
+    pub(super) unsafe fn descriptor_of(&self, jni: &Jni, file: Ref) -> i32 {
+        // SAFETY: as the caller promises.
+        unsafe { call!(jni.env, GetIntField, file.raw(), self.descriptor_field as sys::jfieldID) }
+    }
+
+    /// The thread that holds the `ReentrantLock`, or the like, on which this one is parked.
+    pub fn owner_of_blocker(&self, jni: &Jni, thread: Ref) -> Option<i64> {
+        const BLOCKER: Signature = (c"getBlocker", c"(Ljava/lang/Thread;)Ljava/lang/Object;");
+        let find = |name| jni.keep(self.boot_class(jni, name)?.borrow());
+        let find_both = || {
+            find(c"java.util.concurrent.locks.LockSupport")
+                .zip(find(c"java.util.concurrent.locks.AbstractOwnableSynchronizer"))
+        };
+        let (support, ownable) = self.lock_classes.get_or_init(find_both).as_ref()?;
+        self.thread_id(jni, thread)?;
+        // SAFETY: the arguments fit the descriptors, and the second method is final.
+        unsafe {
+            let blocker = get_static(jni, support.borrow(), BLOCKER, &[object(thread)])?;
+            jni.is_instance(blocker.borrow(), ownable.borrow()).then_some(())?;
+            self.thread_id(
+                jni,
+                get(jni, blocker.borrow(), (c"getExclusiveOwnerThread", c"()Ljava/lang/Thread;"), &[])?
+                    .borrow(),
+            )
+        }
+    }
+
+    /// What [`Self::owner_of_monitor`] needs. `None` without the module `java.management`.
+    pub fn thread_bean(&self, jni: &Jni) -> Option<ThreadBean> {
+        const GETTER: Signature = (c"getThreadMXBean", c"()Ljava/lang/management/ThreadMXBean;");
+        self.security_manager(jni).is_none().then_some(())?;
+        jni.keep(self.instance_from(jni, c"java.lang.management.ManagementFactory", GETTER)?.borrow())
+            .map(ThreadBean)
+    }
+
+    /// The thread that holds the monitor on which this one is blocked. With no frames asked for, it takes no safepoint.
+    pub fn owner_of_monitor(&self, jni: &Jni, bean: &ThreadBean, thread: i64) -> Option<i64> {
+        const INFO: Signature = (c"getThreadInfo", c"(J)Ljava/lang/management/ThreadInfo;");
+        self.security_manager(jni).is_none().then_some(())?;
+        // SAFETY: the argument fits the descriptor.
+        let info = unsafe { get(jni, bean.0.borrow(), INFO, &[jvalue { j: thread }]) }?;
+        get_long(jni, info.borrow(), c"getLockOwnerId").filter(|&id| id > 0)
+    }
+
+    fn security_manager<'j>(&self, jni: &'j Jni) -> Option<Local<'j>> {
+        const GETTER: Signature = (c"getSecurityManager", c"()Ljava/lang/SecurityManager;");
+        (self.jdk <= LAST_JDK_WITH_SECURITY_MANAGER)
+            .then(|| self.instance_from(jni, c"java.lang.System", GETTER))?
     }
 
     /// The path that the method's class was loaded from.
@@ -155,9 +234,8 @@ impl Java {
 
     /// Whether the program has installed a `SecurityManager` with code of its own.
     pub fn has_own_security_manager(&self, jni: &Jni) -> bool {
-        const GETTER: Signature = (c"getSecurityManager", c"()Ljava/lang/SecurityManager;");
         let is_own = || {
-            let class = jni.class_of(self.instance_from(jni, c"java.lang.System", GETTER)?.borrow())?;
+            let class = jni.class_of(self.security_manager(jni)?.borrow())?;
             let stock = boot_class(jni, self.class_class.borrow(), c"java.lang.SecurityManager")?;
             Some(!jni.is_same(class.borrow(), stock.borrow()))
         };

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::marker::PhantomData;
 use std::ptr::{NonNull, null_mut};
+use std::sync::OnceLock;
 
 use super::sys;
 
@@ -16,11 +17,14 @@ unsafe impl Send for Vm {}
 // SAFETY: as above.
 unsafe impl Sync for Vm {}
 
+/// A process has only one.
+static THE_VM: OnceLock<Vm> = OnceLock::new();
+
 impl Vm {
     /// # Safety
     /// It points to a `JavaVM`.
     pub unsafe fn new(pointer: *mut c_void) -> Self {
-        Self(pointer.cast())
+        *THE_VM.get_or_init(|| Self(pointer.cast()))
     }
 
     /// A JNI or a JVMTI environment, as the version says.
@@ -64,6 +68,12 @@ pub struct Jni {
 
 impl Jni {
     /// # Safety
+    /// `env` is this thread's, and the result does not outlive the call that it was passed to.
+    pub(super) unsafe fn of(env: *mut sys::JNIEnv) -> Option<Self> {
+        Some(Self { env, vm: *THE_VM.get()? })
+    }
+
+    /// # Safety
     /// `raw` is null or a local reference of this thread that nothing else frees.
     pub(super) unsafe fn own(&self, raw: sys::jobject) -> Option<Local<'_>> {
         Some(Local { raw: NonNull::new(raw)?, jni: self })
@@ -91,6 +101,18 @@ impl Jni {
         // SAFETY: a `Ref` is a live reference.
         let raw = unsafe { call!(self.env, NewGlobalRef, object.raw()) };
         Some(Global { raw: NonNull::new(raw)?, vm: self.vm })
+    }
+
+    /// It does not keep the object alive.
+    pub fn remember(&self, object: Ref) -> Option<Weak> {
+        // SAFETY: a `Ref` is a live reference.
+        let raw = self.unless_thrown(unsafe { call!(self.env, NewWeakGlobalRef, object.raw()) })?;
+        Some(Weak { raw: NonNull::new(raw)?, vm: self.vm })
+    }
+
+    pub fn is_remembered_in(&self, object: Ref, weak: &Weak) -> bool {
+        // SAFETY: both are live references, and a weak one may be compared.
+        unsafe { call!(self.env, IsSameObject, object.raw(), weak.raw.as_ptr()) != 0 }
     }
 
     pub fn is_same(&self, one: Ref, other: Ref) -> bool {
@@ -125,14 +147,13 @@ impl Jni {
         }
     }
 
-    /// Defines a class in the boot loader, and says whether that worked.
-    pub fn define_boot_class(&self, name: &CStr, bytes: &[u8]) -> bool {
+    pub fn define_boot_class(&self, name: &CStr, bytes: &[u8]) -> Option<Local<'_>> {
         let (start, length) = (bytes.as_ptr().cast(), bytes.len() as i32);
         // SAFETY: the JVM copies the name and the bytes, and the result is a new reference.
         unsafe {
             let class =
                 self.unless_thrown(call!(self.env, DefineClass, name.as_ptr(), null_mut(), start, length));
-            class.and_then(|class| self.own(class)).is_some()
+            class.and_then(|class| self.own(class))
         }
     }
 }
@@ -192,5 +213,20 @@ impl Drop for Global {
     fn drop(&mut self) {
         // SAFETY: it is owned here.
         self.vm.with_current_thread(|jni| unsafe { call!(jni.env, DeleteGlobalRef, self.raw.as_ptr()) });
+    }
+}
+
+pub struct Weak {
+    raw: NonNull<sys::_jobject>,
+    vm: Vm,
+}
+
+// SAFETY: any thread may use a weak global reference.
+unsafe impl Send for Weak {}
+
+impl Drop for Weak {
+    fn drop(&mut self) {
+        // SAFETY: it is owned here.
+        self.vm.with_current_thread(|jni| unsafe { call!(jni.env, DeleteWeakGlobalRef, self.raw.as_ptr()) });
     }
 }

@@ -44,6 +44,13 @@ impl<T> Drop for Allocated<T> {
     }
 }
 
+pub struct ThreadInfo<'j> {
+    pub name: Vec<u8>,
+    /// A thread that has ended has none.
+    pub group: Option<Local<'j>>,
+    pub is_daemon: bool,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct ThreadState(pub(super) i32);
 
@@ -66,6 +73,10 @@ impl ThreadState {
 
     pub fn is_waiting(self) -> bool {
         self.has(sys::JVMTI_THREAD_STATE_WAITING)
+    }
+
+    pub fn is_parked(self) -> bool {
+        self.has(sys::JVMTI_THREAD_STATE_PARKED)
     }
 
     pub fn is_in_native(self) -> bool {
@@ -171,6 +182,21 @@ impl Jvmti {
         }
     }
 
+    /// On a carrier, that is the virtual thread that it runs.
+    pub fn current_thread(self, jni: &Jni) -> Option<Local<'_>> {
+        let mut thread = null_mut();
+        // SAFETY: the JVM returns a new reference.
+        unsafe { succeeded(call!(self.0, GetCurrentThread, &mut thread)).and_then(|()| jni.own(thread)) }
+    }
+
+    /// It says yes where it cannot tell.
+    pub(super) fn is_on_virtual_thread(self, jni: &Jni) -> bool {
+        // SAFETY: the table has this entry from JDK 21 on.
+        let is_virtual =
+            |thread: Local| unsafe { call!(jni.env, IsVirtualThread, thread.borrow().raw()) != 0 };
+        self.jdk() >= 21 && self.current_thread(jni).is_none_or(is_virtual)
+    }
+
     pub fn platform_threads(self, jni: &Jni) -> Option<Vec<Local<'_>>> {
         let (mut count, mut threads) = (0, null_mut());
         // SAFETY: the JVM allocates an array of new references.
@@ -180,14 +206,17 @@ impl Jvmti {
         }
     }
 
-    /// A thread that has ended has no group.
-    pub fn name_and_group<'j>(self, jni: &'j Jni, thread: Ref) -> Option<(Vec<u8>, Option<Local<'j>>)> {
+    pub fn thread_info<'j>(self, jni: &'j Jni, thread: Ref) -> Option<ThreadInfo<'j>> {
         let mut info = sys::jvmtiThreadInfo::default();
         // SAFETY: the JVM checks that it is a thread, and returns a C string and two new references.
         unsafe {
             succeeded(call!(self.0, GetThreadInfo, thread.raw(), &mut info))?;
             drop(jni.own(info.context_class_loader));
-            Some((self.own_text(info.name), jni.own(info.thread_group)))
+            Some(ThreadInfo {
+                name: self.own_text(info.name),
+                group: jni.own(info.thread_group),
+                is_daemon: info.is_daemon != 0,
+            })
         }
     }
 

@@ -12,20 +12,24 @@ macro_rules! call {
     }};
 }
 
+mod descriptors;
 mod events;
+pub mod hooks;
 mod java;
 mod jni;
 mod jvmti;
+mod rebind;
 mod stack;
 mod sys;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
+pub use self::descriptors::ends_of;
 pub use self::events::{Event, Handler};
-pub use self::java::Java;
-pub use self::jni::{Global, Jni, Local, Ref, Vm};
-pub use self::jvmti::{Jvmti, ThreadState};
+pub use self::java::{Java, ThreadBean};
+pub use self::jni::{Global, Jni, Local, Ref, Vm, Weak};
+pub use self::jvmti::{Jvmti, ThreadInfo, ThreadState};
 pub use self::stack::{Frame, Line, Method, MethodId, Stack};
 
 /// A panic must neither end the JVM nor write to its stderr.

@@ -1,5 +1,6 @@
 //! Notes, some fifty times a second, what each thread is doing. docs/formats.md describes the file that it writes.
 
+mod holders;
 mod output;
 mod pace;
 pub mod platform_threads;
@@ -19,6 +20,7 @@ use super::agent::Started;
 use super::jfr::Status;
 use super::jvm::{Jni, Jvmti};
 use super::pauses::Pause;
+use super::wakes::{self, Ending, Wait};
 use crate::plan::{Plan, path_for};
 
 pub struct Sampler<'j> {
@@ -56,8 +58,8 @@ impl<'j> Sampler<'j> {
 
     /// Returns the time to wait for the next tick. `None` once the file is removed or full.
     pub fn tick(&mut self) -> Option<Duration> {
-        let cost = self.ticks.tick(self.pace.can_afford_stacks(), &mut self.text)?;
-        self.add_tick(cost.lost);
+        let (moment, cost) = self.ticks.tick(self.pace.can_afford_stacks(), &mut self.text)?;
+        self.add_tick(moment, cost.lost);
         self.tasks.read_if_due(&mut self.text);
         let pause = self.pace.pause_after(cost);
         if self.file.write(&std::mem::take(&mut self.text))? {
@@ -70,18 +72,30 @@ impl<'j> Sampler<'j> {
     }
 
     /// The threads are ending by now, so what each was last seen to do stands for the last moments too.
-    pub fn finish(mut self) -> Option<()> {
-        self.add_tick(Duration::ZERO);
+    pub fn finish(mut self, last_thread: Option<&(i64, Vec<u8>)>) -> Option<()> {
+        self.add_tick(wakes::now(), Duration::ZERO);
+        last_thread.inspect(|(id, name)| add_line(&mut self.text, format_args!("end\t{id}"), &[name]));
         self.tasks.read(&mut self.text);
         self.file.write(&self.text).map(drop)
     }
 
-    fn add_tick(&mut self, lost: Duration) {
-        add_line(
-            &mut self.text,
-            format_args!("tick\t{}\t{}", nanoseconds(SystemTime::now()), lost.as_nanos()),
-            &[],
-        );
+    fn add_tick(&mut self, moment: u64, lost: Duration) {
+        for Wait { thread, start, end, ending, sent: [wakes, writes] } in wakes::take_ended() {
+            let (how, by) = match ending {
+                Ending::Thread(by) => ("thread", Some(by)),
+                Ending::Socket(by) => ("socket", Some(by)),
+                Ending::Network => ("network", None),
+                Ending::Timeout => ("timeout", None),
+                Ending::Unknown => ("unknown", None),
+            };
+            let (waker, time) = by.map_or((0, end), |by| (by.thread, by.time));
+            add_line(
+                &mut self.text,
+                format_args!("wait\t{thread}\t{start}\t{end}\t{how}\t{waker}\t{time}\t{wakes}\t{writes}"),
+                &[],
+            );
+        }
+        add_line(&mut self.text, format_args!("tick\t{moment}\t{}", lost.as_nanos()), &[]);
     }
 
     /// `heap_bytes` were in use just after the last of them.

@@ -45,6 +45,11 @@ impl<'j> PlatformThreads<'j> {
         newer.filter_map(|thread| jvmti.cpu_ns(thread.borrow())).sum()
     }
 
+    /// JVMTI must not be asked about them afterwards, and Java code may be.
+    pub fn let_them_end(self) -> Vec<(i64, Local<'j>)> {
+        self.threads
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (i64, Ref<'_>)> {
         self.threads.iter().map(|(id, thread)| (*id, thread.borrow()))
     }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::super::agent::Started;
-use super::super::jvm::{Jni, Jvmti, Ref, Stack, ThreadState};
-use super::super::pauses;
+use super::super::jvm::{Jni, Jvmti, Ref, Stack, ThreadInfo, ThreadState};
+use super::super::{pauses, wakes};
+use super::holders::Holders;
 use super::pace::Cost;
 use super::platform_threads::PlatformThreads;
 use super::stacks::{DEPTH, Stacks};
@@ -19,6 +20,8 @@ const COST_OF_A_STACK: Duration = Duration::from_micros(50);
 const SHORT_STOP: Duration = Duration::from_millis(2);
 /// A stop of this length delays even a thread that is seldom on a core.
 const LONG_STOP: Duration = Duration::from_millis(20);
+/// A thread that is on a core for under one part in so many is not running, whatever the JVM calls it.
+const STALLED: u128 = 10;
 /// How the recorder's threads are named, in the system's group.
 const RECORDERS: [&[u8]; 3] = [b"Attach Listener", b"JFR ", b"hotseam "];
 
@@ -28,6 +31,8 @@ struct Known {
     cpu_ns: Option<i64>,
     /// Whether what was last written of it may be out of date.
     needs_stack: bool,
+    /// Whether it was seen to run Java code at the last tick, and has hardly been on a core since.
+    is_stalled: bool,
     /// Its state, node and weight.
     written: Option<(&'static str, u32, u64)>,
     last_tick: u64,
@@ -38,6 +43,8 @@ struct Known {
 struct Activity<'t> {
     /// Those whose stack is wanted. The others still have their last one.
     moved: Vec<(i64, Ref<'t>)>,
+    /// Those that were running Java code, and have not been on a core since.
+    stood_still: Vec<(i64, Ref<'t>)>,
     /// How many of the program's threads have been on a core.
     ran: usize,
     busy_cores: f64,
@@ -50,6 +57,8 @@ pub struct Ticks<'j> {
     jni: &'j Jni,
     stacks: Stacks<'j>,
     known: HashMap<i64, Known>,
+    holders: Holders,
+    paused_before: Duration,
     count: u64,
     previous: Instant,
     /// The most threads that are worth asking one by one.
@@ -69,6 +78,8 @@ impl<'j> Ticks<'j> {
             jni,
             stacks,
             known,
+            holders: Holders::default(),
+            paused_before: pauses::total(),
             count: 0,
             previous: Instant::now(),
             most_handshakes,
@@ -80,14 +91,22 @@ impl<'j> Ticks<'j> {
         *self = Self::new(self.jvmti, self.started, self.jni);
     }
 
-    /// `None` once the JVM is ending.
-    pub fn tick(&mut self, takes_stacks: bool, text: &mut Vec<u8>) -> Option<Cost> {
+    /// Also gives the moment of the stacks. `None` once the JVM is ending.
+    pub fn tick(&mut self, takes_stacks: bool, text: &mut Vec<u8>) -> Option<(u64, Cost)> {
+        let (asked, paused) = (wakes::now(), pauses::total());
         let (jvmti, cpu_before) = (self.jvmti, self.jvmti.own_cpu_ns()?);
         self.count += 1;
         let threads = PlatformThreads::hold(jvmti, &self.started.java, self.jni)?;
         let activity = self.activity_of(&threads);
+        // While the JVM waits for a safepoint, it answers no question.
+        let held =
+            Duration::from_nanos(wakes::now().saturating_sub(asked)).saturating_sub(pauses::total() - paused);
+        if held > LONG_STOP {
+            add_line(text, format_args!("safepoint\t{asked}\t{}", held.as_nanos()), &[]);
+        }
         let (stacks, mut cost) =
             if takes_stacks { self.take_stacks(&threads, &activity) } else { Default::default() };
+        let moment = wakes::note_tick();
         for (position, &(id, thread)) in activity.moved.iter().enumerate() {
             match stacks.get(position) {
                 Some(stack) => self.note(id, thread, stack, None, text),
@@ -96,8 +115,14 @@ impl<'j> Ticks<'j> {
             };
         }
         let (busy_cores, recorders_ns) = (activity.busy_cores, activity.recorders_ns);
-        drop(threads);
-        for (id, one) in virtual_threads::current(jvmti) {
+        for &(id, thread) in &activity.stood_still {
+            self.known
+                .get(&id)
+                .and_then(|known| known.written)
+                .and_then(|(state, node, _)| self.write(id, thread, (state, node), None, text));
+        }
+        let (platform, virtual_ones) = (threads.let_them_end(), virtual_threads::current(jvmti));
+        for (&id, one) in &virtual_ones {
             let (thread, weight) = (one.thread.borrow(), Some(one.weight));
             self.known.entry(id).or_default().last_tick = self.count;
             if takes_stacks {
@@ -106,6 +131,11 @@ impl<'j> Ticks<'j> {
                 self.note_without_stack(id, thread, weight, text);
             }
         }
+        let all = platform
+            .iter()
+            .map(|(id, thread)| (*id, thread.borrow()))
+            .chain(virtual_ones.iter().map(|(id, one)| (*id, one.thread.borrow())));
+        self.holders.ask(&self.started.java, self.jni, all, text);
         for (id, known) in self.known.extract_if(|_, known| known.last_tick != self.count) {
             if known.written.is_some() {
                 add_line(text, format_args!("gone\t{id}"), &[]);
@@ -117,11 +147,14 @@ impl<'j> Ticks<'j> {
         cost.work = if is_saturated { cpu * 4 } else { cpu / 2 };
         cost.lost =
             cost.stop + Duration::from_nanos(if is_saturated { recorders_ns as u64 } else { 0 }) / self.cores;
-        Some(cost)
+        Some((moment, cost))
     }
 
     fn activity_of<'t>(&mut self, threads: &'t PlatformThreads) -> Activity<'t> {
         let (mut activity, mut busy_ns) = (Activity::default(), 0);
+        let paused = pauses::total() - std::mem::replace(&mut self.paused_before, pauses::total());
+        let (elapsed, free) = (self.previous.elapsed(), self.previous.elapsed().saturating_sub(paused));
+        self.previous = Instant::now();
         for (id, thread) in threads.iter() {
             let Some(cpu_ns) = self.jvmti.cpu_ns(thread) else { continue };
             let is_recorders = !self.known.contains_key(&id) && self.is_recorders(thread);
@@ -134,17 +167,20 @@ impl<'j> Ticks<'j> {
                 continue;
             }
             known.needs_stack |= used_ns > 0;
+            let was_running = matches!(known.written, Some(("java" | "stalled", ..)));
+            known.is_stalled =
+                was_running && free > elapsed / 2 && (used_ns as u128) < free.as_nanos() / STALLED;
+            activity.stood_still.extend((known.is_stalled && !known.needs_stack).then_some((id, thread)));
             activity.moved.extend(known.needs_stack.then_some((id, thread)));
             activity.ran +=
                 usize::from(used_ns > 0 || self.count > 1 && known.written.is_none() && known.needs_stack);
             busy_ns += used_ns;
         }
-        let elapsed = std::mem::replace(&mut self.previous, Instant::now()).elapsed();
         Activity { busy_cores: busy_ns as f64 / elapsed.as_nanos() as f64, ..activity }
     }
 
     fn is_recorders(&self, thread: Ref) -> bool {
-        self.jvmti.name_and_group(self.jni, thread).is_some_and(|(name, group)| {
+        self.jvmti.thread_info(self.jni, thread).is_some_and(|ThreadInfo { name, group, .. }| {
             RECORDERS.iter().any(|start| name.starts_with(start))
                 && group
                     .is_some_and(|group| self.jni.is_same(group.borrow(), self.started.system_group.borrow()))
@@ -200,6 +236,7 @@ impl<'j> Ticks<'j> {
         text: &mut Vec<u8>,
     ) -> Option<()> {
         let top = stack.frames().first();
+        self.holders.note(id, stack.state);
         let state = state_name(stack.state, top.map(|top| top.location < 0));
         let node = self.stacks.node_of(stack, state == "java", text)?;
         let known = self.known.get_mut(&id)?;
@@ -223,7 +260,7 @@ impl<'j> Ticks<'j> {
             "unknown"
         };
         // Without a stack, the JVM's own threads can be told only by their group.
-        let (_, group) = self.jvmti.name_and_group(self.jni, thread)?;
+        let group = self.jvmti.thread_info(self.jni, thread)?.group;
         let is_jvms = self.jni.is_same(group?.borrow(), self.started.system_group.borrow());
         (!is_jvms).then(|| self.write(id, thread, (state, 0), weight, text))?
     }
@@ -237,14 +274,26 @@ impl<'j> Ticks<'j> {
         weight: Option<u64>,
         text: &mut Vec<u8>,
     ) -> Option<()> {
-        let (known, seen) = (self.known.get_mut(&id)?, (state, node, weight.unwrap_or(1)));
+        let known = self.known.get_mut(&id)?;
+        let seen =
+            (if state == "java" && known.is_stalled { "stalled" } else { state }, node, weight.unwrap_or(1));
         if known.written.is_none() {
-            let name = self.jvmti.name_and_group(self.jni, thread).map(|(name, _)| name).unwrap_or_default();
-            let kind = if weight.is_some() { "virtual" } else { "platform" };
+            let (name, is_daemon) = self
+                .jvmti
+                .thread_info(self.jni, thread)
+                .map(|info| (info.name, info.is_daemon))
+                .unwrap_or_default();
+            let kind = if weight.is_some() {
+                "virtual"
+            } else if is_daemon {
+                "daemon"
+            } else {
+                "platform"
+            };
             add_line(text, format_args!("thread\t{id}\t{kind}"), &[&name]);
         }
         if known.written.replace(seen) != Some(seen) {
-            add_line(text, format_args!("seen\t{id}\t{state}\t{node}\t{}", seen.2), &[]);
+            add_line(text, format_args!("seen\t{id}\t{}\t{node}\t{}", seen.0, seen.2), &[]);
         }
         Some(())
     }

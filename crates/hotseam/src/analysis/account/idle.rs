@@ -1,6 +1,7 @@
 //! Tells waiting for work from the waits that work has, by what the thread does otherwise and what the others do meanwhile.
 
-use super::waits::{Context, Stacks, Wait};
+use super::waits::{Reason, Seen};
+use super::wakers::Wakers;
 use super::{total_ns, weighted_ns};
 use crate::analysis::load::Load;
 use crate::model::{
@@ -13,12 +14,6 @@ const WORK_TO_SLEEP: f64 = 0.1;
 const STEADY_HOLDERS: f64 = 0.8;
 /// Whoever fills a queue with jobs is seen for this part of the time.
 const PRODUCER: f64 = 0.2;
-
-struct Seen {
-    slice: Sample,
-    wait: Wait,
-    context: Context,
-}
 
 #[derive(Default, Clone)]
 struct Behaviour {
@@ -34,31 +29,44 @@ struct Behaviour {
     waits: bool,
 }
 
-/// Gives each slice its state, in the same order.
-pub fn working(run: &Run, process: &Process, mut slices: Vec<Sample>) -> Vec<Sample> {
-    slices.retain(|slice| {
-        process.threads.get_index(slice.thread as usize).is_some_and(|(_, one)| !one.name.starts_with("JFR "))
-    });
-    let mut stacks = Stacks::new(run);
-    let read = |slice: Sample| {
-        let (wait, context) = stacks.read(slice.node, slice.state);
-        Seen { slice, wait, context }
-    };
-    let mut all = Vec::from_iter(slices.into_iter().map(read));
-    mark_pools(&mut all, process.threads.len());
-    mark_waits_for_a_pipe(run, process, &mut all);
-    let threads = Threads::of(process, &all);
-    for seen in &mut all {
+/// Gives each slice its state. `shown` is the reasons that chains of wakers have shown, by stack.
+pub fn settle(
+    run: &Run,
+    process: &Process,
+    wakers: &Wakers,
+    shown: &Map<NodeId, Option<Reason>>,
+    all: &mut [Seen],
+) {
+    for seen in all.iter_mut().filter(|seen| seen.reason != Reason::Known(State::Running)) {
+        // A client's own thread that never asks for anything only waits for what may come.
+        let only_listens = !seen.context.has_users_code
+            && wakers
+                .sites
+                .get(&seen.slice.node)
+                .map_or(!wakers.sites.is_empty(), |site| site.after_a_write == 0);
+        let listening =
+            (only_listens && seen.reason == Reason::Known(State::Socket) && !is_writing(run, seen))
+                .then_some(Reason::Read);
+        seen.reason = shown.get(&seen.slice.node).copied().flatten().or(listening).unwrap_or(seen.reason);
+    }
+    mark_pools(all, process.threads.len(), shown);
+    mark_waits_for_a_pipe(run, process, all);
+    let threads = Threads::of(process, all);
+    for seen in all.iter_mut() {
         seen.slice.state = threads.state_of(seen);
     }
-    discount_waits_for_own_threads(run, process, &threads, &mut all);
-    all.into_iter().map(|seen| seen.slice).collect()
+    discount_waits_for_own_threads(run, process, &threads, all);
+}
+
+fn is_writing(run: &Run, seen: &Seen) -> bool {
+    run.names(seen.slice.node).take(4).any(|name| name.contains("rite") || name.contains("onnect"))
 }
 
 struct Threads<'p> {
     process: &'p Process,
     behaviour: Vec<Behaviour>,
     work: f64,
+    has_a_server: bool,
     /// When some thread waited for a job in each method.
     queue_waits: Map<FunctionId, TimeRanges>,
     /// The threads that were seen in each wait of a task.
@@ -70,34 +78,41 @@ impl<'p> Threads<'p> {
     fn of(process: &'p Process, all: &[Seen]) -> Self {
         let mut behaviour = vec![Behaviour::default(); process.threads.len()];
         let (mut queue_waits, mut peers): (Map<_, Vec<_>>, Map<_, Set<_>>) = Default::default();
-        for Seen { slice, wait, context } in all.iter().filter(|seen| seen.slice.state != State::Unknown) {
+        for Seen { slice, reason, context } in all.iter().filter(|seen| seen.slice.state != State::Unknown) {
             let own = &mut behaviour[slice.thread as usize];
             own.has_moved |= *own.first_stack.get_or_insert(slice.node) != slice.node;
-            match wait {
-                Wait::Accept => own.accepts = true,
-                Wait::Sleep => own.sleep += weighted_ns(slice),
-                Wait::Known(State::Idle) | Wait::Queue | Wait::Permit => own.waits = true,
-                Wait::Read | Wait::Carrier => {}
+            match reason {
+                Reason::Accept => own.accepts = true,
+                Reason::Sleep => own.sleep += weighted_ns(slice),
+                Reason::Known(State::Idle)
+                | Reason::Select
+                | Reason::Result
+                | Reason::Signal
+                | Reason::Queue
+                | Reason::Permit => own.waits = true,
+                Reason::Read | Reason::Carrier => {}
                 _ => own.work += weighted_ns(slice),
             }
-            if *wait == Wait::Known(State::Socket) {
+            if *reason == Reason::Known(State::Socket) {
                 own.socket += weighted_ns(slice);
             }
-            if let (Wait::Queue | Wait::Accept, Some(caller)) = (wait, context.caller) {
+            if let (Reason::Queue | Reason::Accept, Some(caller)) = (reason, context.caller) {
                 queue_waits.entry(caller).or_default().push(slice.range());
             }
-            if context.is_task && matches!(wait, Wait::Sleep | Wait::Permit | Wait::Read) {
+            if context.is_task && matches!(reason, Reason::Sleep | Reason::Permit | Reason::Read) {
                 peers.entry(slice.node).or_default().insert(slice.thread);
             }
         }
-        let is_working =
-            |seen: &&Seen| matches!(seen.wait, Wait::Known(State::Running) | Wait::Native | Wait::File);
+        let is_working = |seen: &&Seen| {
+            matches!(seen.reason, Reason::Known(State::Running) | Reason::Native | Reason::File)
+        };
         let some_thread_works = TimeRanges::of(all.iter().filter(is_working).map(|seen| seen.slice.range()));
         let queue_waits =
             queue_waits.into_iter().map(|(caller, ranges)| (caller, TimeRanges::of(ranges))).collect();
         Self {
             process,
             work: behaviour.iter().map(|own| own.work).sum(),
+            has_a_server: behaviour.iter().any(|own| own.accepts),
             behaviour,
             queue_waits,
             peers,
@@ -111,36 +126,54 @@ impl<'p> Threads<'p> {
         [Some(thread), parent].into_iter().flatten().any(|one| self.behaviour[one as usize].accepts)
     }
 
-    fn state_of(&self, Seen { slice, wait, context }: &Seen) -> State {
+    fn state_of(&self, Seen { slice, reason, context }: &Seen) -> State {
         let own = &self.behaviour[slice.thread as usize];
         let is_main = self.process.threads[slice.thread as usize].name == "main";
         let has_peers = self.peers.get(&slice.node).is_some_and(|threads| threads.len() > 1);
-        let (works, state) = match wait {
-            Wait::Known(state) => (true, *state),
-            Wait::Accept | Wait::Queue => (false, State::Idle),
-            Wait::Carrier => (true, State::Running),
-            Wait::Child => (!self.another_works_during(slice), State::Unknown),
-            Wait::Permit => (has_peers && context.has_users_code, State::Pool),
-            Wait::Read => {
-                let is_asked_for = !context.is_listening
-                    && (is_main || context.has_users_code && (own.has_moved || has_peers));
-                (is_asked_for && (context.is_in_server || !self.serves(slice.thread)), State::Socket)
+        let (works, state) = match reason {
+            Reason::Known(state) => (true, *state),
+            Reason::Accept | Reason::Queue | Reason::Signal => (false, State::Idle),
+            // A selector that returns at once keeps its thread on a core.
+            Reason::Select => (self.part_on_a_core(slice) > Some(0.5), State::Native),
+            Reason::Result => {
+                (context.has_users_code && (context.is_task || context.is_in_event_loop), State::Thread)
+            }
+            Reason::Carrier => (true, State::Running),
+            Reason::Child => (!self.another_works_during(slice), State::Unknown),
+            Reason::Permit => (has_peers && context.has_users_code, State::Pool),
+            Reason::Read => {
+                let is_asked_for = is_main || context.has_users_code && (own.has_moved || has_peers);
+                (
+                    is_asked_for
+                        && (context.is_in_server || context.is_in_event_loop || !self.serves(slice.thread)),
+                    State::Socket,
+                )
             }
             // A read that never returns is of a pipe or a terminal.
-            Wait::File => (own.has_moved || self.was_on_a_core(slice) != Some(false), State::File),
-            Wait::Native => (own.has_moved || self.was_on_a_core(slice) != Some(false), State::Native),
-            Wait::Sleep => {
+            Reason::File => {
+                (own.has_moved || self.part_on_a_core(slice).is_none_or(|part| part > 0.01), State::File)
+            }
+            Reason::Native => {
+                (own.has_moved || self.part_on_a_core(slice).is_none_or(|part| part > 0.01), State::Native)
+            }
+            Reason::Sleep => {
                 let is_in_job =
                     context.is_task && (has_peers || own.waits) && (context.has_users_code || has_peers);
-                let is_alone =
-                    is_main && self.work - own.work <= own.work && !self.started_a_server(slice.thread);
-                let is_waited_for = context.is_polling && !self.another_works_during(slice);
+                let is_alone = is_main
+                    && self.work - own.work <= own.work
+                    && !(self.started_a_server(slice.thread) || self.has_a_server && !context.has_users_code);
+                let is_waited_for = context.has_users_code
+                    && (context.is_in_event_loop
+                        || is_main
+                            && own.has_moved
+                            && !self.another_works_during(slice)
+                            && !self.has_a_server);
                 // A server that only sends between its sleeps paces its answers, and the client's wait has that time.
                 let work = own.work - if self.serves(slice.thread) { own.socket } else { 0.0 };
                 (is_in_job || is_alone || is_waited_for || work >= WORK_TO_SLEEP * own.sleep, State::Sleep)
             }
             // The holder waits for a job, and the others for their turn to.
-            Wait::Lock => {
+            Reason::Lock => {
                 let holder_waits = context.caller.and_then(|caller| self.queue_waits.get(&caller));
                 (
                     holder_waits
@@ -162,11 +195,11 @@ impl<'p> Threads<'p> {
         self.process.threads.values().zip(&self.behaviour).any(is_started)
     }
 
-    fn was_on_a_core(&self, slice: &Sample) -> Option<bool> {
+    fn part_on_a_core(&self, slice: &Sample) -> Option<f64> {
         let (&(os_id, _), _) = self.process.threads.get_index(slice.thread as usize)?;
         let task = self.process.tasks.get(&os_id);
         let on_core = task.map_or(0.0, |task| task.within(slice.range(), |usage| usage.on_core_ns));
-        (!self.process.tasks.is_empty()).then_some(on_core > slice.duration_ns as f64 / 100.0)
+        (!self.process.tasks.is_empty()).then_some(on_core / slice.duration_ns as f64)
     }
 }
 
@@ -182,41 +215,47 @@ fn mark_waits_for_a_pipe(run: &Run, process: &Process, all: &mut [Seen]) {
     });
     let by_thread =
         Map::from_iter(by_thread.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
-    for seen in all.iter_mut().filter(|seen| seen.wait == Wait::File && !seen.context.is_task) {
+    for seen in all.iter_mut().filter(|seen| seen.reason == Reason::File && !seen.context.is_task) {
         let in_pipe = by_thread.get(&seen.slice.thread).map_or(0.0, |reads| reads.within(seen.slice.range()));
         if in_pipe > seen.slice.duration_ns as f64 / 2.0 {
-            seen.wait = Wait::Known(State::Idle);
+            seen.reason = Reason::Known(State::Idle);
         }
     }
 }
 
-/// A queue is a pool if a steady number of its takers work whenever others wait, and nobody is seen to fill it.
-fn mark_pools(all: &mut [Seen], threads: usize) {
+/// Where no wakers are known, a queue is a pool if a steady number of its takers work whenever others reason, and nobody is seen to fill it.
+fn mark_pools(all: &mut [Seen], threads: usize, shown: &Map<NodeId, Option<Reason>>) {
     let (mut waits, mut active) =
         (OrderedMap::<NodeId, (Set<u32>, Vec<_>)>::default(), vec![Vec::new(); threads]);
-    for Seen { slice, wait, .. } in all.iter().filter(|seen| seen.context.has_users_code) {
-        match wait {
-            Wait::Queue | Wait::Permit => {
+    for Seen { slice, reason, .. } in all.iter().filter(|seen| seen.context.has_users_code) {
+        match reason {
+            Reason::Queue | Reason::Permit => {
                 let (takers, ranges) = waits.entry(slice.node).or_default();
                 takers.insert(slice.thread);
                 ranges.push(slice.range());
             }
-            Wait::Known(State::Idle) | Wait::Accept => {}
+            Reason::Known(State::Idle)
+            | Reason::Select
+            | Reason::Result
+            | Reason::Signal
+            | Reason::Accept => {}
             _ => active[slice.thread as usize].push(slice.range()),
         }
     }
     let active = Vec::from_iter(active.into_iter().map(TimeRanges::of));
     let load = Load::of(active.iter().flat_map(TimeRanges::iter).map(|range| (range, 1.0)));
-    waits.retain(|_, (takers, ranges)| {
+    waits.retain(|stack, (takers, ranges)| {
         let (waiting, holders) =
             (TimeRanges::of(ranges.drain(..)), takers.iter().map(|&one| &active[one as usize]));
-        takers.len() > 1 && is_pool(&waiting, holders.flat_map(|own| own.common(&waiting)).collect(), &load)
+        !shown.contains_key(stack)
+            && takers.len() > 1
+            && is_pool(&waiting, holders.flat_map(|own| own.common(&waiting)).collect(), &load)
     });
     for seen in all
         .iter_mut()
-        .filter(|seen| seen.wait != Wait::Known(State::Running) && waits.contains_key(&seen.slice.node))
+        .filter(|seen| seen.reason != Reason::Known(State::Running) && waits.contains_key(&seen.slice.node))
     {
-        seen.wait = Wait::Known(State::Pool);
+        seen.reason = Reason::Known(State::Pool);
     }
 }
 
@@ -268,7 +307,7 @@ fn discount_waits_for_own_threads(run: &Run, process: &Process, threads: &Thread
         },
         &is_serving,
     );
-    discount(&|seen| seen.wait == Wait::Carrier, &|seen| {
+    discount(&|seen| seen.reason == Reason::Carrier, &|seen| {
         process.threads[seen.slice.thread as usize].is_virtual()
     });
 }

@@ -3,20 +3,29 @@
 //! The steps pass on slices: samples whose duration is a stretch of one thread's time, and whose value is its weight.
 
 mod below_java;
+mod chains;
 mod cores;
+mod critical;
 mod from_events;
 mod from_samples;
 mod idle;
 mod labels;
 mod native;
+mod path;
 mod running;
+mod stalls;
 #[cfg(test)]
 mod tests;
 mod waits;
+mod wakers;
 
 pub use cores::{GC_STALL, background_cpu};
-pub use waits::{polls, waits_for_a_carrier};
+pub use critical::MOST_WORK_OFF_THE_PATH;
+pub use waits::{event_loops, waits_for_a_carrier};
 
+use self::path::Step;
+use self::waits::{Seen, Stacks};
+use self::wakers::Wakers;
 use crate::analysis::periods::execution_metric;
 use crate::model::{
     Account, EventKind, MILLISECOND, Metric, NOT_SAMPLED, Process, Run, Runtime, Sample, Sampler, State,
@@ -32,7 +41,8 @@ const MOST_PARTS: i64 = 1000;
 pub fn with_account(mut whole: Run) -> Run {
     let run = &mut whole;
     let mut native = native::slices(run).into_iter();
-    for index in 0..run.processes.len() {
+    let mut paths = vec![None; run.processes.len()];
+    for (index, path) in paths.iter_mut().enumerate() {
         let mut process = std::mem::take(&mut run.processes[index]);
         match native.next().flatten() {
             _ if process.series_from(Sampler::Account).is_some() => {}
@@ -40,21 +50,60 @@ pub fn with_account(mut whole: Run) -> Run {
                 note_when_threads_worked(&mut process, &slices);
                 keep(run, &mut process, account, slices.into_iter().flat_map(in_short_parts).collect());
             }
-            None if process.runtime == Runtime::Jvm => _ = add_to(run, &mut process),
+            None if process.runtime == Runtime::Jvm => *path = add_to(run, &mut process),
             None => {}
         }
         run.processes[index] = process;
     }
+    critical::join(&run.processes, &mut paths);
+    for (index, path) in paths.into_iter().enumerate().filter_map(|(index, path)| Some((index, path?))) {
+        let metric =
+            run.intern_metric(Metric { name: measures::CRITICAL.into(), unit: Unit::Nanoseconds, rank: 0 });
+        let series = run.processes[index].series_mut(metric, Sampler::Path);
+        (series.samples, series.timed) = (in_nanoseconds(path), true);
+    }
     whole
 }
 
-fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
+/// Each slice with its state, and the steps of the critical path.
+fn with_states(
+    run: &mut Run,
+    process: &mut Process,
+    mut slices: Vec<Sample>,
+) -> (Vec<Sample>, Option<Vec<Step>>) {
+    slices.retain(|slice| {
+        process.threads.get_index(slice.thread as usize).is_some_and(|(_, one)| !one.name.starts_with("JFR "))
+    });
+    let for_initialisers = stalls::explain(run, process, &mut slices);
+    process.waits.extend(for_initialisers);
+    let mut stacks = Stacks::new(run, &slices);
+    let mut all = Vec::from_iter(slices.into_iter().map(|slice| {
+        let (reason, context) = stacks.read(slice.node, slice.state);
+        Seen { slice, reason, context }
+    }));
+    let wakers = Wakers::of(process, &all);
+    let sampled = if process.waits.is_empty() { Vec::new() } else { chains::sample(&wakers, &all) };
+    idle::settle(run, process, &wakers, &chains::reasons(&wakers, &all, &sampled), &mut all);
+    let (steps, chains) =
+        (path::steps(process, &wakers, &mut all), chains::events(run, &wakers, &all, &sampled));
+    process.events.insert(EventKind::Chain, chains);
+    (all.into_iter().map(|seen| seen.slice).collect(), steps)
+}
+
+fn in_nanoseconds(mut slices: Vec<Sample>) -> Vec<Sample> {
+    slices.iter_mut().for_each(|slice| slice.value = weighted_ns(slice).round());
+    slices.retain(|slice| slice.value > 0.0);
+    slices
+}
+
+/// Gives the slices of its critical path.
+fn add_to(run: &mut Run, process: &mut Process) -> Option<Vec<Sample>> {
     let (mut account, seen) =
         from_samples::slices(run, process).or_else(|| from_events::slices(run, process))?;
     if process.spans.is_empty() {
         process.spans.extend(span_of(&seen));
     }
-    let mut slices = idle::working(run, process, seen);
+    let (mut slices, steps) = with_states(run, process, seen);
     if !account.basis.sees_every_thread() {
         from_events::add_unseen_time(run, process, account, &mut slices);
     }
@@ -79,14 +128,12 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<()> {
     if process.is_from_perf {
         slices = below_java::continued(run, process, slices);
     }
+    let path = steps.map(|steps| critical::slices(run, &steps, &slices));
     keep(run, process, account, slices);
-    Some(())
+    path
 }
 
-fn keep(run: &mut Run, process: &mut Process, account: Account, mut slices: Vec<Sample>) {
-    slices.iter_mut().for_each(|slice| slice.value = weighted_ns(slice).round());
-    slices.retain(|slice| slice.value > 0.0);
-
+fn keep(run: &mut Run, process: &mut Process, account: Account, slices: Vec<Sample>) {
     // An account that is derived from another profiler's samples is an estimate, so those stay the default.
     let is_measured =
         matches!(account.basis, TimeBasis::ThreadSamples | TimeBasis::PerfEvents | TimeBasis::ThreadDumps);
@@ -96,7 +143,7 @@ fn keep(run: &mut Run, process: &mut Process, account: Account, mut slices: Vec<
         rank: if is_measured { 0 } else { u32::MAX },
     };
     let series = process.series_mut(run.intern_metric(wall), Sampler::Account);
-    (series.samples, series.timed) = (slices, true);
+    (series.samples, series.timed) = (in_nanoseconds(slices), true);
     process.account = Some(account);
 }
 

@@ -7,8 +7,8 @@ use super::cores::share_queued;
 use super::from_events::JAVA_THREADS_A_PERIOD;
 use super::{during, span_of, total_ns, weighted_ns};
 use crate::model::{
-    Account, EventKind, Execution, FunctionId, Map, NodeId, Origin, Process, Run, Sample, Sampler, Set,
-    State, jvm_names, measures,
+    Account, EventKind, Execution, FrameId, FunctionId, Map, NodeId, Origin, Process, Run, Sample, Sampler,
+    Set, State, jvm_names, measures,
 };
 
 /// With this part of the running time in JFR's samples, the rest is taken to be like it.
@@ -167,11 +167,18 @@ fn call_paths(run: &Run) -> (Vec<usize>, Vec<usize>) {
 
 /// The samplers name a lambda's class differently, which would split each path in two.
 fn without_linkage(run: &mut Run, stack: NodeId) -> NodeId {
+    let plain = shown_frames(run, stack)
+        .into_iter()
+        .rev()
+        .fold(NodeId::ROOT, |node, frame| run.tree.child(node, frame));
+    if plain == NodeId::ROOT { stack } else { plain }
+}
+
+/// The innermost first.
+pub fn shown_frames(run: &Run, stack: NodeId) -> Vec<FrameId> {
     let is_shown = |&node: &NodeId| {
         let name = run.symbols.name(run.frame(node).function);
         !jvm_names::is_linkage(name) && !HIDDEN.contains(&name)
     };
-    let frames = Vec::from_iter(run.tree.stack(stack).filter(is_shown).map(|node| run.tree.frame(node)));
-    let plain = frames.into_iter().rev().fold(NodeId::ROOT, |node, frame| run.tree.child(node, frame));
-    if plain == NodeId::ROOT { stack } else { plain }
+    run.tree.stack(stack).filter(is_shown).map(|node| run.tree.frame(node)).collect()
 }

@@ -1,14 +1,20 @@
 //! What a stack says of why its thread does not run.
 
 use crate::analysis::by_function::ByFunction;
-use crate::model::{FunctionId, Map, NodeId, Origin, Run, State, jvm_names};
+use crate::model::{FunctionId, Map, NodeId, Origin, Run, Sample, Set, State, jvm_names};
 
 /// All but `Known` are work in one program and idleness in another, so the other threads must tell.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Wait {
+pub enum Reason {
     Known(State),
     /// Idle until a client connects.
     Accept,
+    /// For any of a selector's channels.
+    Select,
+    /// For a future, a latch, a barrier or a thread's end.
+    Result,
+    /// For a condition or a `notify`, which can stand for anything.
+    Signal,
     /// For an item of a queue: a job, or a pooled thing.
     Queue,
     Permit,
@@ -26,9 +32,9 @@ pub enum Wait {
 }
 
 /// The first row that has a part of the name of one of the platform's innermost frames decides.
-const PLATFORM: [(Wait, &[&str]); 11] = [
+const PLATFORM: [(Reason, &[&str]); 13] = [
     (
-        Wait::Accept,
+        Reason::Accept,
         &[
             "SocketImpl.accept",
             "SocketImpl.socketAccept",
@@ -37,13 +43,10 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
             "ServerSocket.accept",
         ],
     ),
+    (Reason::Select, &SELECTS),
     (
-        Wait::Known(State::Idle),
+        Reason::Known(State::Idle),
         &[
-            "SelectorImpl.",
-            "sun.nio.ch.EPoll",
-            "sun.nio.ch.KQueue",
-            "sun.nio.ch.Poller.",
             ".getTask",
             "ThreadPoolExecutor.processWorkerExit",
             "ForkJoinPool.awaitWork",
@@ -55,9 +58,9 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
             "sun.rmi.transport.tcp.TCPTransport.handleMessages",
         ],
     ),
-    (Wait::Sleep, &["Thread.sleep"]),
+    (Reason::Sleep, &["Thread.sleep"]),
     (
-        Wait::Known(State::Socket),
+        Reason::Known(State::Socket),
         &[
             "sun.net.www.http.HttpClient.",
             "sun.net.www.http.Chunked",
@@ -72,14 +75,15 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
             "sun.rmi.server.UnicastRef.invoke",
         ],
     ),
-    (Wait::Read, &["SocketInputStream.", "SocketChannelImpl.", "NioSocketImpl.", "SocketDispatcher."]),
-    (Wait::Child, &["ProcessImpl.waitFor", "UNIXProcess.waitFor"]),
-    (Wait::Queue, &TAKES),
-    (Wait::Permit, &["Semaphore."]),
-    (Wait::Known(State::Idle), &["Object.wait", "ConditionObject.await"]),
-    (Wait::Lock, &["Lock.lock", "Lock.tryLock", "StampedLock.", "ObjectMonitor::enter"]),
+    (Reason::Read, &["SocketInputStream.", "SocketChannelImpl.", "NioSocketImpl.", "SocketDispatcher."]),
+    (Reason::Child, &["ProcessImpl.waitFor", "UNIXProcess.waitFor"]),
+    (Reason::Queue, &TAKES),
+    (Reason::Permit, &["Semaphore."]),
+    (Reason::Result, &RESULTS),
+    (Reason::Signal, &["Object.wait", "ConditionObject.await"]),
+    (Reason::Lock, &["Lock.lock", "Lock.tryLock", "StampedLock.", "ObjectMonitor::enter"]),
     (
-        Wait::File,
+        Reason::File,
         &[
             "java.io.FileInputStream.",
             "java.io.FileOutputStream.",
@@ -95,6 +99,18 @@ const PLATFORM: [(Wait, &[&str]); 11] = [
     ),
 ];
 
+const SELECTS: [&str; 3] = ["SelectorImpl.", "sun.nio.ch.EPoll", "sun.nio.ch.KQueue"];
+const RESULTS: [&str; 9] = [
+    "Future.",
+    "FutureTask.",
+    "Promise.",
+    "ForkJoinTask.",
+    "CountDownLatch.",
+    "CyclicBarrier.",
+    "Phaser.",
+    "Thread.join",
+    ".awaitTermination",
+];
 const TAKES: [&str; 4] = ["Queue.take", "Queue.poll", "Deque.take", "Deque.poll"];
 /// The JVM calls a thread runnable while it waits in these.
 const WAITS_IN_THE_JVM: [&str; 2] = ["waitForReferencePendingList", "takeVirtualThreadListToUnblock"];
@@ -137,8 +153,14 @@ const CLIENTS: [&str; 12] = [
     "org.apache.hc.",
     "Client.",
 ];
-const LISTENS: [&str; 3] = ["serve", "listen", "acceptLoop"];
 const SERVERS: [&str; 6] = [".server.", "Server", ".coyote.", ".catalina.", "httpserver.", "io.undertow."];
+
+/// A slice with what its stack says.
+pub struct Seen {
+    pub slice: Sample,
+    pub reason: Reason,
+    pub context: Context,
+}
 
 /// What is known of a stack whatever the state.
 #[derive(Clone, Copy)]
@@ -149,25 +171,27 @@ pub struct Context {
     /// Whether it runs a task of an executor.
     pub is_task: bool,
     pub is_in_server: bool,
-    /// Whether the caller is named for waiting, so that its sleep is a poll.
-    pub is_polling: bool,
-    /// Whether a method of the user's is named for serving, so that its read is of the next request.
-    pub is_listening: bool,
+    /// Whether a thread that serves connections from a selector runs it.
+    pub is_in_event_loop: bool,
 }
 
 pub struct Stacks<'r> {
     run: &'r Run,
-    known: Map<(NodeId, State), (Wait, Context)>,
+    known: Map<(NodeId, State), (Reason, Context)>,
     serves: ByFunction<bool>,
+    loops: Set<FunctionId>,
 }
 
 impl<'r> Stacks<'r> {
-    pub fn new(run: &'r Run) -> Self {
-        Self { run, known: Map::default(), serves: ByFunction::of(run) }
+    pub fn new(run: &'r Run, slices: &[Sample]) -> Self {
+        Self { run, known: Map::default(), serves: ByFunction::of(run), loops: event_loops(run, slices) }
     }
 
-    pub fn read(&mut self, stack: NodeId, state: State) -> (Wait, Context) {
-        *self.known.entry((stack, state)).or_insert_with(|| read(self.run, &self.serves, stack, state))
+    pub fn read(&mut self, stack: NodeId, state: State) -> (Reason, Context) {
+        *self
+            .known
+            .entry((stack, state))
+            .or_insert_with(|| read(self.run, &self.serves, &self.loops, stack, state))
     }
 }
 
@@ -175,8 +199,29 @@ fn has_any(name: &str, parts: &[&str]) -> bool {
     parts.iter().any(|part| name.contains(part))
 }
 
-pub fn polls(name: &str) -> bool {
-    has_any(&jvm_names::split(name).1.to_lowercase(), &["wait", "poll", "until", "retry"])
+/// The methods that loop around a selector: its caller, and that one's nearest callers in the same package of a library.
+pub fn event_loops(run: &Run, slices: &[Sample]) -> Set<FunctionId> {
+    const MOST_FRAMES: usize = 3;
+    let selects = |name: &str| has_any(name, &SELECTS) || has_any(name, &NATIVE_POLLS);
+    let (mut loops, stacks) = (
+        Set::default(),
+        Set::from_iter(slices.iter().filter(|one| one.state == State::Native).map(|one| one.node)),
+    );
+    for stack in stacks.into_iter().filter(|&stack| run.names(stack).take(1).any(selects)) {
+        let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
+        let mut callers =
+            functions.skip_while(|&one| run.symbols.name(one).starts_with("sun.nio.ch.")).peekable();
+        let package =
+            |one| jvm_names::split(run.symbols.name(one)).0.rsplit_once('.').map(|(package, _)| package);
+        let Some(&first) = callers.peek() else { continue };
+        let most = if run.symbols.origin(first) == Origin::Library {
+            MOST_FRAMES + usize::from(run.names(stack).take(1).any(|name| has_any(name, &NATIVE_POLLS)))
+        } else {
+            1
+        };
+        loops.extend(callers.take(most).take_while(|&one| package(one) == package(first)));
+    }
+    loops
 }
 
 /// Whether a runnable thread with this innermost frame is a virtual one that is not mounted.
@@ -186,7 +231,13 @@ pub fn waits_for_a_carrier(innermost: &str) -> bool {
         .is_some_and(|method| method == "doYield" || method.starts_with("yield"))
 }
 
-fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (Wait, Context) {
+fn read(
+    run: &Run,
+    serves: &ByFunction<bool>,
+    loops: &Set<FunctionId>,
+    stack: NodeId,
+    state: State,
+) -> (Reason, Context) {
     let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
     let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
     let first_of_program = frames.iter().position(|frame| frame.2.is_program());
@@ -204,11 +255,7 @@ fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (W
         caller: first_of_program.map(|index| frames[index].0),
         has_users_code: first_of_user.is_some(),
         is_task: state != State::Running && frames.iter().any(|frame| is_task(frame.1)),
-        is_polling: first_of_user.is_some_and(|index| polls(frames[index].1)),
-        is_listening: state != State::Running
-            && frames
-                .iter()
-                .any(|frame| frame.2 == Origin::User && LISTENS.contains(&jvm_names::split(frame.1).1)),
+        is_in_event_loop: state != State::Running && frames.iter().any(|frame| loops.contains(&frame.0)),
         is_in_server: frames
             .iter()
             .any(|frame| frame.2 != Origin::User && serves.get(frame.0, || has_any(frame.1, &SERVERS))),
@@ -221,73 +268,65 @@ fn read(run: &Run, serves: &ByFunction<bool>, stack: NodeId, state: State) -> (W
         if state == State::Running && frames.first().is_some_and(is_in_call) { State::Native } else { state };
     let is_java = |origin: Origin| origin.is_program() || matches!(origin, Origin::Runtime | Origin::Unknown);
     let wait = match frames.first() {
-        _ if state == State::Unknown => Wait::Known(state),
+        _ if matches!(state, State::Unknown | State::Thread | State::Safepoint) => Reason::Known(state),
         // The JVM's own threads, and the recorder's work on any.
         _ if !frames.iter().any(|frame| is_java(frame.2))
             || frames.iter().any(|frame| frame.2 == Origin::Recorder) =>
         {
-            Wait::Known(State::Idle)
+            Reason::Known(State::Idle)
         }
         Some((_, "jdk.internal.vm.Continuation.run" | "jdk.internal.vm.Continuation.enterSpecial", _)) => {
-            Wait::Carrier
+            Reason::Carrier
         }
-        Some((_, name, _)) if has_any(name, &WAITS_IN_THE_JVM) => Wait::Known(State::Idle),
+        Some((_, name, _)) if has_any(name, &WAITS_IN_THE_JVM) => Reason::Known(State::Idle),
         Some((_, name, _)) if state == State::Running && waits_for_a_carrier(name) => {
-            Wait::Known(State::CpuQueue)
+            Reason::Known(State::CpuQueue)
         }
-        _ if state == State::Running => Wait::Known(state),
-        _ => why_waiting(
-            state,
-            &names(first_of_program),
-            &names(first_of_user),
-            first_of_user.map(|index| frames[index].1),
-        ),
+        _ if state == State::Running => Reason::Known(state),
+        _ => why_waiting(state, &names(first_of_program), &names(first_of_user), first_of_user.is_some()),
     };
     (wait, context)
 }
 
 /// `platform` is the innermost frames up to the program's, and `foreign` up to the user's.
-fn why_waiting(state: State, platform: &[&str], foreign: &[&str], users: Option<&str>) -> Wait {
+fn why_waiting(state: State, platform: &[&str], foreign: &[&str], has_users_code: bool) -> Reason {
     let is_in = |frames: &[&str], parts: &[&str]| frames.iter().any(|name| has_any(name, parts));
     let named = PLATFORM.iter().find(|(_, parts)| is_in(platform, parts)).map(|&(wait, _)| wait);
     let library = &foreign[platform.len()..];
     let is_parked = is_in(platform, &PARKS);
     let wait = match (named, state) {
         // A library's own queue, such as Jetty's, locks on the way in and out.
-        _ if state != State::Native && is_in(&library[..library.len().min(2)], &TAKES) => Wait::Queue,
+        _ if state != State::Native && is_in(&library[..library.len().min(2)], &TAKES) => Reason::Queue,
         // Threads queue up for a stream that they share.
-        (Some(Wait::File | Wait::Known(State::Socket)), State::Lock) => Wait::Lock,
-        (Some(wait), _) => wait,
-        (None, State::Native) if is_in(&foreign[..foreign.len().min(1)], &NATIVE_POLLS) => {
-            Wait::Known(State::Idle)
+        (Some(Reason::File | Reason::Known(State::Socket)), State::Lock) => Reason::Lock,
+        (Some(Reason::Signal) | None, State::Idle) if is_in(&library[..library.len().min(4)], &RESULTS) => {
+            Reason::Result
         }
-        (None, State::Native) => Wait::Native,
-        (None, State::Lock) => Wait::Lock,
-        (None, State::Sleep) => Wait::Sleep,
+        (Some(wait), _) => wait,
+        (None, State::Native) if is_in(&foreign[..foreign.len().min(1)], &NATIVE_POLLS) => Reason::Select,
+        (None, State::Native) => Reason::Native,
+        (None, State::Lock) => Reason::Lock,
+        (None, State::Sleep) => Reason::Sleep,
         // The program parks for a time by itself.
         (None, _)
             if is_parked
                 && library.is_empty()
                 && platform.last().is_some_and(|name| name.ends_with("LockSupport.parkNanos")) =>
         {
-            Wait::Sleep
+            Reason::Sleep
         }
-        (None, _) => Wait::Known(State::Idle),
+        (None, _) => Reason::Signal,
     };
     let borrows = |name: &&str| BORROWS.iter().any(|verb| jvm_names::split(name).1.starts_with(verb));
-    let is_for_others = matches!(wait, Wait::Queue | Wait::Permit | Wait::Known(State::Idle));
+    let is_for_others = matches!(wait, Reason::Queue | Reason::Permit | Reason::Result | Reason::Signal);
     let side = library.iter().find(|name| has_any(name, &CLIENTS) || has_any(name, &SERVERS));
     let is_client = side.is_some_and(|name| has_any(name, &CLIENTS));
     match wait {
-        _ if is_for_others
-            && (library.iter().any(borrows) || library.is_empty() && users.iter().any(borrows)) =>
-        {
-            Wait::Known(State::Pool)
-        }
-        Wait::Read if is_client => Wait::Known(State::Socket),
-        Wait::Read if side.is_some() && users.is_none() => Wait::Known(State::Idle),
+        _ if is_for_others && library.iter().any(borrows) => Reason::Known(State::Pool),
+        Reason::Read if is_client => Reason::Known(State::Socket),
+        Reason::Read if side.is_some() && !has_users_code => Reason::Known(State::Idle),
         // A call that blocks until the client's own threads have the reply.
-        Wait::Known(State::Idle) if is_client && users.is_some() && is_parked => Wait::Read,
+        Reason::Result | Reason::Signal if is_client && has_users_code && is_parked => Reason::Read,
         _ => wait,
     }
 }

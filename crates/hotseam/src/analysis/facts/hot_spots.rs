@@ -1,9 +1,11 @@
 //! The user's methods, each with the working time that it spends itself or through others' code.
 
-use super::blame::{blamed_method, costliest, sums};
+use super::blame::{blamed_frame, blamed_method, costliest, sums};
+use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::location::location_of;
 use crate::model::{
-    FunctionId, HotSpotDigest, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId, jvm_names,
+    FunctionId, HotSpotDigest, Link, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId, Waiter,
+    jvm_names,
 };
 
 /// Enough for sums over processes to be right at the top.
@@ -14,7 +16,8 @@ const MOST_FORKS: usize = 8;
 const LONGEST_PATH: usize = 5;
 
 /// How one call gets to the next, or a wait to the kernel, says nothing of the cause.
-const PLUMBING: [&str; 17] = [
+const PLUMBING: [&str; 18] = [
+    "java.lang.Thread.run",
     "jdk.internal.misc.Unsafe.park",
     "sun.misc.Unsafe.park",
     "java.util.concurrent.locks.LockSupport.",
@@ -72,6 +75,7 @@ pub fn functions(run: &Run, stack: NodeId) -> impl Iterator<Item = FunctionId> {
 
 pub fn is_plumbing(name: &str) -> bool {
     jvm_names::is_linkage(name)
+        || Link::named(name).is_some()
         || jvm_names::is_proxy(name)
         || PLUMBING.iter().any(|prefix| name.starts_with(prefix))
 }
@@ -126,25 +130,53 @@ pub fn describe(run: &Run, function: FunctionId, costs: &[Cost]) -> Option<HotSp
         state,
         through: path_below(run, function, &at_line),
         label: label.map(|(label, _)| run.symbols.text(label).into()),
+        waiters: waiters(run, function, &at_line),
     })
+}
+
+/// The user's methods that wait for it in other threads, on its costliest chain. The outermost comes first.
+fn waiters(run: &Run, function: FunctionId, costs: &[Cost]) -> Vec<Waiter> {
+    let places = |stack| {
+        let own = run.tree.stack(stack).find(|&node| run.frame(node).function == function).unwrap_or(stack);
+        let frames = run.links(own).filter_map(|(_, waiting)| blamed_frame(run, waiting));
+        Vec::from_iter(
+            frames
+                .filter(|frame| run.symbols.origin(frame.function) == Origin::User)
+                .map(|frame| (frame.function, frame.line)),
+        )
+    };
+    let mut places = costliest(costs.iter().map(|cost| (places(cost.0.0), cost.1)))
+        .map_or(Vec::new(), |(places, _)| places);
+    places.dedup();
+    let waiter = |(function, line): (FunctionId, Option<std::num::NonZeroU32>)| Waiter {
+        method: jvm_names::without_hidden_suffix(run.symbols.name(function)).into(),
+        location: location_of(run, function, line.map(u32::from)),
+    };
+    places.into_iter().rev().map(waiter).collect()
 }
 
 fn path_below(run: &Run, function: FunctionId, costs: &[Cost]) -> Vec<String> {
     // Outermost last, so that a step down is a pop.
+    let is_shown = ByFunction::of(run);
+    let is_shown = |&callee: &FunctionId| {
+        is_shown.get(callee, || {
+            let name = run.symbols.name(callee);
+            run.symbols.origin(callee) != Origin::Kernel && !is_plumbing(name) && !name.starts_with('[')
+        })
+    };
     let below = |&((stack, ..), ns): &Cost| {
-        let names = functions(run, stack)
-            .take_while(|&callee| callee != function)
-            .filter(|&callee| run.symbols.origin(callee) != Origin::Kernel)
-            .map(|callee| run.symbols.name(callee));
-        (Vec::from_iter(names.filter(|name| !is_plumbing(name) && !name.starts_with('['))), ns)
+        (Vec::from_iter(functions(run, stack).take_while(|&callee| callee != function).filter(is_shown)), ns)
     };
     let (mut stacks, mut path) = (Vec::from_iter(costs.iter().map(below)), Vec::new());
     let least = SAME_WAY * total(costs);
-    while let Some((next, _)) = costliest(stacks.iter().filter_map(|(names, ns)| Some((*names.last()?, *ns))))
-        .filter(|&(_, ns)| ns >= least)
+    // Overloads are one step.
+    let next_of = |callees: &[FunctionId]| Some(run.symbols.function(*callees.last()?).name);
+    while let Some((next, _)) =
+        costliest(stacks.iter().filter_map(|(callees, ns)| Some((next_of(callees)?, *ns))))
+            .filter(|&(_, ns)| ns >= least)
     {
-        stacks.retain_mut(|(names, _)| names.pop() == Some(next));
-        path.push(next);
+        stacks.retain_mut(|(callees, _)| next_of(callees) == Some(next) && callees.pop().is_some());
+        path.push(run.symbols.text(next));
     }
     // One step for each class: the method by which it was entered, or at the end the one that took the time.
     let (last, mut classes) = (path.pop(), Set::default());

@@ -1,6 +1,7 @@
 //! What is true of a process, before any of it is judged.
 
 pub mod blame;
+pub mod calls;
 pub mod codegen;
 pub mod collections;
 pub mod heap;

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::blame::sums;
 use super::hot_spots::{costs_of, hot_spots};
 use super::recorder;
-use crate::analysis::account::background_cpu;
+use crate::analysis::account::{MOST_WORK_OFF_THE_PATH, background_cpu};
 use crate::model::digest::ProcessDigest;
 use crate::model::{
-    Account, BackgroundCpu, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, Sample, State,
-    TimeBasis, TimeDigest, TimeRanges,
+    Account, BackgroundCpu, CriticalDigest, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND,
+    Sample, ShareOf, State, TimeBasis, TimeDigest, TimeRanges, Waiter,
 };
 
 const LEAST_HOT_SPOT: f64 = 0.01;
@@ -28,6 +29,10 @@ pub struct TimeAccount {
     pub basis: TimeBasis,
     /// Largest first.
     pub states: Vec<StateShare>,
+    /// What the user waited for, where each moment of it could be laid to one thread.
+    pub critical_s: Option<f64>,
+    pub critical_of: Option<ShareOf>,
+    pub critical_states: Vec<StateShare>,
     pub background_cpu_s: BackgroundCpu,
     /// An estimate of the elapsed time that the program lost to recording, where the agent measured that.
     pub recorder_cost_s: Option<f64>,
@@ -51,7 +56,7 @@ pub struct HotSpot {
     pub method: String,
     pub descriptor: Option<String>,
     pub location: Location,
-    /// Of the working time.
+    /// Of the critical time where there is a path, and otherwise of the working time.
     pub share: f64,
     /// The one in which it spends most.
     pub state: State,
@@ -59,11 +64,17 @@ pub struct HotSpot {
     pub through: Vec<String>,
     /// The file, host or lock.
     pub label: Option<String>,
+    /// The methods that wait for it in other threads, the outermost first.
+    pub waiters: Vec<Waiter>,
 }
 
 impl TimeAccount {
+    pub fn judged_states(&self) -> &[StateShare] {
+        if self.critical_s.is_some() { &self.critical_states } else { &self.states }
+    }
+
     pub fn is_mostly_unseen(&self) -> bool {
-        self.states.iter().any(|part| part.state == State::Unknown && part.share >= MOST_UNKNOWN)
+        self.judged_states().iter().any(|part| part.state == State::Unknown && part.share >= MOST_UNKNOWN)
     }
 }
 
@@ -88,17 +99,52 @@ fn ns_per_observation(account: Account, states: &[(State, f64)]) -> i64 {
     if mean >= 1.0 { mean as i64 } else { account.resolution_ns }
 }
 
-pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
-    let (account, slices) = (process.account?, process.working_time());
+fn by_state(slices: &[Sample]) -> Vec<(State, f64)> {
     let mut states = State::WORKING.map(|state| (state, 0.0));
     slices.iter().for_each(|slice| states[slice.state as usize].1 += slice.value);
+    states.into_iter().filter(|&(_, ns)| ns > 0.0).collect()
+}
+
+/// The largest first.
+fn shares<'s>(parts: impl Iterator<Item = &'s (State, f64)>) -> Vec<StateShare> {
+    let mut parts = Vec::from_iter(sums(parts.copied()));
+    parts.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    let whole: f64 = parts.iter().map(|part| part.1).sum();
+    parts.into_iter().map(|(state, ns)| StateShare { state, seconds: ns / 1e9, share: ns / whole }).collect()
+}
+
+/// `None` unless the run is judged by its critical path.
+pub fn critical_ns(processes: &[ProcessDigest]) -> Option<f64> {
+    let times = || processes.iter().filter_map(|process| process.time.as_ref());
+    let off_the_path: f64 =
+        times().filter(|time| time.critical.is_none()).map(|time| time.ns_in(State::needs_a_core)).sum();
+    Some(times().map(TimeDigest::critical_ns).sum())
+        .filter(|&ns| ns > 0.0 && off_the_path <= MOST_WORK_OFF_THE_PATH * ns)
+}
+
+pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
+    let (account, slices) = (process.account?, process.working_time());
+    let states = by_state(slices);
+    let critical = process.critical_time().map(|path| {
+        let own = slices.iter().filter(|slice| {
+            !matches!(slice.state, State::Lock | State::Pool | State::Thread | State::CpuQueue)
+        });
+        let longest_thread_ns =
+            sums(own.map(|slice| (slice.thread, slice.value))).into_values().fold(0.0, f64::max);
+        CriticalDigest {
+            states: by_state(path),
+            hot_spots: hot_spots(run, costs_of(path)),
+            longest_thread_ns,
+        }
+    });
     Some(TimeDigest {
         basis: account.basis,
         resolution_ns: ns_per_observation(account, &states),
         cores: process.cores,
         recorded: process.recorded().iter().collect(),
         busy_ns: busy_ranges(process).length().min(slices.iter().map(|slice| slice.value).sum()),
-        states: states.into_iter().filter(|&(_, ns)| ns > 0.0).collect(),
+        states,
+        critical,
         background_cpu: background_cpu(process),
         hot_spots: hot_spots(run, costs_of(slices)),
         recorder: recorder::cost(run, process),
@@ -109,12 +155,8 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
     let times = Vec::from_iter(processes.iter().filter_map(|process| process.time.as_ref()));
     let sum = |part: &dyn Fn(&TimeDigest) -> f64| times.iter().fold(0.0, |sum, time| sum + part(time));
     let working_ns = sum(&TimeDigest::working_ns);
-    let of_state = |state| {
-        let ns = sum(&|time| time.ns_in(|other| other == state));
-        (ns > 0.0).then(|| StateShare { state, seconds: ns / 1e9, share: ns / working_ns })
-    };
-    let mut states = Vec::from_iter(State::WORKING.into_iter().filter_map(of_state));
-    states.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    let critical_ns = critical_ns(processes);
+    let paths = times.iter().filter_map(|time| time.critical.as_ref()).filter(|_| critical_ns.is_some());
     let background = |part: fn(&BackgroundCpu) -> Option<f64>| {
         times.iter().filter_map(|time| part(&time.background_cpu)).reduce(|a, b| a + b)
     };
@@ -124,24 +166,29 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
         elapsed_s: Some(recorded.length() / 1e9).filter(|&seconds| seconds > 0.0),
         working_s: working_ns / 1e9,
         basis: long.map(|time| time.basis).max()?,
-        states,
+        states: shares(times.iter().flat_map(|time| &time.states)),
+        critical_s: critical_ns.map(|ns| ns / 1e9),
+        critical_of: critical_ns.map(|_| ShareOf::ElapsedTime),
+        critical_states: shares(paths.flat_map(|path| &path.states)),
         background_cpu_s: BackgroundCpu { gc: background(|cpu| cpu.gc), jit: background(|cpu| cpu.jit) },
         recorder_cost_s: times
             .iter()
             .filter_map(|time| Some(time.recorder?.lost_ns / 1e9))
             .reduce(|a, b| a + b),
         recorder_notes: recorder::notes(&times),
-        is_too_short: sum(&TimeDigest::observations) < LEAST_OBSERVATIONS
-            || sum(&|time| time.busy_ns) < LEAST_BUSY_NS,
+        is_too_short: sum(&|time| time.observations().max(time.critical_ns() / time.resolution_ns as f64))
+            < LEAST_OBSERVATIONS
+            || critical_ns.unwrap_or(sum(&|time| time.busy_ns)) < LEAST_BUSY_NS,
     })
 }
 
 /// Costliest first. The line, state and path of each are those of the process in which it costs most.
 pub fn added_up_hot_spots(processes: &[ProcessDigest]) -> Vec<HotSpot> {
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
-    let working_ns: f64 = times().map(TimeDigest::working_ns).sum();
+    let critical_ns = critical_ns(processes);
+    let whole = critical_ns.unwrap_or(times().map(TimeDigest::working_ns).sum());
     let mut sums: OrderedMap<_, (&HotSpotDigest, f64)> = OrderedMap::default();
-    for spot in times().flat_map(|time| &time.hot_spots) {
+    for spot in times().flat_map(|time| time.judged_hot_spots(critical_ns.is_some())) {
         let (costliest, ns) = sums.entry((&spot.method, &spot.descriptor)).or_insert((spot, 0.0));
         *ns += spot.ns;
         if spot.ns > costliest.ns {
@@ -149,10 +196,10 @@ pub fn added_up_hot_spots(processes: &[ProcessDigest]) -> Vec<HotSpot> {
         }
     }
     sums.sort_by(|_, a, _, b| b.1.total_cmp(&a.1));
-    let shown = sums.into_values().take(MOST_HOT_SPOTS).filter(|(_, ns)| ns / working_ns >= LEAST_HOT_SPOT);
+    let shown = sums.into_values().take(MOST_HOT_SPOTS).filter(|(_, ns)| ns / whole >= LEAST_HOT_SPOT);
     let with_share = |(spot, ns): (&HotSpotDigest, f64)| {
-        let HotSpotDigest { method, descriptor, location, state, through, label, .. } = spot.clone();
-        HotSpot { method, descriptor, location, share: ns / working_ns, state, through, label }
+        let HotSpotDigest { method, descriptor, location, state, through, label, waiters, .. } = spot.clone();
+        HotSpot { method, descriptor, location, share: ns / whole, state, through, label, waiters }
     };
     shown.map(with_share).collect()
 }

@@ -3,7 +3,7 @@
 use super::input::Input;
 use super::ledger::Claim;
 use crate::analysis::facts::hot_spots::{describe, total};
-use crate::analysis::wording::{bytes, call_path, counted, duration};
+use crate::analysis::wording::{bytes, call_path, counted, duration, waiters};
 use crate::model::{Candidate, FunctionId, MILLISECOND, OrderedMap, ShareOf, jvm_names};
 
 /// Overhead under this part of the time is not worth a change.
@@ -29,23 +29,29 @@ pub fn candidates(
     title: &str,
 ) -> Vec<Found> {
     let (run, is_timed) = (input.profile.run, input.ledger.is_timed);
-    let least = (least * input.ledger.whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES });
+    let [least, least_working] = [input.ledger.judged_whole(), input.ledger.whole]
+        .map(|whole| (least * whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES }));
     let mut claims = Vec::from_iter(claims);
-    let large = claims.partition_point(|(_, claim)| claim.cost() >= least).max(1).min(claims.len());
+    let large = claims.partition_point(|(_, claim)| claim.size() >= least).max(1).min(claims.len());
     let mut smaller = claims.split_off(large);
     let mut found = Vec::new();
     for (method, claim) in claims {
         let others = std::mem::take(&mut smaller);
         let cost = claim.cost() + others.iter().map(|(_, claim)| claim.cost()).sum::<f64>();
+        let size = claim.size() + others.iter().map(|(_, claim)| claim.size()).sum::<f64>();
         // With no method that stands out, there is no line to change.
-        let is_minor = cost < least || claim.cost() < LISTED * least;
-        if cost < LISTED * least {
+        let is_minor = size < least || claim.size() < LISTED * least;
+        if size < LISTED * least && cost < LISTED * least_working {
             continue;
         }
         let share_of = if is_timed { ShareOf::WorkingTime } else { ShareOf::Samples };
         let mut candidate =
             Candidate { method: Some(method), is_minor, ..Candidate::part_of(share_of, cost, title) };
-        if is_timed {
+        if claim.critical_ns.is_some() {
+            candidate.critical_ns = Some(size);
+            candidate.time_ns =
+                claim.behind.first().map(|_| input.working_ns_like(method, claim.costs[0].0.1).max(cost));
+        } else if is_timed {
             let claims = others.iter().map(|(_, claim)| claim).chain([&claim]);
             let costs = claims.flat_map(|claim| claim.costs.iter().chain(&claim.others_waits));
             candidate.elapsed_ns = input.elapsed().rate(costs).map(|rate| rate * cost);
@@ -61,6 +67,9 @@ pub fn candidates(
             };
             let text = format!("It spent {}{path}.", amount(total(&claim.costs) + claim.unseen_ns));
             candidate = candidate.fact("through", spot.through, text);
+            if let Some(text) = waiters(&spot.waiters) {
+                candidate = candidate.fact("waiters", serde_json::json!(spot.waiters), text);
+            }
             if let Some(label) = spot.label.filter(|_| !spot.state.needs_a_core()) {
                 candidate = candidate.fact("label", &*label, format!("That was mostly for {label}."));
             }

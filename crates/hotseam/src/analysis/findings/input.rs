@@ -4,13 +4,15 @@ use std::cell::OnceCell;
 
 use super::elapsed::Elapsed;
 use super::ledger::Ledger;
+use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::codegen::Codegen;
 use crate::analysis::facts::collections::GcLoss;
 use crate::analysis::facts::hot_calls::{HotCall, hot_calls};
+use crate::analysis::facts::hot_spots::costs_of;
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::workers::LoopReport;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Candidate, Run, TimeRanges};
+use crate::model::{Candidate, FunctionId, Run, Sample, State, TimeRanges};
 
 /// For a rule that judges each process by itself.
 pub struct Input<'j> {
@@ -43,6 +45,21 @@ impl<'j> Input<'j> {
         found.method.is_some_and(|method| {
             !self.ledger.is_claimed(method) && !self.ledger.is_out_of_users_hands(method)
         })
+    }
+
+    /// The slices that findings are judged by.
+    pub fn slices(&self) -> &'j [Sample] {
+        self.profile.process.critical_time().unwrap_or(self.profile.process.working_time())
+    }
+
+    /// The working time of all threads in one method and state.
+    pub fn working_ns_like(&self, method: FunctionId, state: State) -> f64 {
+        let costs = costs_of(self.profile.process.working_time().iter().filter(|slice| slice.state == state));
+        costs
+            .iter()
+            .filter(|cost| blamed_method(self.profile.run, cost.0.0) == Some(method))
+            .map(|cost| cost.1)
+            .sum()
     }
 
     pub fn elapsed(&self) -> &Elapsed {

@@ -1,6 +1,10 @@
 //! One cause, one finding: what a rule claims is not offered to the rules after it.
 
+use std::sync::OnceLock;
+
 use super::own_samples::{OwnSamples, by_method};
+use super::path_costs::{Key, tied_to};
+use crate::analysis::facts::blame::{blamed_method, sums};
 use crate::analysis::facts::collections::{Cause, GcLoss};
 use crate::analysis::facts::heap::without_first_of_each_thread;
 use crate::analysis::facts::hot_spots::{Cost, costs_of, functions, total};
@@ -14,6 +18,10 @@ pub struct Ledger<'j> {
     run: &'j Run,
     /// The working time that is not claimed yet. It is in samples where there is no time account.
     pub costs: Vec<Cost>,
+    /// The same of the critical path, where there is one.
+    path: Vec<(Cost, Key)>,
+    /// All of the path, by the key of its working time.
+    critical: Option<Map<Key, f64>>,
     /// In bytes.
     pub allocations: Vec<Cost>,
     pub is_timed: bool,
@@ -26,6 +34,7 @@ pub struct Ledger<'j> {
     /// The same for the JIT's rules, which need the tier and the time of each sample.
     methods: OrderedMap<MethodCopy, OwnSamples<'j>>,
     claimed_methods: Set<FunctionId>,
+    is_mostly_users: OnceLock<bool>,
 }
 
 /// What one cause costs in one method.
@@ -38,9 +47,18 @@ pub struct Claim {
     /// Estimates from the allocation: of the method's own time, and of the collector's.
     pub unseen_ns: f64,
     pub gc_ns: f64,
+    /// Its part of the critical time, where there is a path.
+    pub critical_ns: Option<f64>,
+    /// For waits: the costs of the path that they stand for, with the stacks that they waited for.
+    pub behind: Vec<Cost>,
 }
 
 impl Claim {
+    /// What it is judged by.
+    pub fn size(&self) -> f64 {
+        self.critical_ns.unwrap_or(self.cost())
+    }
+
     pub fn cost(&self) -> f64 {
         total(&self.costs) + total(&self.others_waits) + self.unseen_ns + self.gc_ns
     }
@@ -50,10 +68,12 @@ impl<'j> Ledger<'j> {
     pub fn of(profile: &'j ProcessProfile<'j>, gc_loss: Option<&GcLoss>) -> Self {
         let (run, process) = (profile.run, profile.process);
         let is_timed = process.account.is_some();
-        let costs = match profile.series.filter(|_| !is_timed) {
+        let mut costs = match profile.series.filter(|_| !is_timed) {
             Some(series) => costs_of(&series.samples),
             None => costs_of(process.working_time()),
         };
+        let whole = total(&costs).max(if is_timed { process.recorded().length() } else { 0.0 });
+        let path = process.critical_time().map(|path| tied_to(run, path, &mut costs));
         let allocations =
             run.timed_samples(process, measures::ALLOC).filter(|_| is_timed).unwrap_or_default();
         let allocations = costs_of(without_first_of_each_thread(allocations));
@@ -63,7 +83,11 @@ impl<'j> Ledger<'j> {
             gc_loss.is_none_or(|loss| matches!(loss.cause, Some((Cause::Allocation, _))));
         Self {
             run,
-            whole: total(&costs).max(if is_timed { process.recorded().length() } else { 0.0 }),
+            whole,
+            critical: path
+                .as_ref()
+                .map(|path| sums(path.iter().map(|&((_, ns), key)| (key, ns))).into_iter().collect()),
+            path: path.unwrap_or_default(),
             gc_ns_a_byte: if is_from_allocation { in_gc(&costs) / allocated.max(1.0) } else { 0.0 },
             costs,
             allocations,
@@ -73,6 +97,7 @@ impl<'j> Ledger<'j> {
             claimed_bytes: 0.0,
             methods: by_method(profile),
             claimed_methods: Set::default(),
+            is_mostly_users: OnceLock::new(),
         }
     }
 
@@ -103,16 +128,85 @@ impl<'j> Ledger<'j> {
                     .for_each(|method| *own.entry(method).or_default() += ns);
             }
         }
+        let gc_on_the_path = if claims.values().all(|claim| claim.gc_ns == 0.0) {
+            0.0
+        } else {
+            self.part_of_on_the_path(|key| key.1 == State::Gc).unwrap_or(0.0)
+        };
         for (method, claim) in &mut claims {
             let lacking = total(&claim.allocations) * NS_A_BYTE - total(&claim.costs);
             claim.unseen_ns = lacking.clamp(0.0, own.get(method).copied().unwrap_or(0.0));
+            claim.critical_ns = self.critical_ns(&claim.costs).map(|ns| {
+                let on_the_path =
+                    |method| if claim.unseen_ns > 0.0 { self.part_on_the_path(Some(method)) } else { None };
+                ns + claim.unseen_ns * on_the_path(*method).unwrap_or(0.0) + claim.gc_ns * gc_on_the_path
+            });
         }
-        claims.sort_by(|_, a, _, b| b.cost().total_cmp(&a.cost()));
+        claims.sort_by(|_, a, _, b| b.size().total_cmp(&a.size()));
         claims
     }
 
+    /// The same for waits, of which only those on the path count where there is one. `waiter` gives the stack that waits in `state`.
+    pub fn find_waits(
+        &self,
+        state: State,
+        waiter: impl Fn(NodeId, State) -> Option<NodeId>,
+    ) -> OrderedMap<FunctionId, Claim> {
+        let is_working_time = self.critical.is_none();
+        let mut claims = self
+            .find(|stack, state| blamed_method(self.run, is_working_time.then(|| waiter(stack, state))??));
+        claims
+            .values_mut()
+            .for_each(|claim| (claim.allocations, claim.gc_ns, claim.unseen_ns) = Default::default());
+        for &(cost @ ((stack, own_state, label), ns), _) in &self.path {
+            let Some((waiting, method)) = waiter(stack, own_state)
+                .and_then(|waiting| Some((waiting, blamed_method(self.run, waiting)?)))
+            else {
+                continue;
+            };
+            let claim = claims.entry(method).or_default();
+            claim.costs.push(((waiting, state, label.filter(|_| waiting == stack)), ns));
+            claim.behind.push(cost);
+            *claim.critical_ns.get_or_insert(0.0) += ns;
+        }
+        claims.sort_by(|_, a, _, b| b.size().total_cmp(&a.size()));
+        claims
+    }
+
+    /// What the sizes of claims are a part of.
+    pub fn judged_whole(&self) -> f64 {
+        self.critical.as_ref().map_or(self.whole, |critical| critical.values().map(|ns| ns.round()).sum())
+    }
+
+    pub fn critical_ns(&self, costs: &[Cost]) -> Option<f64> {
+        let critical = self.critical.as_ref()?;
+        Some(costs.iter().filter_map(|cost| critical.get(&cost.0)).fold(0.0, |sum, ns| sum + ns))
+    }
+
+    fn part_of_on_the_path(&self, is_wanted: impl Fn(&Key) -> bool) -> Option<f64> {
+        let costs = Vec::from_iter(
+            self.costs
+                .iter()
+                .chain(&self.claimed)
+                .filter(|cost| self.critical.is_some() && is_wanted(&cost.0))
+                .copied(),
+        );
+        Some(self.critical_ns(&costs)? / total(&costs).max(1.0))
+    }
+
+    /// Of the time in which a method, or any code, ran.
+    pub fn part_on_the_path(&self, method: Option<FunctionId>) -> Option<f64> {
+        self.part_of_on_the_path(|&(stack, state, _)| {
+            runs(state) && method.is_none_or(|method| functions(self.run, stack).any(|one| one == method))
+        })
+    }
+
     pub fn settle(&mut self, claim: &Claim) {
-        let costs = Map::from_iter(claim.costs.iter().chain(&claim.others_waits).copied());
+        let costs =
+            Map::from_iter(claim.costs.iter().chain(&claim.others_waits).chain(&claim.behind).copied());
+        self.path.retain(|(cost, key)| {
+            !costs.contains_key(&cost.0) && (!claim.behind.is_empty() || !costs.contains_key(key))
+        });
         let allocations = Map::from_iter(claim.allocations.iter().copied());
         self.claimed.extend(self.costs.extract_if(.., |cost| costs.contains_key(&cost.0)));
         self.allocations.retain(|cost| !allocations.contains_key(&cost.0));
@@ -159,8 +253,11 @@ impl<'j> Ledger<'j> {
     /// Whether a method is a library's, in a program whose time is mostly below code of the user's.
     pub fn is_out_of_users_hands(&self, method: FunctionId) -> bool {
         let is_users = |function| self.run.symbols.origin(function) == Origin::User;
-        let below_users = || self.costs.iter().filter(|cost| functions(self.run, cost.0.0).any(is_users));
-        !is_users(method) && below_users().map(|cost| cost.1).sum::<f64>() >= total(&self.costs) / 2.0
+        let is_mostly_users = || {
+            let below_users = self.costs.iter().filter(|cost| functions(self.run, cost.0.0).any(is_users));
+            below_users.map(|cost| cost.1).sum::<f64>() >= total(&self.costs) / 2.0
+        };
+        !is_users(method) && *self.is_mostly_users.get_or_init(is_mostly_users)
     }
 }
 

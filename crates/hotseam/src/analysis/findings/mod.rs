@@ -7,6 +7,7 @@ mod finding;
 mod input;
 mod ledger;
 mod own_samples;
+mod path_costs;
 mod rules;
 mod sum;
 #[cfg(test)]
@@ -26,13 +27,18 @@ use crate::model::{Candidate, Process, Run, ShareOf, TimeDigest};
 
 /// All that a report needs of one process: numerators and denominators, which both add up over processes.
 pub fn judge(profile: &ProcessProfile) -> ProcessDigest {
-    let mut input = Input::of(profile);
-    let time = time_digest(profile.run, profile.process);
+    let by_rules = || {
+        let mut input = Input::of(profile);
+        (rules::of_process(&mut input), input)
+    };
+    let ((found, input), time) = rayon::join(by_rules, || time_digest(profile.run, profile.process));
     let digest = |found: Candidate| {
         let time_ns = time.as_ref().and_then(|time| working_time_of(&found, profile.process, time));
-        Candidate { time_ns, ..found }
+        let critical_ns =
+            found.critical_ns.or_else(|| Some(time_ns? * input.ledger.part_on_the_path(found.method)?));
+        Candidate { time_ns, critical_ns, ..found }
     };
-    let findings = rules::of_process(&mut input).into_iter().map(digest).collect();
+    let findings = found.into_iter().map(digest).collect();
     ProcessDigest {
         findings,
         time,
@@ -49,7 +55,9 @@ fn working_time_of(found: &Candidate, process: &Process, time: &TimeDigest) -> O
     match found.share_of {
         ShareOf::Samples => Some(found.cost * process.account?.ns_per_sample?),
         ShareOf::ElapsedTime => found.time_ns.or(Some(time.working_ns() * found.cost / time.busy_ns)),
-        ShareOf::ThreadTime | ShareOf::WorkingTime => Some(found.cost),
+        ShareOf::ThreadTime | ShareOf::WorkingTime | ShareOf::CriticalTime => {
+            found.time_ns.or(Some(found.cost))
+        }
     }
 }
 
@@ -69,7 +77,7 @@ pub fn findings(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     of_processes.iter_mut().for_each(|found| found.cost *= elapsed);
     let mut findings = sum::added_up(run, processes, of_processes);
     findings.extend(of_run.into_iter().map(|found| found.clone().with_share(run, found.cost)));
-    findings.retain(|finding| finding.share > 0.0);
+    findings.retain(|finding| finding.share > 0.0 || finding.time_share > 0.0 || finding.above_threshold);
     findings.iter_mut().for_each(|finding| finding.is_per_process = rules::is_per_process(&finding.kind));
     findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
     findings

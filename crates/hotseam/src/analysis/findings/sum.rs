@@ -5,6 +5,7 @@ use super::input::elapsed_in_all;
 use super::rules::{Gain, gain_of, is_per_process};
 use crate::analysis::Amount;
 use crate::analysis::facts::jit::execution_metric;
+use crate::analysis::facts::time::critical_ns;
 use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
 use crate::model::digest::ProcessDigest;
@@ -33,7 +34,7 @@ impl Part<'_> {
             ShareOf::Samples => self.process.samples * self.sample_weight,
             ShareOf::ElapsedTime => self.process.elapsed_ns,
             ShareOf::ThreadTime => self.process.thread_ns,
-            ShareOf::WorkingTime => {
+            ShareOf::WorkingTime | ShareOf::CriticalTime => {
                 self.process.time.as_ref().map_or(0.0, TimeDigest::working_ns).max(self.process.elapsed_ns)
             }
         }
@@ -42,6 +43,10 @@ impl Part<'_> {
 
 fn time_of(candidates: &[(usize, &Candidate)]) -> Option<f64> {
     candidates.iter().map(|(_, candidate)| candidate.time_ns).sum()
+}
+
+fn critical_of(candidates: &[(usize, &Candidate)]) -> f64 {
+    candidates.iter().filter_map(|(_, candidate)| candidate.critical_ns).fold(0.0, |sum, ns| sum + ns)
 }
 
 /// By kind and method. Each of `more` joins the candidates of its process.
@@ -79,6 +84,11 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
     let ns_in = |is_wanted: fn(State) -> bool| times().map(|time| time.ns_in(is_wanted)).sum::<f64>();
     let samples_are_the_time = !sees_every_thread
         && ns_in(State::needs_a_core) >= MOSTLY_RUNNING * ns_in(|state| state != State::Unknown);
+    let critical_ns = critical_ns(processes);
+    let longest_threads: f64 =
+        times().filter_map(|time| Some(time.critical.as_ref()?.longest_thread_ns)).sum();
+    let room =
+        critical_ns.map_or(room_on_cores, |ns| (room_on_cores * ns / busy_ns).min(ns / longest_threads));
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
@@ -98,8 +108,14 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
         finding.processes = by_process.len();
         let source = |(part, cost, own): (&Part, f64, &[(usize, &Candidate)])| {
             let of_time = time_of(own).zip(part.process.time.as_ref()).filter(|_| is_put_on_the_time);
-            let share = of_time
-                .map_or(cost / part.denominator(costliest.share_of), |(ns, time)| ns / time.working_ns());
+            let of_time = of_time.map(|(ns, time)| {
+                if critical_ns.is_some() {
+                    critical_of(own) / time.critical_ns().max(1.0)
+                } else {
+                    ns / time.working_ns()
+                }
+            });
+            let share = of_time.unwrap_or(cost / part.denominator(costliest.share_of));
             Some(Source { source: part.process.source.clone()?, share: share.min(1.0) })
         };
         finding.costliest_in = by_process.into_iter().take(MOST_SOURCES).filter_map(source).collect();
@@ -112,18 +128,31 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
         if let Some(time_ns) = time_of(group) {
             finding.time_share = (time_ns / working_ns).min(1.0);
             let elapsed_ns = group.iter().map(|(_, candidate)| candidate.elapsed_ns).sum::<Option<f64>>();
-            let gain =
-                speedup(elapsed_ns.unwrap_or(finding.time_share * busy_ns) / elapsed_in_all(processes));
+            let on_the_path =
+                critical_ns.filter(|_| is_put_on_the_time).map(|whole| (critical_of(group) / whole).min(1.0));
+            let saved = elapsed_ns.map(|ns| ns / elapsed_in_all(processes)).or(on_the_path);
+            let saved = saved.unwrap_or(finding.time_share * busy_ns / elapsed_in_all(processes));
+            let gain = speedup(saved);
             finding.speedup_estimate = match gain_of(&finding.kind) {
                 Gain::Whole => gain,
-                Gain::UpToTheCores => gain.map(|gain| gain.min(room_on_cores.max(1.0))),
+                Gain::UpToTheCores => gain
+                    .or(critical_ns.map(|_| f64::INFINITY))
+                    .map(|gain| gain.min(room.max(1.0)))
+                    .filter(|gain| gain.is_finite()),
                 Gain::Unknown => None,
             };
             if is_put_on_the_time {
                 // A large share of the samples can be a small one of the time, so all kinds are put on that one scale.
-                let scale = |end: f64| (end * finding.time_share / finding.share).min(1.0);
+                let (share, share_of) = on_the_path
+                    .map_or((finding.time_share, ShareOf::WorkingTime), |share| {
+                        (share, ShareOf::CriticalTime)
+                    });
+                let scale = |end: f64| (end * share / finding.share).min(1.0);
+                // A wait on the path can be a small part of the working time of many threads.
+                finding.above_threshold |=
+                    on_the_path.is_some() && finding.samples.is_none() && !costliest.is_minor;
                 finding.share_interval = finding.share_interval.map(|ends| ends.map(scale));
-                (finding.share, finding.share_of) = (finding.time_share, ShareOf::WorkingTime);
+                (finding.share, finding.share_of) = (share, share_of);
             }
             finding.above_threshold &=
                 finding.share > THRESHOLD && (!sees_every_thread || time_ns >= LEAST_NS);

@@ -153,10 +153,10 @@ impl Selection {
     }
 }
 
-/// Only the time account has states, so it becomes the one metric.
+/// Only the time account has states, so its metrics are the only ones left.
 fn keep_states(run: &mut Run, states: &[State]) {
     for process in &mut run.processes {
-        process.series.retain(|_, series| series.source == Sampler::Account);
+        process.series.retain(|_, series| series.source.has_states());
         process
             .series
             .values_mut()

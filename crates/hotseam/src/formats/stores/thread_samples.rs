@@ -7,8 +7,8 @@ use std::str::FromStr;
 use crate::formats::input::lines::for_each_line;
 use crate::formats::{Problem, Source};
 use crate::model::{
-    EventKind, Frame, FunctionId, NOT_SAMPLED, Needs, NodeId, OrderedMap, Process, Run, Sample, State,
-    Thread, Time, Usage, jvm_names,
+    Ending, EventKind, Exit, Frame, FunctionId, NOT_SAMPLED, Needs, NodeId, OrderedMap, Process, Run, Sample,
+    State, Thread, Time, Usage, Wait, jvm_names,
 };
 
 const HEADER: &str = "hotseam-threads\t";
@@ -22,6 +22,7 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
     let losses = for_each_line(source, |line| {
         if needs.runtime || line.starts_with(HEADER) { reader.read_line(line) } else { Some(()) }
     });
+    reader.add_waits();
     let Reader { mut run, mut process, open, last_tick, newer_version, lack_of_jfr, .. } = reader;
     if let Some(version) = newer_version {
         return Err(Problem::Whole(format!(
@@ -45,6 +46,10 @@ struct Reader {
     open: OrderedMap<u64, Sample>,
     /// The changes that the next tick will date.
     changes: Vec<(u64, Option<Sample>)>,
+    /// With the Java ids of the waiter and of its waker, whose `thread` lines may come later.
+    waits: Vec<([u64; 2], Wait)>,
+    /// By waiter, the holder of its lock and since when.
+    holders: OrderedMap<u64, (u64, Time)>,
     last_tick: Option<Time>,
     /// When the counters were read last, and the time before.
     readings: [Option<Time>; 2],
@@ -102,7 +107,10 @@ impl Reader {
             "thread" => {
                 let (id, kind, name) = (number(fields)?, fields.next()?, fields.next().unwrap_or(""));
                 let name = if kind == "virtual" { Thread::virtual_name(name, id) } else { name.into() };
-                self.process.threads.entry((0, id)).or_insert(Thread::named(name));
+                self.process
+                    .threads
+                    .entry((0, id))
+                    .or_insert(Thread { is_daemon: kind != "platform", ..Thread::named(name) });
             }
             "seen" => {
                 let (id, state) = (number(fields)?, state_named(fields.next()?)?);
@@ -114,12 +122,70 @@ impl Reader {
                 let weight = number(fields).filter(|weight| (0.0..1e9).contains(weight))?;
                 self.changes.push((id, Some(Sample { thread, state, ..Sample::of(node, weight) })));
             }
+            "wait" => self.wait(fields)?,
+            "holder" => self.holder(number(fields)?, number(fields)?),
+            "safepoint" => {
+                let (time, duration_ns) = (number(fields).filter(is_time)?, number(fields).filter(is_time)?);
+                self.process
+                    .add_event(EventKind::SlowSafepoint, Sample { duration_ns, ..Sample::at(time, 1.0) });
+            }
+            "end" => {
+                self.process.exit = match (number(fields)?, fields.next()?) {
+                    (_, "DestroyJavaVM") => Some(Exit::LastThread),
+                    (_, name) if name.starts_with("SIG") && name.ends_with(" handler") => Some(Exit::Signal),
+                    (id, _) => {
+                        self.process.threads.get_index_of(&(0, id)).map(|thread| Exit::Thread(thread as u32))
+                    }
+                }
+            }
             "gone" => self.changes.push((number(fields)?, None)),
             "tick" => self.tick(number(fields).filter(is_time)?, number(fields))?,
             "task" => self.task(fields)?,
             _ => return None,
         }
         Some(())
+    }
+
+    fn wait<'l>(&mut self, fields: &mut impl Iterator<Item = &'l str>) -> Option<()> {
+        let (id, start, end) =
+            (number(fields)?, number(fields).filter(is_time)?, number(fields).filter(is_time)?);
+        let ending = match fields.next()? {
+            "thread" => Ending::Thread,
+            "socket" => Ending::Socket,
+            "network" => Ending::Network,
+            "timeout" => Ending::Timeout,
+            _ => Ending::Unknown,
+        };
+        let (waker, time, sent) =
+            (number(fields)?, number(fields).filter(is_time)?, [number(fields)?, number(fields)?]);
+        self.waits.push((
+            [id, waker],
+            Wait { thread: 0, start, end: end.max(start), ending, waker: Some((0, time)), sent: Some(sent) },
+        ));
+        Some(())
+    }
+
+    /// A holder of 0 is none. Like a state, it stands for the time since the tick before.
+    fn holder(&mut self, waiter: u64, holder: u64) {
+        let end = self.last_tick.unwrap_or(0);
+        if let Some((before, start)) =
+            self.holders.insert(waiter, (holder, end)).filter(|&(before, start)| before != 0 && start < end)
+        {
+            self.waits.push((
+                [waiter, before],
+                Wait { thread: 0, start, end, ending: Ending::Holder, waker: Some((0, end)), sent: None },
+            ));
+        }
+    }
+
+    fn add_waits(&mut self) {
+        Vec::from_iter(self.holders.keys().copied()).into_iter().for_each(|waiter| self.holder(waiter, 0));
+        for (ids, wait) in self.waits.drain(..) {
+            let [thread, waker] =
+                ids.map(|id| self.process.threads.get_index_of(&(0, id)).map(|position| position as u32));
+            let waker = waker.zip(wait.waker.map(|(_, time)| time));
+            self.process.waits.extend(thread.map(|thread| Wait { thread, waker, ..wait }));
+        }
     }
 
     /// What is seen at a tick stands for the time since the tick before.
@@ -206,6 +272,7 @@ fn state_named(name: &str) -> Option<State> {
         "blocked" => State::Lock,
         "sleeping" => State::Sleep,
         "waiting" => State::Idle,
+        "stalled" => State::Safepoint,
         "unknown" => State::Unknown,
         _ => return None,
     })

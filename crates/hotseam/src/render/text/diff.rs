@@ -2,11 +2,11 @@ use super::page::{ALERT, DIM, GOOD, PLAIN};
 use super::report::share_of;
 use super::table::Column::{Name, Number, Words};
 use super::table::Table;
-use super::time::place;
 use super::{Page, Text, amount, names, total};
 use crate::analysis::answers::diff::Diff;
 use crate::analysis::answers::diff::time::{Seconds, TimeChange};
 use crate::analysis::findings::Finding;
+use crate::analysis::wording::place;
 use crate::analysis::wording::{duration, grouped, percent};
 
 const MOST_JIT_CHANGES: usize = 20;

@@ -38,7 +38,8 @@ impl Text for Report {
 
 /// Whether a finding is about compiling, or much of the time ran in code that the JIT had not finished with.
 fn jit_matters(report: &Report) -> bool {
-    let (tiers, states) = (&report.summary.samples_by_tier, report.time.iter().flat_map(|time| &time.states));
+    let (tiers, states) =
+        (&report.summary.samples_by_tier, report.time.iter().flat_map(|time| time.judged_states()));
     let running: f64 = states.filter(|part| part.state == State::Running).map(|part| part.share).sum();
     let slow = (tiers.get(Tier::Interpreted) + tiers.get(Tier::C1)) / report.summary.samples.0;
     slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.samples.is_some())
@@ -87,6 +88,7 @@ fn write_findings(page: &mut Page, report: &Report) {
 pub(super) fn share_of(finding: &Finding) -> String {
     let whole = match finding.share_of {
         ShareOf::ElapsedTime => "the elapsed time",
+        ShareOf::CriticalTime => "the critical time",
         ShareOf::Samples => "samples",
         ShareOf::ThreadTime => "the threads' time",
         ShareOf::WorkingTime => "the working time",
@@ -111,7 +113,9 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Repor
         finding
             .method
             .as_deref()
-            .filter(|_| matches!(finding.share_of, ShareOf::Samples | ShareOf::WorkingTime))
+            .filter(|_| {
+                matches!(finding.share_of, ShareOf::Samples | ShareOf::WorkingTime | ShareOf::CriticalTime)
+            })
             .unwrap_or_default(),
     );
     let method = names::shorten(&method, page.width.map_or(usize::MAX, |width| width - 3));

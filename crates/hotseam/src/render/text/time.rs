@@ -1,12 +1,14 @@
-//! The opening of a report: how the working time divides into states, and its hot spots.
+//! The opening of a report: how the time divides into states, and its hot spots.
 
 use super::page::{ALERT, BOLD, DIM, PLAIN, Page};
 use crate::analysis::facts::time::{HotSpot, TimeAccount};
-use crate::analysis::wording::{call_path, duration, percent};
-use crate::model::{Location, TimeBasis};
+use crate::analysis::wording::{call_path, duration, percent, place, waiters};
+use crate::model::TimeBasis;
 
 const BAR_WIDTH: f64 = 30.0;
 const LEAST_SHOWN: f64 = 0.005;
+/// Below this, the working time tells nothing that the path does not.
+const SIDE_BY_SIDE: f64 = 1.2;
 const MOST_HOT_SPOTS: usize = 5;
 
 pub fn write_account(page: &mut Page, time: &TimeAccount) {
@@ -23,11 +25,22 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
     }
     time.recorder_notes.iter().for_each(|note| page.paragraph(ALERT, "", note));
     page.heading("Time");
-    page.paragraph(PLAIN, "", &format!("{elapsed}Threads worked for {}{basis}.", seconds(time.working_s)));
-    for part in time.states.iter().filter(|part| part.share >= LEAST_SHOWN) {
+    let worked = format!("Threads worked for {}{basis}", seconds(time.working_s));
+    let lead = if time.critical_s.is_some() {
+        "This is what the program's end waited for, thread by thread (the critical path):".into()
+    } else {
+        format!("{worked}.")
+    };
+    page.paragraph(PLAIN, "", &format!("{elapsed}{lead}"));
+    for part in time.judged_states().iter().filter(|part| part.share >= LEAST_SHOWN) {
         let bar = "█".repeat((part.share * BAR_WIDTH).ceil() as usize);
         let lead = format!("{:>6}  {:<9}  ", percent(part.share), part.state.name());
         page.paragraph(PLAIN, &lead, &format!("{bar} {}", part.state.meaning()));
+    }
+    if time.critical_s.is_some_and(|critical| time.working_s > SIDE_BY_SIDE * critical) {
+        let largest =
+            time.states.iter().take(3).map(|part| format!("{} {}", percent(part.share), part.state.name()));
+        page.paragraph(DIM, "", &format!("{worked} in all: {}.", Vec::from_iter(largest).join(", ")));
     }
     let background = [("collector", time.background_cpu_s.gc), ("JIT", time.background_cpu_s.jit)];
     let large = background.into_iter().filter_map(|(name, cpu)| {
@@ -42,12 +55,6 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
     }
 }
 
-/// ` (Shop.java:12)`, as far as it is known.
-pub fn place(location: &Location) -> String {
-    let line = location.line.map(|line| format!(":{line}")).unwrap_or_default();
-    location.file.as_ref().map(|file| format!(" ({file}{line})")).unwrap_or_default()
-}
-
 pub fn write_hot_spots(page: &mut Page, spots: &[HotSpot]) {
     if !spots.is_empty() {
         page.heading("Hot spots");
@@ -59,5 +66,6 @@ pub fn write_hot_spots(page: &mut Page, spots: &[HotSpot]) {
         let path = call_path(&spot.through);
         let path = if path.is_empty() { path } else { format!(" in {path}") };
         page.paragraph(PLAIN, "        ", &format!("{}{label}{path}", spot.state.meaning()));
+        waiters(&spot.waiters).into_iter().for_each(|text| page.paragraph(DIM, "        ", &text));
     }
 }

@@ -81,8 +81,16 @@ impl<'r> Side<'r> {
     /// How many samples the measure stands on, where the input tells.
     fn samples(&self) -> Option<f64> {
         let own = self.column()?;
-        if own.measure == measures::WALL && own.unit == Unit::Nanoseconds {
-            let observations = self.digests.iter().filter_map(|one| Some(one.time.as_ref()?.observations()));
+        if [measures::WALL, measures::CRITICAL].contains(&&*own.measure) && own.unit == Unit::Nanoseconds {
+            let observations = self.digests.iter().filter_map(|one| {
+                one.time.as_ref().map(|time| {
+                    if own.measure == measures::WALL {
+                        time.observations()
+                    } else {
+                        time.critical_ns() / time.resolution_ns as f64
+                    }
+                })
+            });
             return Some(observations.sum()).filter(|&count| count > 0.0);
         }
         let counts = |column: &&Column| {

@@ -22,7 +22,7 @@ pub struct TimeChange {
     pub working_s: Seconds,
     /// Of each run's time account.
     pub basis: [Option<TimeBasis>; 2],
-    /// Only those that moved, the largest move first.
+    /// Only those that moved, the largest move first. They are of the critical time if both runs have a path.
     pub states: Vec<StateChange>,
     pub hot_spots: Vec<HotSpotChange>,
 }
@@ -120,6 +120,14 @@ pub fn time_change(sides: [(&Run, &[ProcessDigest]); 2]) -> TimeChange {
     let working = timings.each_ref().map(|timing| timing.working);
     let (mut states, mut hot_spots) = (Vec::new(), Vec::new());
     if let ([Some(old), Some(new)], [Some(before), Some(after)]) = (working, digests.map(time_account)) {
+        let by_path = before.critical_s.is_some() && after.critical_s.is_some();
+        let judged = |working: Working, time: &TimeAccount| match time.critical_s.filter(|_| by_path) {
+            Some(seconds) => {
+                Working { seconds, observations: working.observations * seconds / working.seconds, ..working }
+            }
+            None => working,
+        };
+        let (old, new) = (judged(old, &before), judged(new, &after));
         let moved = |seconds: Seconds| {
             let variance = |part: Option<f64>, whole: Working| {
                 part.unwrap_or(0.0) * whole.seconds / whole.observations.max(1.0)
@@ -127,8 +135,8 @@ pub fn time_change(sides: [(&Run, &[ProcessDigest]); 2]) -> TimeChange {
             let noise = DEVIATIONS * (variance(seconds.before, old) + variance(seconds.after, new)).sqrt();
             seconds.change().abs() > noise.max(LEAST_MOVE * old.seconds.max(new.seconds))
         };
-        states.extend(by_state([before, after]).filter(|one| moved(one.seconds)));
-        hot_spots.extend(by_hot_spot(digests).filter(|one| moved(one.seconds)));
+        states.extend(by_state([before, after], by_path).filter(|one| moved(one.seconds)));
+        hot_spots.extend(by_hot_spot(digests, by_path).filter(|one| moved(one.seconds)));
     }
     let larger_first = |a: Seconds, b: Seconds| b.change().abs().total_cmp(&a.change().abs());
     states.sort_by(|a, b| larger_first(a.seconds, b.seconds));
@@ -143,21 +151,23 @@ pub fn time_change(sides: [(&Run, &[ProcessDigest]); 2]) -> TimeChange {
     }
 }
 
-fn by_state(accounts: [TimeAccount; 2]) -> impl Iterator<Item = StateChange> {
+fn by_state(accounts: [TimeAccount; 2], by_path: bool) -> impl Iterator<Item = StateChange> {
     State::WORKING.into_iter().map(move |state| {
         let seconds = |time: &TimeAccount| {
-            Some(time.states.iter().find(|part| part.state == state).map_or(0.0, |part| part.seconds))
+            let states = if by_path { &time.critical_states } else { &time.states };
+            Some(states.iter().find(|part| part.state == state).map_or(0.0, |part| part.seconds))
         };
         StateChange { state, seconds: accounts.each_ref().map(seconds).into() }
     })
 }
 
 /// By name alone, since a repair often changes a method's parameters.
-fn by_hot_spot(digests: [&[ProcessDigest]; 2]) -> impl Iterator<Item = HotSpotChange> {
-    let absent = digests.map(|side| times(side).all(|time| time.hot_spots.len() < MOST_KEPT).then_some(0.0));
+fn by_hot_spot(digests: [&[ProcessDigest]; 2], by_path: bool) -> impl Iterator<Item = HotSpotChange> {
+    let absent = digests
+        .map(|side| times(side).all(|time| time.judged_hot_spots(by_path).len() < MOST_KEPT).then_some(0.0));
     let mut sums: OrderedMap<_, (&HotSpotDigest, [Option<f64>; 2])> = OrderedMap::default();
     for (side, digests) in digests.into_iter().enumerate() {
-        for spot in times(digests).flat_map(|time| &time.hot_spots) {
+        for spot in times(digests).flat_map(|time| time.judged_hot_spots(by_path)) {
             let (costliest, seconds) = sums.entry(names::stable(&spot.method)).or_insert((spot, absent));
             *seconds[side].get_or_insert(0.0) += spot.ns / 1e9;
             if spot.ns > costliest.ns {

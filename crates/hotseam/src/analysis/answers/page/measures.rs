@@ -7,9 +7,7 @@ use crate::analysis::answers::flame::RanAs;
 use crate::analysis::answers::tree::{Request, Tree, tree};
 use crate::analysis::facts::jit::{ProcessProfile, execution_metric};
 use crate::analysis::views::{Placement, View, Views};
-use crate::model::{
-    Column, MILLISECOND, MetricId, OrderedSet, Run, Sampler, Scopes, Symbols, Unit, Values, measures,
-};
+use crate::model::{Column, MILLISECOND, MetricId, OrderedSet, Run, Scopes, Symbols, Unit, Values, measures};
 
 /// Past this many values by thread, a measure gets only its summary, to keep the page small.
 const MOST_THREAD_VALUES: usize = 1_000_000;
@@ -74,7 +72,7 @@ pub fn sampled(
                 }));
                 samples.time.push((sample.time - origin).div_euclid(MILLISECOND));
                 samples.value.push(Amount(sample.value));
-                if series.source == Sampler::Account {
+                if series.source.has_states() {
                     samples.state.push(sample.state as u8);
                     samples.length.push(sample.duration_ns / 1000);
                 }

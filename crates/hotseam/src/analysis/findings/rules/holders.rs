@@ -1,13 +1,57 @@
-//! What the threads that held a lock or a pooled thing did while others waited for it.
+//! Who waits for a lock or a pooled thing, and what the threads that held it did meanwhile.
 
 use super::Candidate;
-use crate::analysis::facts::hot_spots::{costs_of, functions, hot_spots, total};
+use crate::analysis::facts::blame::blamed_method;
+use crate::analysis::facts::hot_spots::{Cost, costs_of, functions, hot_spots, total};
 use crate::analysis::facts::jit::ProcessProfile;
-use crate::analysis::wording::{call_path, percent};
-use crate::model::{FunctionId, Map, Sample, Set, State, TimeRanges};
+use crate::analysis::wording::{call_path, percent, place};
+use crate::model::{EventKind, FunctionId, Link, Map, NodeId, Run, Sample, Set, State, TimeRanges};
 
-/// No recording says who holds what. Holders are the threads that wait there at other times, or run the same method.
+/// The stack that waits for a lock or a pool, as `wanted` says. In a chain with several, the last is the deepest cause.
+pub fn waiter(run: &Run, wanted: State, stack: NodeId, state: State) -> Option<NodeId> {
+    let state_at = |(link, waiting)| match link {
+        Link::Lock => Some((State::Lock, waiting)),
+        Link::Pool => Some((State::Pool, waiting)),
+        _ => None,
+    };
+    let own = matches!(state, State::Lock | State::Pool).then_some((state, stack));
+    own.or_else(|| run.links(stack).find_map(state_at))
+        .filter(|&(state, _)| state == wanted)
+        .map(|(_, waiting)| waiting)
+}
+
 pub fn add(found: Candidate, profile: &ProcessProfile, state: State, method: FunctionId) -> Candidate {
+    let run = profile.run;
+    let chains = profile
+        .process
+        .events(EventKind::Chain)
+        .iter()
+        .map(|chain| Sample { value: chain.value * chain.duration_ns as f64, ..*chain });
+    let mut known = costs_of(&Vec::from_iter(chains));
+    known.retain(|cost| {
+        waiter(run, state, cost.0.0, State::Running).and_then(|waiting| blamed_method(run, waiting))
+            == Some(method)
+    });
+    let (who, costs) = if known.is_empty() {
+        ("likely holders", likely(profile, state, method))
+    } else {
+        ("holders", known)
+    };
+    let all = total(&costs);
+    let Some(spot) = hot_spots(run, costs).into_iter().next() else { return found };
+    let path =
+        if spot.through.is_empty() { String::new() } else { format!(", in {}", call_path(&spot.through)) };
+    let (share, place) = (percent(spot.ns / all), place(&spot.location));
+    let text = format!(
+        "The {who} spent {share} of that time in {}{place}: {}{path}.",
+        spot.method,
+        spot.state.meaning()
+    );
+    found.fact("holders_in", spot.method, text)
+}
+
+/// Where the input names no holders, they are taken to be the threads that wait there at other times, or run the same method.
+fn likely(profile: &ProcessProfile, state: State, method: FunctionId) -> Vec<Cost> {
     let (run, slices) = (profile.run, profile.process.working_time());
     let mut known = Map::default();
     let mut is_in_method = |slice: &Sample| {
@@ -28,24 +72,5 @@ pub fn add(found: Candidate, profile: &ProcessProfile, state: State, method: Fun
     if total(&costs) < waiting.length() / 3.0 {
         costs = costs_of(inside.iter().chain(outside.iter().filter(|slice| waiters.contains(&slice.thread))));
     }
-    let all = total(&costs);
-    let Some(spot) = hot_spots(run, costs).into_iter().next().filter(|_| all >= waiting.length() / 3.0)
-    else {
-        return found;
-    };
-    let place = spot
-        .location
-        .file
-        .zip(spot.location.line)
-        .map(|(file, line)| format!(" ({file}:{line})"))
-        .unwrap_or_default();
-    let path =
-        if spot.through.is_empty() { String::new() } else { format!(", in {}", call_path(&spot.through)) };
-    let text = format!(
-        "The likely holders spent {} of that time in {}{place}: {}{path}.",
-        percent(spot.ns / all),
-        spot.method,
-        spot.state.meaning()
-    );
-    found.fact("holders_in", spot.method, text)
+    if total(&costs) >= waiting.length() / 3.0 { costs } else { Vec::new() }
 }

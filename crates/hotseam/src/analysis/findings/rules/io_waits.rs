@@ -1,11 +1,11 @@
-//! Time in files and sockets that fewer, larger or overlapping calls would save.
+//! Time in files and sockets that fewer or larger calls would save.
 
-use super::super::claims::{Found, LEAST_OVERHEAD, LEAST_WAITING, candidates};
+use super::super::claims::{LEAST_OVERHEAD, LEAST_WAITING, candidates};
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{functions, total};
-use crate::analysis::wording::{bytes, counted, duration};
-use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State, TimeBasis, measures};
+use crate::analysis::wording::{bytes, counted};
+use crate::model::{FunctionId, Map, NodeId, Process, Run, Set, State};
 
 /// A system call costs about as much as copying a few kilobytes.
 const MOST_BYTES_A_CALL: f64 = 512.0;
@@ -28,13 +28,13 @@ fn transfers(run: &Run, stack: NodeId, state: State) -> bool {
 }
 
 pub fn small_io(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.profile.run, input.profile.process);
+    let run = input.profile.run;
     let mut claims =
         input.ledger.find(|stack, state| transfers(run, stack, state).then(|| blamed_method(run, stack))?);
     let mut counts = Map::default();
     claims.retain(|&method, claim| {
         let stacks = Set::from_iter(claim.costs.iter().map(|cost| cost.0.0));
-        let Some((calls, moved)) = system_calls(process, &stacks) else {
+        let Some((calls, moved)) = system_calls(input, &stacks) else {
             let of_one_byte = claim.costs.iter().filter(|cost| moves_one_byte(run, cost.0.0));
             return of_one_byte.map(|cost| cost.1).sum::<f64>() > total(&claim.costs) / 2.0;
         };
@@ -59,15 +59,24 @@ pub fn small_io(input: &mut Input) -> Vec<Candidate> {
 }
 
 /// The reads and writes of threads while they were in these stacks, and their bytes.
-fn system_calls(process: &Process, stacks: &Set<NodeId>) -> Option<(f64, f64)> {
+fn system_calls(input: &Input, stacks: &Set<NodeId>) -> Option<(f64, f64)> {
+    // The stack of a library's thread is chained to the user's wait for it, and then only the path has it.
+    let (run, process) = (input.profile.run, input.profile.process);
+    let chained = process
+        .critical_time()
+        .unwrap_or_default()
+        .iter()
+        .filter(|slice| stacks.contains(&slice.node) && run.links(slice.node).next().is_some());
     let counts =
-        process.working_time().iter().filter(|slice| stacks.contains(&slice.node)).filter_map(|slice| {
-            let task = process.tasks.get(&process.threads.get_index(slice.thread as usize)?.0.0)?;
-            Some((
-                task.within(slice.range(), |usage| usage.io_calls),
-                task.within(slice.range(), |usage| usage.io_bytes),
-            ))
-        });
+        process.working_time().iter().chain(chained).filter(|slice| stacks.contains(&slice.node)).filter_map(
+            |slice| {
+                let task = process.tasks.get(&process.threads.get_index(slice.thread as usize)?.0.0)?;
+                Some((
+                    task.within(slice.range(), |usage| usage.io_calls),
+                    task.within(slice.range(), |usage| usage.io_bytes),
+                ))
+            },
+        );
     counts.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).filter(|&(calls, _)| calls > 0.0)
 }
 
@@ -119,37 +128,4 @@ fn is_off_core(process: &Process, stacks: &Set<NodeId>, cost: f64) -> bool {
         )
     });
     off_core.sum::<f64>() > cost / 2.0
-}
-
-const MANY_SHORT: &str = "Most of it was many short round trips, each too brief to be recorded.";
-const NOT_RECORDED: &str =
-    "Whether those were many short waits or a few long ones was not recorded. `hotseam run` tells.";
-const FOR_SLOW_ANSWERS: &str = "The peer is slow to answer, so profile it. \
-    Here, ask less often, keep its answers, or have several requests out at once.";
-const FOR_MANY_TRIPS: &str =
-    "Ask for many things in one request, or send the requests without waiting for each answer.";
-
-pub fn remote_wait(input: &mut Input) -> Vec<Candidate> {
-    let (run, process) = (input.profile.run, input.profile.process);
-    let claims =
-        input.ledger.find(|stack, state| (state == State::Socket).then(|| blamed_method(run, stack))?);
-    let reads = run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default();
-    let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
-        && process.jvm.version.is_some();
-    let records_long_reads = is_ours || !reads.is_empty();
-    let describe = |Found { candidate, claim }| {
-        let long = reads.iter().filter(|read| blamed_method(run, read.node) == candidate.method);
-        let (count, long_ns) = long.fold((0.0, 0.0), |(count, ns), read| (count + 1.0, ns + read.value));
-        let (round_trips, text, advice) = if long_ns > claim.cost() / 2.0 {
-            let (answers, each) = (counted(count, "slow answer"), duration(long_ns / count));
-            (Some("few-slow"), format!("Most of it was {answers} of {each} on average."), FOR_SLOW_ANSWERS)
-        } else if records_long_reads {
-            (Some("many-short"), MANY_SHORT.into(), FOR_MANY_TRIPS)
-        } else {
-            (None, NOT_RECORDED.into(), "Ask less often or for more at once, or profile the peer.")
-        };
-        candidate.fact("round_trips", round_trips, text).fix([], advice)
-    };
-    let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network");
-    found.into_iter().map(describe).collect()
 }

@@ -1,7 +1,10 @@
 //! Time for which threads that have work are blocked on a lock.
 
+use super::super::claims::{LEAST_NS, LEAST_OVERHEAD};
+use super::super::ledger::Claim;
 use super::{Candidate, Input};
-use crate::analysis::facts::blame::Blame;
+use crate::analysis::facts::blame::{Blame, blamed_method};
+use crate::analysis::facts::hot_spots::Cost;
 use crate::analysis::wording::{counted, duration, percent};
 use crate::model::{MILLISECOND, Run, Sample, Set, ShareOf, State};
 
@@ -10,10 +13,24 @@ const LEAST_WAITS_NS: f64 = 100.0 * MILLISECOND as f64;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (profile, account) = (input.profile, input.profile.process.account?);
-    let waits = input.ledger.costs.iter().filter(|cost| cost.0.1 == State::Lock);
-    let blocked =
-        Vec::from_iter(waits.map(|&((stack, _, label), ns)| Sample { label, ..Sample::of(stack, ns) }));
-    let waited = Some(blocked.iter().map(|wait| wait.value).sum()).filter(|&ns| ns >= LEAST_WAITS_NS)?;
+    let claims = input.ledger.find_waits(State::Lock, |stack, state| {
+        super::holders::waiter(profile.run, State::Lock, stack, state)
+    });
+    let as_sample = |&((stack, _, label), ns): &Cost| Sample { label, ..Sample::of(stack, ns) };
+    let working =
+        Vec::from_iter(input.ledger.costs.iter().filter(|cost| cost.0.1 == State::Lock).map(as_sample));
+    let critical_ns = input.ledger.critical_ns(&[]).map(|_| claims.values().map(Claim::size).sum::<f64>());
+    let blocked = if critical_ns.is_some() {
+        Vec::from_iter(claims.values().flat_map(|claim| &claim.costs).map(as_sample))
+    } else {
+        working.clone()
+    };
+    let waited = Some(working.iter().map(|wait| wait.value).sum::<f64>().max(critical_ns.unwrap_or(0.0)))
+        .filter(|&ns| ns >= LEAST_WAITS_NS)?;
+    // On crowded cores a holder is put off now and then, whatever the program does.
+    let is_minor =
+        critical_ns.is_some_and(|ns| ns < (LEAST_OVERHEAD * input.ledger.judged_whole()).max(LEAST_NS));
+    claims.values().filter(|_| !is_minor).for_each(|claim| input.ledger.settle(claim));
     let slices = profile.process.working_time().iter().filter(|slice| slice.state == State::Lock);
     let threads = Set::from_iter(slices.map(|slice| slice.thread)).len();
     let text =
@@ -23,12 +40,16 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         if site.is_some() { "waits for a lock that other threads hold" } else { "Threads wait for a lock" };
     let mut found =
         Candidate::part_of(ShareOf::WorkingTime, waited, title).fact("blocked_seconds", waited / 1e9, text);
+    (found.critical_ns, found.is_minor) = (critical_ns, is_minor);
     found = if account.basis.sees_every_thread() {
         found.fact("basis", "estimated", "That is an estimate, from samples of every thread.")
     } else {
         found.fact("basis", "lower-bound", "That is a lower bound: recordings leave out short waits.")
     };
-    let class = site.as_ref().and_then(|site| site.class(profile.run));
+    let is_at_site =
+        |wait: &Sample| blamed_method(profile.run, wait.node) == site.as_ref().map(|site| site.function);
+    let class = Blame::top(profile.run, working.into_iter().filter(is_at_site))
+        .and_then(|site| site.class(profile.run));
     if let Some(site) = &site {
         let name = site.name(profile.run);
         let text = format!("{} of the waiting was in {name}.", percent(site.share));

@@ -1,11 +1,14 @@
 //! The table of rules. One file a kind.
 
+mod blocked_event_loop;
 mod code_cache_full;
 mod codegen_overhead;
 mod cpu_starved;
+mod deadlock;
 mod deopt_churn;
 mod explicit_gc;
 mod gc_pressure;
+mod hand_offs;
 mod hidden_shifting;
 mod holders;
 mod huge_method;
@@ -20,7 +23,12 @@ mod patterns;
 mod pinned_thread;
 mod pool_wait;
 mod regex_backtracking;
+mod remote_wait;
+mod safepoint_wait;
+mod serial_waits;
 mod sleep_wait;
+mod slow_stage;
+mod spinning;
 mod start_up;
 mod string_append;
 mod trap_storm;
@@ -75,6 +83,9 @@ impl Rule {
     }
 }
 
+/// For rules that look at all threads again for each method.
+const MOST_LOOKED_AT: usize = 5;
+
 pub const START_UP: &str = "start-up";
 
 /// In the order in which they claim from the ledger: the deepest cause first.
@@ -87,6 +98,14 @@ const RULES: &[Rule] = &[
     rule("deopt-churn", InProcess(trap_storm::find)),
     rule("not-compiled", InProcess(not_compiled::with_unknown_cause)),
     rule("memory-leak", AtMostOne(memory_leak::find)).gains(Gain::Unknown).supersedes(&["gc-pressure"]),
+    rule("deadlock", AtMostOne(deadlock::find)).gains(Gain::Unknown).supersedes(&[
+        "lock-contention",
+        "sleep-wait",
+        "pool-wait",
+        "worker-skew",
+        START_UP,
+    ]),
+    rule("safepoint-wait", AtMostOne(safepoint_wait::find)),
     rule("pinned-thread", InProcess(pinned_thread::find)).gains(Gain::UpToTheCores),
     rule("", InProcess(patterns::find)),
     rule(hidden_shifting::KIND, AtMostOne(hidden_shifting::find)),
@@ -95,13 +114,21 @@ const RULES: &[Rule] = &[
     rule("type-pollution", InProcess(type_pollution::find)),
     rule("small-io", InProcess(io_waits::small_io)),
     rule("disk-wait", InProcess(io_waits::disk_wait)),
-    rule("remote-wait", InProcess(io_waits::remote_wait)),
+    rule("blocked-event-loop", InProcess(blocked_event_loop::find)).gains(Gain::Unknown),
+    rule("busy-wait", InProcess(spinning::busy_wait)).gains(Gain::Unknown),
+    rule("atomic-contention", InProcess(spinning::atomic_contention)),
+    rule("lock-contention", AtMostOne(lock_contention::find)).gains(Gain::UpToTheCores),
     rule("pool-wait", InProcess(pool_wait::find)).gains(Gain::UpToTheCores),
+    rule("hand-offs", InProcess(hand_offs::find)),
+    rule("serial-waits", InProcess(serial_waits::find))
+        .gains(Gain::UpToTheCores)
+        .supersedes(&["worker-skew"]),
+    rule("remote-wait", InProcess(remote_wait::find)),
+    rule("slow-stage", AtMostOne(slow_stage::find)).gains(Gain::Unknown).supersedes(&["worker-skew"]),
     rule("sleep-wait", InProcess(sleep_wait::find)),
     rule("megamorphic-call", InProcess(megamorphic_call::find)),
     rule("inline-refused", InProcess(inline_refused::find)),
     rule("gc-pressure", AtMostOne(gc_pressure::find)),
-    rule("lock-contention", AtMostOne(lock_contention::find)).gains(Gain::UpToTheCores),
     rule(START_UP, AtMostOne(start_up::find)).gains(Gain::Unknown).supersedes(&["tiered-stop"]),
     // Workers that take turns on too few cores end at different times, however even their work.
     rule("cpu-starved", AtMostOne(cpu_starved::find)).gains(Gain::Unknown).supersedes(&["worker-skew"]),

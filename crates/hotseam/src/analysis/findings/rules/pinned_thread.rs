@@ -12,10 +12,18 @@ const HOLDS_THE_CARRIERS: f64 = 1.0 / 3.0;
 
 const ADVICE: &str = "Replace the synchronized around the wait by a ReentrantLock, or move to JDK 24 or later, where only native frames pin.";
 
+const IN_AN_INITIALISER: &str = "A static initialiser keeps its carrier on every JDK. Move the wait out of it, or initialise the class before the threads start.";
+
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let (run, process) = (input.profile.run, input.profile.process);
-    let is_pinned =
-        |stack| run.names(stack).take(8).any(|name| name == "java.lang.VirtualThread.parkOnCarrierThread");
+    // Before JDK 24 a wait on a monitor keeps the carrier too.
+    let waits_pin = process.jvm.feature_version().is_some_and(|version| version < 24);
+    let is_pinned = |stack| {
+        run.names(stack).take(8).any(|name| name == "java.lang.VirtualThread.parkOnCarrierThread")
+            || waits_pin
+                && run.names(stack).take(2).any(|name| name.starts_with("java.lang.Object.wait"))
+                && run.names(stack).any(|name| name == "java.lang.VirtualThread.run")
+    };
     let mut claims = input.ledger.find(|stack, _| is_pinned(stack).then(|| blamed_method(run, stack))?);
     let Some((_, costliest)) = claims.first_mut() else { return Vec::new() };
 
@@ -29,6 +37,10 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             *state == State::CpuQueue && run.names(*stack).take(1).any(waits_for_a_carrier)
         });
         costliest.others_waits.extend(queued);
+        costliest.critical_ns = costliest
+            .critical_ns
+            .zip(input.ledger.critical_ns(&costliest.others_waits))
+            .map(|(own, queued)| own + queued);
     }
     let found = candidates(
         input,
@@ -36,7 +48,19 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         LEAST_OVERHEAD,
         "waits on a virtual thread that cannot give up its carrier",
     );
-    found.into_iter().map(|found| with_monitor(run, found).fix([], ADVICE)).collect()
+    let initialises = |found: &Found| {
+        found.claim.costs.iter().any(|cost| run.names(cost.0.0).any(|name| name.ends_with(".<clinit>")))
+    };
+    found
+        .into_iter()
+        .map(|found| {
+            if initialises(&found) {
+                found.candidate.fix([], IN_AN_INITIALISER)
+            } else {
+                with_monitor(run, found).fix([], ADVICE)
+            }
+        })
+        .collect()
 }
 
 /// The `synchronized` to change can be some calls above the wait.

@@ -3,7 +3,6 @@
 use super::super::claims::{LEAST_WAITING, candidates};
 use super::holders;
 use super::{Candidate, Input};
-use crate::analysis::facts::blame::blamed_method;
 use crate::model::State;
 
 const ADVICE: &str = "Give each one back sooner, by moving what the holders do out of the time that they hold it. \
@@ -11,8 +10,9 @@ const ADVICE: &str = "Give each one back sooner, by moving what the holders do o
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let profile = input.profile;
-    let claims =
-        input.ledger.find(|stack, state| blamed_method(profile.run, stack).filter(|_| state == State::Pool));
+    let claims = input
+        .ledger
+        .find_waits(State::Pool, |stack, state| holders::waiter(profile.run, State::Pool, stack, state));
     let found =
         candidates(input, claims, LEAST_WAITING, "waits for a pool that has nothing free").into_iter();
     found

@@ -4,7 +4,7 @@ use super::chunk::Record;
 use super::cost::{Cost, MIXED_EXECUTION, metric};
 use super::flat::flatten;
 use super::resolver::{Resolver, StackState};
-use crate::model::measures::{CPU, CPU_TIME, WALL};
+use crate::model::measures::{CPU, CPU_TIME, LOCK, WALL};
 use crate::model::{Interval, Map, Sample, State, Unit};
 
 #[derive(Default)]
@@ -42,6 +42,9 @@ impl SampleReader {
             (sample.thread, sample.time) = (resolver.thread_in(event, field), event.start());
             sample.duration_ns = event.duration_ns("duration").unwrap_or(0);
             sample.label = cost.label.iter().find_map(|field| resolver.label_in(event, field));
+            if cost.metric == LOCK {
+                super::threads::add_waker(resolver, event, "previousOwner");
+            }
             if cost.is_idle {
                 let idle = Interval {
                     start: sample.time,

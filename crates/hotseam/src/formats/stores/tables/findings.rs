@@ -20,6 +20,7 @@ struct Details {
     evidence: Vec<Evidence>,
     fix: Fix,
     time_ns: Option<f64>,
+    critical_ns: Option<f64>,
     elapsed_ns: Option<f64>,
     is_minor: bool,
     is_urgent: bool,
@@ -30,12 +31,15 @@ struct Details {
 
 impl FindingRow {
     pub fn of(found: Candidate) -> Self {
-        let Candidate { location, evidence, fix, time_ns, elapsed_ns, is_minor, is_urgent, .. } = found;
+        let Candidate {
+            location, evidence, fix, time_ns, critical_ns, elapsed_ns, is_minor, is_urgent, ..
+        } = found;
         let details = Details {
             location,
             evidence,
             fix,
             time_ns,
+            critical_ns,
             elapsed_ns,
             is_minor,
             is_urgent,
@@ -47,14 +51,24 @@ impl FindingRow {
 
     pub fn into_candidate(self, method: Option<FunctionId>) -> Option<Candidate> {
         let Self { kind, share_of, cost, title, details } = self;
-        let Details { location, evidence, fix, time_ns, elapsed_ns, is_minor, is_urgent, is_superseded } =
-            serde_json::from_str(&details).unwrap_or_default();
+        let Details {
+            location,
+            evidence,
+            fix,
+            time_ns,
+            critical_ns,
+            elapsed_ns,
+            is_minor,
+            is_urgent,
+            is_superseded,
+        } = serde_json::from_str(&details).unwrap_or_default();
         let found = Candidate { kind, method, cost, share_of, title, ..Candidate::default() };
         (!is_superseded).then_some(Candidate {
             location,
             evidence,
             fix,
             time_ns,
+            critical_ns,
             elapsed_ns,
             is_minor,
             is_urgent,

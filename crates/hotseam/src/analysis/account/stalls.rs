@@ -1,0 +1,55 @@
+//! Why a thread that the JVM calls running was not on a core: a class that another thread initialises, or a safepoint.
+
+use crate::model::{Ending, EventKind, MILLISECOND, Process, Run, Sample, State, TimeRanges, Wait};
+
+/// A shorter one may be chance: a thread that mostly waits, and was seen running twice.
+const LEAST_NS: i64 = 40 * MILLISECOND;
+/// With this part of a stall spent by any threads in the queue for a core, it is taken to be that.
+const QUEUED: f64 = 0.3;
+
+/// Settles the state of each slice that stood still, and gives the waits for initialisers. Any other counts as running.
+pub fn explain(run: &Run, process: &Process, slices: &mut [Sample]) -> Vec<Wait> {
+    let had_no_core = |slice: &Sample| {
+        // Linux adds a wait for a core only once it is over.
+        let window = (slice.time, slice.end().saturating_add(200 * MILLISECOND));
+        process.tasks.values().map(|task| task.within(window, |usage| usage.queued_ns)).sum::<f64>()
+            > QUEUED * slice.duration_ns as f64 + LEAST_NS as f64 / 4.0
+    };
+    let is_stalled = |slice: &Sample| {
+        slice.state == State::Safepoint && slice.duration_ns >= LEAST_NS && !had_no_core(slice)
+    };
+    let stalled = Vec::from_iter(slices.iter().copied().enumerate().filter(|(_, slice)| is_stalled(slice)));
+    slices
+        .iter_mut()
+        .filter(|slice| slice.state == State::Safepoint)
+        .for_each(|slice| slice.state = State::Running);
+
+    let initialises = |slice: &Sample| run.names(slice.node).any(|name| name.ends_with(".<clinit>"));
+    let initialisers =
+        Vec::from_iter(slices.iter().filter(|slice| !stalled.is_empty() && initialises(slice)).copied());
+    let safepoints = TimeRanges::of(process.events(EventKind::SlowSafepoint).iter().map(Sample::range));
+    let mut waits = Vec::new();
+    for &(index, slice) in &stalled {
+        let middle = slice.time + slice.duration_ns / 2;
+        let is_beside =
+            |other: &&Sample| other.thread != slice.thread && (other.time..other.end()).contains(&middle);
+        // A thread that waits for a superclass has claimed the subclass, though no initialiser is on its stack yet.
+        let claimant =
+            || stalled.iter().map(|(_, other)| other).find(is_beside).filter(|_| initialises(&slice));
+        if safepoints.within(slice.range()) > slice.duration_ns as f64 / 2.0 {
+            slices[index].state = State::Safepoint;
+        } else if let Some(other) = initialisers.iter().find(is_beside).or_else(claimant) {
+            slices[index].state = State::Thread;
+            let (start, end) = slice.range();
+            waits.push(Wait {
+                thread: slice.thread,
+                start,
+                end,
+                ending: Ending::Holder,
+                waker: Some((other.thread, end)),
+                sent: None,
+            });
+        }
+    }
+    waits
+}

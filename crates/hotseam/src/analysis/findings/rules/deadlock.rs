@@ -1,0 +1,172 @@
+//! Threads that wait for each other in a circle: for locks, for initialisers, or for tasks of their own pool.
+
+use super::{Candidate, Input};
+use crate::analysis::account::event_loops;
+use crate::analysis::facts::blame::blamed_frame;
+use crate::analysis::facts::location::location_of;
+use crate::analysis::wording::{duration, place};
+use crate::model::{
+    Ending, EventKind, Map, OrderedMap, Process, Run, SECOND, Sample, ShareOf, State, Time, TimeRanges, Wait,
+};
+
+/// Holders are asked for one after another, so a circle must last before it is sure.
+const LEAST_NS: Time = SECOND / 4;
+/// Nothing but their standing still shows that a pool's tasks wait for each other, so that must last longer.
+const LEAST_NS_OF_A_POOL: Time = SECOND;
+const MOST_NAMED: usize = 8;
+
+struct Deadlock {
+    threads: Vec<u32>,
+    range: (Time, Time),
+}
+
+pub fn find(input: &mut Input) -> Option<Candidate> {
+    let (profile, run, process) = (input.profile, input.profile.run, input.profile.process);
+    let (all, is_pool) = Some((circles(process), false))
+        .filter(|(all, _)| !all.is_empty())
+        .unwrap_or_else(|| (starved_pools(run, process), true));
+    let lost = TimeRanges::of(all.iter().flat_map(|one| input.recorded.parts_within(one.range))).length();
+    let Deadlock { threads, range } =
+        all.into_iter().max_by_key(|one| one.range.1 - one.range.0).filter(|_| lost > 0.0)?;
+    let middle = range.0.midpoint(range.1);
+    let slices = Vec::from_iter(
+        process
+            .working_time()
+            .iter()
+            .filter(|slice| threads.contains(&slice.thread) && (slice.time..slice.end()).contains(&middle)),
+    );
+    let is_classes = !is_pool && slices.iter().any(|slice| slice.state == State::Thread);
+    let (what, advice) = match (is_pool, is_classes) {
+        (true, _) => (
+            "tasks that no thread of their own pool is free to run",
+            "Do not wait in a task for another task of the same pool. Chain them with thenCompose, or give the inner tasks a pool of their own.",
+        ),
+        (_, true) => (
+            "classes that the others are initialising",
+            "Break the circle between the static initialisers, as by moving a field of a subclass's type out of its superclass. Or initialise the classes before the threads start.",
+        ),
+        _ => (
+            "locks that the others hold",
+            "Take the locks in the same order everywhere, such as by the objects' ids, or hold only one at a time.",
+        ),
+    };
+    let frames = Vec::from_iter(
+        slices.iter().filter_map(|slice| Some((slice.thread, blamed_frame(run, slice.node)?))),
+    );
+    let has_ended = process.span().is_some_and(|(_, end)| end - range.1 > SECOND);
+    let text = format!(
+        "They stood still for {}{}.",
+        duration(lost),
+        if has_ended {
+            ", until a timeout or an interrupt ended it"
+        } else {
+            ", to the end of the recording: the program hangs"
+        }
+    );
+    let found = Candidate::part_of(
+        ShareOf::ElapsedTime,
+        lost,
+        format!("Threads are deadlocked: they wait for {what}"),
+    );
+    let mut found = Candidate { is_urgent: true, ..found }.fact("hangs", !has_ended, text);
+    if let Some((_, frame)) = frames.first() {
+        found = Candidate { method: Some(frame.function), ..found }.at(
+            profile,
+            frame.function,
+            frame.line.map(u32::from),
+        );
+    }
+    for (thread, frame) in frames.into_iter().take(MOST_NAMED) {
+        let (name, method) = (&process.threads[thread as usize].name, run.symbols.name(frame.function));
+        let location = location_of(run, frame.function, frame.line.map(u32::from));
+        let text = format!("The thread {name} waits in {method}{}.", place(&location));
+        found = found.fact(
+            "member",
+            serde_json::json!({ "thread": name, "method": method, "location": location }),
+            text,
+        );
+    }
+    Some(found.fix([], advice))
+}
+
+fn circles(process: &Process) -> Vec<Deadlock> {
+    let mut long = OrderedMap::<u32, Vec<&Wait>>::default();
+    process
+        .waits
+        .iter()
+        .filter(|wait| wait.ending == Ending::Holder && wait.end - wait.start >= LEAST_NS)
+        .for_each(|wait| long.entry(wait.thread).or_default().push(wait));
+    long.values_mut().for_each(|waits| waits.sort_by_key(|wait| wait.end));
+    let circle = |first: &&Wait| {
+        let (mut threads, mut range, mut next) =
+            (vec![first.thread], (first.start, first.end), first.waker?.0);
+        while next != first.thread {
+            let waits = long.get(&next).filter(|_| !threads.contains(&next) && threads.len() < 64)?;
+            let wait = waits.get(waits.partition_point(|wait| wait.end < range.0 + LEAST_NS))?;
+            threads.push(next);
+            (range, next) = ((range.0.max(wait.start), range.1.min(wait.end)), wait.waker?.0);
+        }
+        (range.1 - range.0 >= LEAST_NS && threads.len() > 1).then_some(Deadlock { threads, range })
+    };
+    long.values().flatten().filter_map(circle).collect()
+}
+
+/// Every thread of a pool waits in a task for a future, while no thread of the process works.
+fn starved_pools(run: &Run, process: &Process) -> Vec<Deadlock> {
+    // With a selector at hand, any other future may be for an answer from the network.
+    let has_selector =
+        std::cell::LazyCell::new(|| !event_loops(run, process.events(EventKind::ThreadSeen)).is_empty());
+    let mut known = Map::default();
+    let mut is_for_a_task = |stack| {
+        *known.entry(stack).or_insert_with(|| {
+            run.names(stack).take(8).any(|name| {
+                name.contains("FutureTask.") || name.contains("CompletableFuture.") && !*has_selector
+            })
+        })
+    };
+    let pool_of = |slice: &Sample| {
+        process.threads[slice.thread as usize].name.trim_end_matches(|c: char| c.is_ascii_digit())
+    };
+    let is_sampled = process.account.is_some_and(|account| account.basis.sees_every_thread());
+    let (waiting, working): (Vec<&Sample>, Vec<&Sample>) = process
+        .working_time()
+        .iter()
+        .filter(|_| is_sampled)
+        .partition(|slice| slice.state == State::Thread && is_for_a_task(slice.node));
+    let mut pools = OrderedMap::<_, Vec<&Sample>>::default();
+    waiting
+        .into_iter()
+        .filter(|slice| !process.threads[slice.thread as usize].is_virtual())
+        .for_each(|slice| pools.entry(pool_of(slice)).or_default().push(slice));
+    let mut found = Vec::new();
+    for (name, slices) in pools.into_iter().take(super::MOST_LOOKED_AT) {
+        let free = process.events(EventKind::Idle).iter().filter(|slice| pool_of(slice) == name);
+        let moving = TimeRanges::of(
+            working
+                .iter()
+                .copied()
+                .filter(|slice| slice.state != State::Thread)
+                .chain(free)
+                .map(Sample::range),
+        );
+        for (start, end) in TimeRanges::of(slices.iter().map(|slice| slice.range())).iter() {
+            let edges = Vec::from_iter(
+                [start]
+                    .into_iter()
+                    .chain(moving.parts_within((start, end)).flat_map(<[Time; 2]>::from))
+                    .chain([end]),
+            );
+            for range in
+                edges.chunks(2).map(|gap| (gap[0], gap[1])).filter(|gap| gap.1 - gap.0 >= LEAST_NS_OF_A_POOL)
+            {
+                let threads = slices
+                    .iter()
+                    .filter(|slice| (slice.time..slice.end()).contains(&range.0.midpoint(range.1)))
+                    .map(|slice| slice.thread)
+                    .collect();
+                found.push(Deadlock { threads, range });
+            }
+        }
+    }
+    found
+}

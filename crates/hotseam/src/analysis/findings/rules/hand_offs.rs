@@ -1,0 +1,35 @@
+//! Waking threads costs more than the work that is passed between them.
+
+use super::super::claims::{LEAST_WAITING, candidates};
+use super::super::ledger::runs;
+use super::{Candidate, Input};
+use crate::model::{Link, State};
+
+const WAKES: [&str; 6] = [
+    "Unsafe.unpark",
+    "Unsafe.park",
+    "LockSupport.unpark",
+    "Object.notify",
+    "Object.notifyAll",
+    "EventFD.set0",
+];
+
+const ADVICE: &str =
+    "Pass a batch of items to the other thread at a time, or do such small work on the calling thread.";
+
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let run = input.profile.run;
+    let wakes = |name: &str, state| {
+        name == Link::Waking.name() || runs(state) && WAKES.iter().any(|end| name.ends_with(end))
+    };
+    let claims = input.ledger.find_waits(State::Thread, |stack, state| {
+        run.names(stack).take(1).any(|name| wakes(name, state)).then_some(stack)
+    });
+    let found = candidates(
+        input,
+        claims,
+        LEAST_WAITING,
+        "hands over so little at a time that waking threads costs more than the work",
+    );
+    found.into_iter().map(|found| found.candidate.fix([], ADVICE)).collect()
+}

@@ -1,0 +1,110 @@
+//! A thread waits for a peer's answers, one call after another.
+
+use super::super::claims::{Found, LEAST_WAITING, candidates};
+use super::{Candidate, Input};
+use crate::analysis::facts::blame::blamed_method;
+use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
+use crate::analysis::wording::{counted, duration};
+use crate::model::{FunctionId, Link, MILLISECOND, State, TimeBasis, measures};
+
+const LONG_NS: i64 = 10 * MILLISECOND;
+/// Fewer slow answers are calls that are batched already.
+const LEAST_CALLS: f64 = 5.0;
+/// Linux puts an acknowledgement off for 40 ms.
+const DELAYED_ACK_NS: std::ops::Range<i64> = 36 * MILLISECOND..50 * MILLISECOND;
+
+const MANY_SHORT: &str = "Most of it was many short round trips, each too brief to be recorded.";
+const NOT_RECORDED: &str =
+    "Whether those were many short waits or a few long ones was not recorded. `hotseam run` tells.";
+const FOR_SLOW_ANSWERS: &str = "The peer is slow to answer, so profile it. \
+    Here, ask less often, keep its answers, or have several requests out at once.";
+const FOR_MANY_TRIPS: &str =
+    "Ask for many things in one request, or send the requests without waiting for each answer.";
+const FOR_NAGLE: &str = "Send each message in one write, through a BufferedOutputStream, or call setTcpNoDelay(true) on the socket that sends it in parts.";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trips {
+    /// With their number and their sum.
+    FewSlow(f64, f64),
+    Nagle(f64, f64),
+    ManyShort,
+    Unknown,
+}
+
+/// `None` for slow calls that are batched or overlapped already.
+fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
+    let (run, process) = (input.profile.run, input.profile.process);
+    let (calls, reads) = (
+        Calls::of(run, process, method),
+        run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default(),
+    );
+    let waits = calls.waits();
+    let of_jfr = reads
+        .iter()
+        .filter(|read| waits.is_empty() && blamed_method(run, read.node) == Some(method))
+        .map(|read| read.duration_ns);
+    let long = Vec::from_iter(
+        waits.iter().map(|wait| wait.end - wait.start).filter(|&ns| ns >= LONG_NS).chain(of_jfr),
+    );
+    let (count, long_ns) = (long.len() as f64, long.iter().map(|&ns| ns as f64).sum::<f64>());
+    // An answer that is held back is the second part of one, or follows a request in two parts. A slow peer's follows one write.
+    let held_back = waits.iter().filter(|wait| {
+        DELAYED_ACK_NS.contains(&(wait.end - wait.start)) && wait.sent.is_some_and(|[_, writes]| writes != 1)
+    });
+    let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
+        && process.jvm.version.is_some();
+    match long_ns > if waits.is_empty() { cost } else { calls.waiting_ns() } / 2.0 {
+        true if count < LEAST_CALLS => None,
+        true if held_back.count() as f64 > 0.8 * count
+            && waits.iter().all(|wait| wait.sent.is_some_and(|[wakes, _]| wakes == 0)) =>
+        {
+            Some(Trips::Nagle(count, long_ns))
+        }
+        true => (calls.side_by_side() < ONE_AT_A_TIME).then_some(Trips::FewSlow(count, long_ns)),
+        false => Some(if is_ours || !reads.is_empty() || !waits.is_empty() {
+            Trips::ManyShort
+        } else {
+            Trips::Unknown
+        }),
+    }
+}
+
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let run = input.profile.run;
+    // A wait for a library's thread, with many calls out at once, is no call of its own.
+    let is_own_call = |stack| run.names(stack).next().and_then(Link::named).is_none();
+    let mut claims = input.ledger.find_waits(State::Socket, |stack, state| {
+        (state == State::Socket && is_own_call(stack)).then_some(stack)
+    });
+    claims.truncate(super::MOST_LOOKED_AT);
+    claims.retain(|&method, claim| trips(input, method, claim.cost()).is_some());
+    let found = candidates(input, claims, LEAST_WAITING, "waits for answers over the network");
+    let describe = |Found { candidate, claim }| {
+        let slow = |count: f64, ns: f64| {
+            format!(
+                "Most of it was {} of {} on average.",
+                counted(count, "slow answer"),
+                duration(ns / count)
+            )
+        };
+        Some(match trips(input, candidate.method?, claim.cost())? {
+            Trips::FewSlow(count, ns) => {
+                candidate.fact("round_trips", "few-slow", slow(count, ns)).fix([], FOR_SLOW_ANSWERS)
+            }
+            Trips::Nagle(count, ns) => {
+                let text = "A message in two parts that steadily takes 40 ms is the mark of Nagle's algorithm: the second part waits for an acknowledgement that the receiver delays.";
+                candidate
+                    .fact("round_trips", "few-slow", slow(count, ns))
+                    .fact("cause", "nagle", text)
+                    .fix([], FOR_NAGLE)
+            }
+            Trips::ManyShort => {
+                candidate.fact("round_trips", "many-short", MANY_SHORT).fix([], FOR_MANY_TRIPS)
+            }
+            Trips::Unknown => candidate
+                .fact("round_trips", None::<&str>, NOT_RECORDED)
+                .fix([], "Ask less often or for more at once, or profile the peer."),
+        })
+    };
+    found.into_iter().filter_map(describe).collect()
+}
