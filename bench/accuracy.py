@@ -19,7 +19,9 @@ def accuracy(rounds: int, pattern: str) -> None:
 
     def run(*words: str) -> str:
         line = [*TESTS, "--ignored", *words]
-        done = subprocess.run(line, cwd=ROOT, env=os.environ | tools, stdout=subprocess.PIPE, text=True, check=False)
+        done = subprocess.run(
+            line, cwd=ROOT, env=os.environ | tools, stdout=subprocess.PIPE, text=True, check=False
+        )
         return done.stdout
 
     names = [name for name in re.findall(r"(by_rate::\S+): test", run("--list")) if re.search(pattern, name)]

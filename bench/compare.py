@@ -10,7 +10,7 @@ from pathlib import Path
 
 import peers
 from accuracy import accuracy
-from estimates import estimate_accuracy
+from estimates import concurrent_accuracy, estimate_accuracy
 from growth import file_growth
 from idle_flag import idle_flag_verdicts
 from inputs import Inputs
@@ -53,6 +53,7 @@ def benchmarks(
         "gates": lambda: gates(Trials(HOTSEAM, peers.jdk(), folder)),
         "twins": lambda: twins(Trials(HOTSEAM, peers.jdk(), folder)),
         "tune": lambda: tunings(Trials(HOTSEAM, peers.jdk(), folder)),
+        "concurrency": lambda: concurrent_accuracy(Trials(HOTSEAM, peers.jdk(), folder), min(rounds, 3)),
         "estimates": lambda: estimate_accuracy(Trials(HOTSEAM, peers.jdk(), folder), min(rounds, 3)),
         "replay": lambda: replay_accuracy(HOTSEAM, example, folder, rounds),
         "library": lambda: cargo("run", "--package", "hotseam-bench-instruments"),

@@ -1,10 +1,11 @@
-"""How close `speedup_estimate` comes to what each program of examples/causes gains by its repair."""
+"""How close `speedup_estimate` comes to what each example program gains by its repair."""
 
 import csv
 import json
 import subprocess
 from pathlib import Path
 
+from example_commands import concurrent_programs
 from measure import medians
 from peers import ROOT, jdk
 from verdicts import Trials
@@ -35,3 +36,27 @@ def estimate_accuracy(trials: Trials, rounds: int) -> None:
             said = "none" if estimate is None else f"{estimate:.2f}"
             print(f"  {kind}, {name}: {said} for {gain:.2f}{'' if are_close[-1] else ', off'}", flush=True)
     print(f"  {sum(are_close)} of {len(are_close)} are within a factor of {FACTOR}")
+
+
+def concurrent_accuracy(trials: Trials, rounds: int) -> None:
+    print(f"\nThe first answer on examples/concurrency, and its estimate (median of {rounds} rounds)")
+    right = close = quiet = count = 0
+    for case, java in concurrent_programs(trials.folder):
+        name = case["class"]
+        slow, fixed = (
+            json.loads(
+                (trials.folder / trials.record(f"{name}-{one}", *java, one) / "report.json").read_text()
+            )
+            for one in ["slow", "fixed"]
+        )
+        first = [*slow["findings"], *slow["hot_spots"]][0]
+        before, after = medians([[*java, "slow"], [*java, "fixed"]], rounds, cwd=trials.folder)
+        gain, estimate = before.seconds / after.seconds, first.get("speedup_estimate")
+        count += 1
+        right += first["method"] in case["method"].split("|")
+        close += estimate is not None and 1 / FACTOR <= estimate / gain <= FACTOR
+        quiet += not fixed["findings"]
+        said = "none" if estimate is None else f"{estimate:.2f}"
+        print(f"  {first.get('kind', 'a hot spot')} in {first['method']}: {said} for {gain:.2f}", flush=True)
+    print(f"  Of {count}, the method is first in {right} and the estimate within {FACTOR} times in {close}")
+    print(f"  {quiet} of the repaired programs have no finding")

@@ -1,5 +1,6 @@
 """Every example program as a command that can be timed. A new one joins by being in its folder."""
 
+import csv
 import re
 import shlex
 import subprocess
@@ -43,7 +44,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 }
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
-    "java": "Active Bystander Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers"
+    "java": "Active Bystander Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers"
     " TimeMix Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
@@ -63,6 +64,16 @@ def libraries() -> str:
     return ":".join(
         str(jar) for name in JARS.split() for jar in sorted(Path("/usr/share/java").glob(f"{name}.jar"))[:1]
     )
+
+
+def concurrent_programs(scratch: Path) -> Iterator[tuple[dict[str, str], list[str]]]:
+    """Each case of examples/concurrency, with its command up to the variant. Each has libraries of its own."""
+    folder, classes = ROOT / "examples/concurrency", scratch / "classes/concurrency"
+    for case in csv.DictReader((folder / "cases.tsv").read_text().splitlines(), delimiter="\t"):
+        class_path = ":".join([str(classes), *(f"/usr/share/java/{jar}.jar" for jar in case["jars"].split())])
+        options = ["-nowarn", "-proc:none", "-cp", class_path, "-d", str(classes)]
+        subprocess.run([jdk(17) / "bin/javac", *options, folder / f"{case['class']}.java"], check=True)
+        yield case, [str(jdk(17) / "bin/java"), "-cp", class_path, case["class"]]
 
 
 def java_programs(group: str, sources: list[Path], scratch: Path) -> Iterator[Program]:
@@ -135,7 +146,10 @@ def all_programs(faults: Path, scratch: Path) -> list[Program]:
     }
     groups["java"].append(generated)
     groups |= {f"faults/{name}": [faults / name] for name in ["causes", "waits"] if (faults / name).is_dir()}
-    programs: list[Program] = []
+    del groups["concurrency"]
+    programs = [
+        Program(f"concurrency/{java[-1]}", [*java, "slow"]) for _, java in concurrent_programs(scratch)
+    ]
     for group, folders in groups.items():
         programs += java_programs(
             group, [file for folder in folders for file in folder.glob("*.java")], scratch

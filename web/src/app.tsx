@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { block } from "./block";
 import { ChangesView } from "./changes";
 import { Generated } from "./codegen";
-import { costsOf, isAccount } from "./costs";
+import { costsOf, isAccount, isCritical } from "./costs";
 import type { Data, PageMetric } from "./data";
 import { Filters } from "./filters";
 import { Flame } from "./flame";
@@ -33,7 +33,7 @@ interface Tab {
 }
 
 /** The measure that the timeline shows. */
-const timedOf = (measures: PageMetric[]): PageMetric | undefined => measures.find(isAccount) ?? measures.find(({ samples }) => samples);
+const timedOf = (measures: PageMetric[]): PageMetric | undefined => measures.find((one) => isAccount(one) && !isCritical(one)) ?? measures.find(({ samples }) => samples);
 
 function tabsOf({ changes, measures, finished, workers, codegen, duration_ms: length }: Data): Tab[] {
   const table = (view: View, label: string): Tab => ({ id: view, label, follows: "metric", show: (props) => <Table key={view} view={view} {...props} /> });

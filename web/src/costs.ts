@@ -22,6 +22,7 @@ export interface Selection {
   window: Range | null;
 }
 
+export const isCritical = (measure?: PageMetric): boolean => measure?.name === "critical";
 export const isAccount = (measure?: PageMetric): boolean => Boolean(measure?.samples?.state.length);
 
 export function eachSelected(samples: Samples, { threads, state, window }: Selection, use: (index: number) => void): void {

@@ -50,7 +50,7 @@ function Card({ finding, costs, change }: ViewProps & { finding: Finding }): JSX
         {interval && <span class="dim" title="95% interval">{interval}</span>}
       </div>
       <div>
-        <h3>{finding.method && ["samples", "working-time"].includes(finding.share_of) && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
+        <h3>{finding.method && ["samples", "working-time", "critical-time"].includes(finding.share_of) && <span class="subject">{shortName(finding.method)} </span>}{finding.title}</h3>
         <p class="dim">
           {finding.kind}{location.file && " · "}
           {location.file && (finding.method ? <button class="link place" onClick={() => change(stacks)}>{placeOf(location)}</button> : placeOf(location))}

@@ -40,6 +40,8 @@ const STATE_COLOURS: Record<State, string> = {
   gc: "#f27d90",
   "cpu-queue": "#b3a4e8",
   unknown: "#c9ced6",
+  thread: "#a9c86a",
+  safepoint: "#c99b7a",
   idle: "transparent",
 };
 export const lookOf = (state: State): Look => ({ label: state, colour: STATE_COLOURS[state] });

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { eachSelected, isAccount } from "./costs";
+import { eachSelected, isAccount, isCritical } from "./costs";
 import type { HotSpot, TimeBasis } from "./data";
 import { Findings, stacksOf } from "./findings";
 import { duration, lookOf, placeOf, shortName } from "./format";
@@ -27,7 +27,10 @@ function Account({ costs, change }: ViewProps): JSX.Element {
     return all.filter(({ ns }) => ns >= LEAST_SHOWN * total && ns > 0).sort((a, b) => b.ns - a.ns);
   }, [costs]);
   const { time } = data.report;
-  const lead = selection.window ? "In this window, threads" : time?.elapsed_s ? `${duration(1000 * time.elapsed_s)} elapsed. Threads` : "Threads";
+  const elapsed = time?.elapsed_s ? `${duration(1000 * time.elapsed_s)} elapsed. ` : "";
+  const lead = isCritical(measure)
+    ? `${selection.window ? "In this window, the" : `${elapsed}The`} program's end waited for these ${duration(total / 1e6)}, thread by thread (the critical path).`
+    : `${selection.window ? "In this window, threads" : `${elapsed}Threads`} worked for ${duration(total / 1e6)}${(time && BASES[time.basis]) ?? ""}.`;
   const open = (kind: number): void => {
     const spot = hotSpots(costs, kind).at(0);
     change({ method: "", ...stacksOf(spot, measure?.name), state: data.states[kind][0] });
@@ -42,7 +45,7 @@ function Account({ costs, change }: ViewProps): JSX.Element {
       )}
       <h2>Time</h2>
       <div class="card">
-        <p>{lead} worked for {duration(total / 1e6)}{time && BASES[time.basis]}.</p>
+        <p>{lead}</p>
         {parts.map(({ name, meaning, kind, ns }) => (
           <div class="pair" key={name} style={{ "--bar": `${lookOf(name).colour}66` }}>
             <button class="link name key" onClick={() => open(kind)}><i style={{ background: lookOf(name).colour }} />{meaning}</button>
@@ -67,6 +70,7 @@ function HotSpots({ spots, costs, change }: ViewProps & { spots: HotSpot[] }): J
           <span class="dim">
             {placeOf(spot.location) && `${placeOf(spot.location)} · `}{meaning.get(spot.state)}{spot.label && ` (${spot.label})`}
             {spot.through.length > 0 && ` in ${spot.through.map(shortName).join(" > ")}`}
+            {spot.waiters.length > 0 && `. Waited for by ${spot.waiters.map(({ method }) => shortName(method)).join(", then ")}`}
           </span>
         </div>
       ))}

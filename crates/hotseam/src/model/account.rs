@@ -74,8 +74,6 @@ pub struct TimeDigest {
 pub struct CriticalDigest {
     pub states: Vec<(State, f64)>,
     pub hot_spots: Vec<HotSpotDigest>,
-    /// The most time that any one thread needs for itself, which would be critical if none waited for another.
-    pub longest_thread_ns: f64,
 }
 
 /// What recording did to a process.

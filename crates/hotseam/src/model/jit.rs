@@ -250,12 +250,20 @@ pub struct MethodCode {
     /// Where it tests for or casts to an interface, and which.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub interface_tests: Vec<(u16, String)>,
+    /// The first and last instruction of each loop that only asks whether something has happened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spin_loops: Vec<(u16, u16)>,
     /// Whether it is `synchronized`, or has such a block.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub takes_a_monitor: bool,
 }
 
 impl MethodCode {
+    pub fn spins_at(&self, line: u32) -> bool {
+        let has_line = |&(start, end): &(u16, u16)| (start..=end).any(|bci| self.line_at(bci) == Some(line));
+        self.spin_loops.iter().any(has_line)
+    }
+
     pub fn line_at(&self, bci: u16) -> Option<u32> {
         self.lines.iter().filter(|&&(start, _)| start <= bci).max().map(|&(_, line)| line.into())
     }

@@ -78,6 +78,11 @@ impl Thread {
         format!("{name} (virtual thread {java_id})").trim_start().into()
     }
 
+    /// Its name without the number that tells it from the other threads of its pool.
+    pub fn pool(&self) -> &str {
+        self.name.trim_end_matches(|c: char| c.is_ascii_digit())
+    }
+
     pub fn is_virtual(&self) -> bool {
         self.name.contains("(virtual thread ")
     }

@@ -20,3 +20,4 @@ mod runs;
 mod rust_programs;
 mod turns;
 mod unnoticed;
+mod waits;

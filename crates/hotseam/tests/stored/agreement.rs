@@ -16,7 +16,8 @@ fn all_runs() -> Vec<Vec<PathBuf>> {
     let folders =
         ["jvm", "engines/jfr", "engines/logs", "engines/stats", "hpctoolkit", "public/jfr"].map(corpus);
     let mut runs = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for folder in folders.into_iter().flatten().chain(["jvm", "causes", "guide"].map(fixture)) {
+    for folder in folders.into_iter().flatten().chain(["jvm", "causes", "concurrency", "guide"].map(fixture))
+    {
         for path in files_in(&folder, "") {
             let name = path.file_name().unwrap().to_str().unwrap();
             if ![".expected.", ".stdout.", ".md", ".tsv", ".jfc", "damaged"]
@@ -82,7 +83,11 @@ fn assert_agreement(files: &[PathBuf]) -> usize {
             rule["method"] == finding["method"] && (percent - 100.0 * share).abs() < 0.11,
             "{files:?}: {rule}"
         );
-        assert!(share <= share_above && (share > 0.05 || kind == "memory-leak"), "{files:?}: {finding}");
+        assert!(
+            share <= share_above
+                && (share > 0.05 || ["memory-leak", "deadlock", "busy-wait"].contains(&kind)),
+            "{files:?}: {finding}"
+        );
         share_above = share;
     }
     list(&shown).len()

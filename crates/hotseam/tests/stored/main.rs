@@ -7,6 +7,7 @@ mod agreement;
 mod architecture;
 mod causes;
 mod comparisons;
+mod critical_path;
 mod damage;
 mod engines;
 mod facade;

@@ -39,8 +39,10 @@ pub(super) struct Native {
     pub original: &'static AtomicUsize,
 }
 
+type Work = Box<dyn FnOnce(&Jni)>;
+
 thread_local! {
-    static WORK: RefCell<Option<Box<dyn FnOnce(&Jni)>>> = const { RefCell::new(None) };
+    static WORK: RefCell<Option<Work>> = const { RefCell::new(None) };
     /// While this is some, the thread's calls of `RegisterNatives` are only noted.
     static OFFERED: RefCell<Option<Vec<(CString, usize)>>> = const { RefCell::new(None) };
 }
@@ -62,7 +64,7 @@ pub(super) fn rebind(
 ) -> Option<()> {
     unsafe extern "C" fn bind(env: *mut sys::JNIEnv, _: sys::jclass) {
         // SAFETY: the JVM passes this thread's environment.
-        without_panic(|| Some(WORK.take()?(&unsafe { Jni::of(env) }?)));
+        without_panic(|| unsafe { Jni::of(env) }.zip(WORK.take()).map(|(jni, work)| work(&jni)));
     }
     // SAFETY: `bind` takes and returns nothing.
     unsafe { register(jni, helper, c"bind", c"()V", bind as *const ()) }?;

@@ -18,19 +18,14 @@ pub struct Sampled {
     pub weight: f64,
 }
 
-/// Evenly in time, of the waits of the user's code for other threads.
+/// Evenly in time, of the waits for locks, and of the user's code for other threads.
 pub fn sample(wakers: &Wakers, all: &[Seen]) -> Vec<Sampled> {
-    let is_wanted = |seen: &Seen| {
-        seen.context.has_users_code
-            && matches!(
-                seen.reason,
-                Reason::Queue
-                    | Reason::Permit
-                    | Reason::Signal
-                    | Reason::Result
-                    | Reason::Lock
-                    | Reason::Known(State::Pool)
-            )
+    let is_wanted = |seen: &Seen| match seen.reason {
+        Reason::Lock => seen.context.caller.is_some(),
+        Reason::Queue | Reason::Permit | Reason::Signal | Reason::Result | Reason::Known(State::Pool) => {
+            seen.context.has_users_code
+        }
+        _ => false,
     };
     let waits = || all.iter().enumerate().filter(|(_, seen)| is_wanted(seen));
     let moments = |seen: &Seen| wakers.ticks_in(seen.slice.range()).len().max(1);
@@ -107,7 +102,7 @@ pub fn seen_from_outside(all: &[Seen], chain: &Chain) -> (usize, End) {
             .iter()
             .any(|&(member, _)| matches!(reason(member), Reason::Lock | Reason::Known(State::Pool)))
     };
-    match chain.members.iter().position(|&(_, is_socket)| is_socket) {
+    match chain.members.iter().rposition(|&(_, is_socket)| is_socket) {
         Some(client) if lets_time_pass && !has_a_queue(client) => (client, End::Network),
         _ => (last, chain.end),
     }
@@ -168,10 +163,10 @@ impl Grafts {
 /// The waits for locks, pools and queues, as events of the kind `Chain`.
 pub fn events(run: &mut Run, wakers: &Wakers, all: &[Seen], sampled: &[Sampled]) -> Vec<Sample> {
     let (mut grafts, mut events) = (Grafts::default(), Vec::new());
-    for Sampled { chain, range, weight } in sampled.iter().filter(|one| one.chain.members.len() > 1) {
-        let (links, last) =
-            (links(wakers, all, &chain.members[..chain.members.len() - 1]), all[chain.last()].slice);
-        if matches!(links[0].1, Link::Lock | Link::Pool | Link::Queue)
+    for Sampled { chain, range, weight } in sampled {
+        let (end, _) = seen_from_outside(all, chain);
+        let (links, last) = (links(wakers, all, &chain.members[..end]), all[chain.members[end].0].slice);
+        if matches!(links.first(), Some((_, Link::Lock | Link::Pool | Link::Queue)))
             && last.state != State::Idle
             && last.node != links[0].0
         {

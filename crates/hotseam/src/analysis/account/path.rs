@@ -30,7 +30,8 @@ pub fn steps(process: &Process, wakers: &Wakers, all: &mut [Seen]) -> Option<Vec
             rest.members.splice(..0, chain.into_iter().flat_map(|chain| chain.members));
             chain = Some(rest);
         }
-        let Some(chain) = chain else { continue };
+        let Some(mut chain) = chain else { continue };
+        wakers.add_held_up_worker(all, &mut chain, moment);
         let (step, own) = step_of(wakers, all, &chain, moment);
         own.into_iter().for_each(|own| on_path[own] = (on_path[own].0 + moment - start, step.slice.state));
         let is_alike = |last: &Step| {
@@ -59,11 +60,21 @@ fn roots(process: &Process, all: &[Seen]) -> Option<Vec<u32>> {
         Exit::Signal => None,
         Exit::Thread(last) => Some([Some(last), main].into_iter().flatten().collect()),
         Exit::LastThread => {
-            let keeps_it_alive = |seen: &&Seen| {
-                !process.threads[seen.slice.thread as usize].is_daemon && seen.slice.state != State::Idle
+            // The last to work, and then the last to linger, as an idle pool that was not shut down does.
+            let last = |may_be_idle: bool| {
+                let keeps_it_alive = |Seen { slice, .. }: &&Seen| {
+                    let thread = &process.threads[slice.thread as usize];
+                    !thread.is_daemon
+                        && !thread.is_virtual()
+                        && thread.name != "DestroyJavaVM"
+                        && (may_be_idle || slice.state != State::Idle)
+                };
+                all.iter()
+                    .filter(keeps_it_alive)
+                    .max_by_key(|seen| seen.slice.end())
+                    .map(|seen| seen.slice.thread)
             };
-            let last = all.iter().filter(keeps_it_alive).max_by_key(|seen| seen.slice.end());
-            Some(main.into_iter().chain(last.map(|seen| seen.slice.thread)).collect())
+            Some([main, last(false), last(true)].into_iter().flatten().collect())
         }
     }
 }

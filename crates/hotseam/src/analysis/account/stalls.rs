@@ -1,6 +1,8 @@
 //! Why a thread that the JVM calls running was not on a core: a class that another thread initialises, or a safepoint.
 
-use crate::model::{Ending, EventKind, MILLISECOND, Process, Run, Sample, State, TimeRanges, Wait};
+use crate::model::{
+    Ending, EventKind, MILLISECOND, Process, Run, Sample, State, TimeRanges, Wait, jvm_names,
+};
 
 /// A shorter one may be chance: a thread that mostly waits, and was seen running twice.
 const LEAST_NS: i64 = 40 * MILLISECOND;
@@ -15,8 +17,29 @@ pub fn explain(run: &Run, process: &Process, slices: &mut [Sample]) -> Vec<Wait>
         process.tasks.values().map(|task| task.within(window, |usage| usage.queued_ns)).sum::<f64>()
             > QUEUED * slice.duration_ns as f64 + LEAST_NS as f64 / 4.0
     };
+    let initialises = |slice: &Sample| run.names(slice.node).any(|name| name.ends_with(".<clinit>"));
+    let is_long = |slice: &&Sample| slice.duration_ns >= LEAST_NS;
+    let long_initialisers =
+        Vec::from_iter(slices.iter().filter(is_long).filter(|slice| initialises(slice)).copied());
+    // A virtual thread has no clock of its own to show that it stands still. But it cannot run in a class that is not ready.
+    let is_in_unready_class = |slice: &Sample| {
+        let class = run.names(slice.node).next().map(|name| jvm_names::split(name).0);
+        long_initialisers.iter().any(|other| {
+            other.thread != slice.thread
+                && (other.time..other.end()).contains(&slice.time.midpoint(slice.end()))
+                && run.names(other.node).any(|name| name.strip_suffix(".<clinit>") == class)
+        })
+    };
+    let is_program = |node| run.symbols.origin(run.frame(node).function).is_program();
     let is_stalled = |slice: &Sample| {
-        slice.state == State::Safepoint && slice.duration_ns >= LEAST_NS && !had_no_core(slice)
+        is_long(&slice)
+            && match slice.state {
+                State::Safepoint => run.tree.stack(slice.node).any(is_program) && !had_no_core(slice),
+                State::Running => {
+                    process.threads[slice.thread as usize].is_virtual() && is_in_unready_class(slice)
+                }
+                _ => false,
+            }
     };
     let stalled = Vec::from_iter(slices.iter().copied().enumerate().filter(|(_, slice)| is_stalled(slice)));
     slices
@@ -24,7 +47,6 @@ pub fn explain(run: &Run, process: &Process, slices: &mut [Sample]) -> Vec<Wait>
         .filter(|slice| slice.state == State::Safepoint)
         .for_each(|slice| slice.state = State::Running);
 
-    let initialises = |slice: &Sample| run.names(slice.node).any(|name| name.ends_with(".<clinit>"));
     let initialisers =
         Vec::from_iter(slices.iter().filter(|slice| !stalled.is_empty() && initialises(slice)).copied());
     let safepoints = TimeRanges::of(process.events(EventKind::SlowSafepoint).iter().map(Sample::range));

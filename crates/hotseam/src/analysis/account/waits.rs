@@ -285,6 +285,14 @@ fn read(
         _ if state == State::Running => Reason::Known(state),
         _ => why_waiting(state, &names(first_of_program), &names(first_of_user), first_of_user.is_some()),
     };
+    // A virtual thread that keeps its carrier holds up the others, whatever it waits for.
+    let is_near = |part| frames.iter().take(4).any(|frame| frame.1.contains(part));
+    let is_virtual = || frames.iter().any(|frame| frame.1 == "java.lang.VirtualThread.run");
+    let wait = match wait {
+        Reason::Sleep if is_near("parkOnCarrierThread") => Reason::Known(State::Sleep),
+        Reason::Signal if is_near("Object.wait") && is_virtual() => Reason::Result,
+        _ => wait,
+    };
     (wait, context)
 }
 

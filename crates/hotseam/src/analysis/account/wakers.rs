@@ -47,6 +47,8 @@ pub struct Wakers<'p> {
     slices: Vec<Vec<(Time, usize)>>,
     waits: Vec<Vec<&'p Wait>>,
     holders: Vec<Vec<&'p Wait>>,
+    /// By thread, the stretches in which it held a lock that another thread of its own pool waited for.
+    held: Vec<Vec<&'p Wait>>,
     /// By thread and stack, for the waits whose waker was missed, as that of a `notify` in optimised code is.
     usual: Map<(u32, NodeId), &'p Wait>,
     pub sites: Map<NodeId, Site>,
@@ -58,9 +60,11 @@ impl<'p> Wakers<'p> {
         let mut ticks = Vec::from_iter(process.events(EventKind::Tick).iter().map(|tick| tick.time));
         ticks.sort_unstable();
         let threads = process.threads.len();
-        let (slices, waits, holders) =
-            (vec![Vec::new(); threads], vec![Vec::new(); threads], vec![Vec::new(); threads]);
-        let mut wakers = Self { ticks, slices, waits, holders, usual: Map::default(), sites: Map::default() };
+        let (slices, [waits, holders, held]) =
+            (vec![Vec::new(); threads], [(); 3].map(|()| vec![Vec::new(); threads]));
+        let pool = |thread: u32| process.threads[thread as usize].pool();
+        let mut wakers =
+            Self { ticks, slices, waits, holders, held, usual: Map::default(), sites: Map::default() };
         all.iter().enumerate().for_each(|(index, seen)| {
             wakers.slices[seen.slice.thread as usize].push((seen.slice.time, index))
         });
@@ -68,6 +72,11 @@ impl<'p> Wakers<'p> {
         for wait in &process.waits {
             let lists = if wait.ending == Ending::Holder { &mut wakers.holders } else { &mut wakers.waits };
             lists[wait.thread as usize].push(wait);
+            if let (Ending::Holder, Some((holder, _))) = (wait.ending, wait.waker)
+                && pool(holder) == pool(wait.thread)
+            {
+                wakers.held[holder as usize].push(wait);
+            }
             let (Some([wakes, writes]), Some(&moment)) =
                 (wait.sent, wakers.ticks_in((wait.start, wait.end)).first())
             else {
@@ -90,6 +99,7 @@ impl<'p> Wakers<'p> {
             .waits
             .iter_mut()
             .chain(&mut wakers.holders)
+            .chain(&mut wakers.held)
             .for_each(|waits| waits.sort_by_key(|wait| wait.end));
         wakers
     }
@@ -177,6 +187,22 @@ impl<'p> Wakers<'p> {
             }
         };
         Chain { members, end }
+    }
+
+    /// A pool's tasks are awaited as a whole. So a worker that holds up another with a lock is waited for through that lock.
+    pub fn add_held_up_worker(&self, all: &[Seen], chain: &mut Chain, moment: Time) {
+        if chain.members.iter().any(|&(member, _)| all[member].reason == Reason::Lock) {
+            return;
+        }
+        let held_up = |place: usize| {
+            let wait = Self::covering(&self.held[all[chain.members[place].0].slice.thread as usize], moment)?;
+            let worker = self.seen_at(all, wait.thread, moment)?;
+            (all[worker].reason == Reason::Lock && all[worker].context.is_task).then_some((place, worker))
+        };
+        let after_a_result = |place: &usize| all[chain.members[place - 1].0].reason == Reason::Result;
+        if let Some((place, worker)) = (1..chain.members.len()).filter(after_a_result).find_map(held_up) {
+            chain.members.insert(place, (worker, false));
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::blame::blamed_method;
 use crate::analysis::load::Load;
-use crate::model::{EventKind, FunctionId, Map, Process, Run, Sample, State, Wait};
+use crate::model::{EventKind, FunctionId, Map, Process, Run, Sample, Set, State, Time, Wait};
 
 pub struct Calls<'p> {
     /// In order of thread and time.
@@ -32,6 +32,10 @@ impl<'p> Calls<'p> {
         met / own.max(1.0)
     }
 
+    pub fn are_on_virtual_threads(&self) -> bool {
+        self.slices.iter().any(|slice| self.process.threads[slice.thread as usize].is_virtual())
+    }
+
     /// The time of all threads together in which they did not run.
     pub fn waiting_ns(&self) -> f64 {
         self.slices
@@ -52,6 +56,26 @@ impl<'p> Calls<'p> {
             })
         };
         self.process.waits.iter().filter(|wait| wait.sent.is_some()).filter(is_in_it).collect()
+    }
+
+    /// How many calls one task makes here, one after another. That shows only where threads are idle between their tasks,
+    /// as a service's are. Other requests' calls then overlap with these, which does not help the one that waits.
+    pub fn in_turn_in_a_task(&self) -> Option<f64> {
+        const LEAST_CALLS: f64 = 2.5;
+        const LEAST_TASKS_A_THREAD: usize = 3;
+        let calls = Vec::from_iter(self.waits().into_iter().filter(|wait| wait.sent != Some([0, 0])));
+        let mut work = Map::<u32, Vec<Time>>::default();
+        let tasks = Set::from_iter(calls.iter().map(|call| {
+            let ends = work.entry(call.thread).or_insert_with(|| {
+                self.process.threads[call.thread as usize].worked.iter().map(|(_, end)| end).collect()
+            });
+            (call.thread, ends.partition_point(|&end| end < call.start))
+        }));
+        let each = calls.len() as f64 / tasks.len() as f64;
+        (self.process.critical_time().is_none()
+            && tasks.len() >= LEAST_TASKS_A_THREAD * work.len()
+            && each >= LEAST_CALLS)
+            .then_some(each)
     }
 }
 

@@ -16,12 +16,15 @@ const MOST_FORKS: usize = 8;
 const LONGEST_PATH: usize = 5;
 
 /// How one call gets to the next, or a wait to the kernel, says nothing of the cause.
-const PLUMBING: [&str; 18] = [
+const PLUMBING: [&str; 21] = [
     "java.lang.Thread.run",
     "jdk.internal.misc.Unsafe.park",
     "sun.misc.Unsafe.park",
     "java.util.concurrent.locks.LockSupport.",
     "java.util.concurrent.locks.AbstractQueued",
+    "java.util.concurrent.ForkJoinPool.managedBlock",
+    "java.util.concurrent.ForkJoinPool.unmanagedBlock",
+    "java.util.concurrent.CompletableFuture$Signaller.",
     "java.lang.VirtualThread.",
     "java.lang.System$",
     "jdk.internal.vm.",

@@ -125,18 +125,9 @@ pub fn critical_ns(processes: &[ProcessDigest]) -> Option<f64> {
 pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
     let (account, slices) = (process.account?, process.working_time());
     let states = by_state(slices);
-    let critical = process.critical_time().map(|path| {
-        let own = slices.iter().filter(|slice| {
-            !matches!(slice.state, State::Lock | State::Pool | State::Thread | State::CpuQueue)
-        });
-        let longest_thread_ns =
-            sums(own.map(|slice| (slice.thread, slice.value))).into_values().fold(0.0, f64::max);
-        CriticalDigest {
-            states: by_state(path),
-            hot_spots: hot_spots(run, costs_of(path)),
-            longest_thread_ns,
-        }
-    });
+    let critical = process
+        .critical_time()
+        .map(|path| CriticalDigest { states: by_state(path), hot_spots: hot_spots(run, costs_of(path)) });
     Some(TimeDigest {
         basis: account.basis,
         resolution_ns: ns_per_observation(account, &states),

@@ -35,6 +35,11 @@ impl Candidate {
         self
     }
 
+    /// For critical time that the cure spreads over some threads, and does not end.
+    pub fn spread_over(self, threads: f64) -> Self {
+        Self { elapsed_ns: self.critical_ns.map(|ns| ns * (1.0 - 1.0 / threads)).or(self.elapsed_ns), ..self }
+    }
+
     /// Points at a line in `function`.
     pub fn at(mut self, profile: &ProcessProfile, function: FunctionId, line: Option<u32>) -> Self {
         self.location = location_of(profile.run, function, line);

@@ -85,10 +85,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
     let samples_are_the_time = !sees_every_thread
         && ns_in(State::needs_a_core) >= MOSTLY_RUNNING * ns_in(|state| state != State::Unknown);
     let critical_ns = critical_ns(processes);
-    let longest_threads: f64 =
-        times().filter_map(|time| Some(time.critical.as_ref()?.longest_thread_ns)).sum();
-    let room =
-        critical_ns.map_or(room_on_cores, |ns| (room_on_cores * ns / busy_ns).min(ns / longest_threads));
+    let room = critical_ns.map_or(room_on_cores, |ns| room_on_cores * ns / busy_ns);
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;

@@ -4,11 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use cafebabe::attributes::{AttributeData, CodeData};
-use cafebabe::bytecode::Opcode;
-use cafebabe::constant_pool::ObjectArrayType;
-use cafebabe::{MethodAccessFlags, MethodInfo};
+use cafebabe::attributes::AttributeData;
 
+use super::bytecode::{spin_loops, takes_a_monitor, type_tests};
 use crate::model::jit::MethodCode;
 use crate::model::{FunctionId, OrderedMap, Run, Set, jvm_names};
 
@@ -54,23 +52,6 @@ pub fn load(run: &mut Run, class_path: &[PathBuf]) {
 fn class_file_of(class: &str) -> Option<String> {
     // A name from a recording must not lead out of the class folder.
     (!class.starts_with('.') && !class.contains(['/', '\\'])).then(|| class.replace('.', "/") + ".class")
-}
-
-fn type_tests(code: &CodeData) -> Vec<(u16, String)> {
-    let test = |(index, instruction): &(usize, Opcode)| match instruction {
-        Opcode::Instanceof(ObjectArrayType::BinaryName(class))
-        | Opcode::Checkcast(ObjectArrayType::BinaryName(class)) => {
-            Some((*index as u16, class.replace('/', ".")))
-        }
-        _ => None,
-    };
-    code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes).filter_map(test).collect()
-}
-
-fn takes_a_monitor(method: &MethodInfo, code: &CodeData) -> bool {
-    let mut instructions = code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes);
-    method.access_flags.contains(MethodAccessFlags::SYNCHRONIZED)
-        || instructions.any(|(_, instruction)| matches!(instruction, Opcode::Monitorenter))
 }
 
 fn keep_tests_of_interfaces(run: &mut Run, class_path: &[PathBuf]) {
@@ -155,6 +136,7 @@ fn add_class(run: &mut Run, bytes: &[u8], wanted: &[FunctionId]) -> Result<(), S
                     source_file: source_file.clone(),
                     lines,
                     interface_tests: type_tests(code),
+                    spin_loops: spin_loops(code),
                     takes_a_monitor: method.is_some_and(|method| takes_a_monitor(method, code)),
                 },
             );

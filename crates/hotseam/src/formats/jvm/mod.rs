@@ -1,5 +1,6 @@
 //! What a JVM and its tools write.
 
+mod bytecode;
 pub mod class_file;
 pub mod code_list;
 pub mod jfr;

@@ -6,7 +6,8 @@ use crate::analysis::facts::blame::blamed_frame;
 use crate::analysis::facts::location::location_of;
 use crate::analysis::wording::{duration, place};
 use crate::model::{
-    Ending, EventKind, Map, OrderedMap, Process, Run, SECOND, Sample, ShareOf, State, Time, TimeRanges, Wait,
+    Ending, EventKind, Frame, Map, NodeId, OrderedMap, Process, Run, SECOND, Sample, ShareOf, State, Time,
+    TimeRanges, Wait,
 };
 
 /// Holders are asked for one after another, so a circle must last before it is sure.
@@ -50,9 +51,12 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             "Take the locks in the same order everywhere, such as by the objects' ids, or hold only one at a time.",
         ),
     };
-    let frames = Vec::from_iter(
-        slices.iter().filter_map(|slice| Some((slice.thread, blamed_frame(run, slice.node)?))),
-    );
+    let frames = Vec::from_iter(slices.iter().filter_map(|slice| {
+        Some((
+            slice.thread,
+            initialiser(run, slice.node).filter(|_| is_classes).or(blamed_frame(run, slice.node))?,
+        ))
+    }));
     let has_ended = process.span().is_some_and(|(_, end)| end - range.1 > SECOND);
     let text = format!(
         "They stood still for {}{}.",
@@ -87,6 +91,13 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         );
     }
     Some(found.fix([], advice))
+}
+
+fn initialiser(run: &Run, stack: NodeId) -> Option<&Frame> {
+    run.tree
+        .stack(stack)
+        .map(|node| run.frame(node))
+        .find(|frame| run.symbols.name(frame.function).ends_with(".<clinit>"))
 }
 
 fn circles(process: &Process) -> Vec<Deadlock> {
@@ -124,14 +135,15 @@ fn starved_pools(run: &Run, process: &Process) -> Vec<Deadlock> {
             })
         })
     };
-    let pool_of = |slice: &Sample| {
-        process.threads[slice.thread as usize].name.trim_end_matches(|c: char| c.is_ascii_digit())
-    };
+    // Whoever waits for the stuck tasks with a timeout does not work either.
+    let is_timed_wait = |stack| run.names(stack).take(8).any(|name| name.contains("Future"));
+    let pool_of = |slice: &Sample| process.threads[slice.thread as usize].pool();
     let is_sampled = process.account.is_some_and(|account| account.basis.sees_every_thread());
     let (waiting, working): (Vec<&Sample>, Vec<&Sample>) = process
         .working_time()
         .iter()
         .filter(|_| is_sampled)
+        .filter(|slice| slice.state != State::Sleep || !is_timed_wait(slice.node))
         .partition(|slice| slice.state == State::Thread && is_for_a_task(slice.node));
     let mut pools = OrderedMap::<_, Vec<&Sample>>::default();
     waiting

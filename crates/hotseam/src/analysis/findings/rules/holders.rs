@@ -5,7 +5,7 @@ use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{Cost, costs_of, functions, hot_spots, total};
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::{call_path, percent, place};
-use crate::model::{EventKind, FunctionId, Link, Map, NodeId, Run, Sample, Set, State, TimeRanges};
+use crate::model::{EventKind, FunctionId, Link, Map, NodeId, Origin, Run, Sample, Set, State, TimeRanges};
 
 /// The stack that waits for a lock or a pool, as `wanted` says. In a chain with several, the last is the deepest cause.
 pub fn waiter(run: &Run, wanted: State, stack: NodeId, state: State) -> Option<NodeId> {
@@ -17,7 +17,18 @@ pub fn waiter(run: &Run, wanted: State, stack: NodeId, state: State) -> Option<N
     let own = matches!(state, State::Lock | State::Pool).then_some((state, stack));
     own.or_else(|| run.links(stack).find_map(state_at))
         .filter(|&(state, _)| state == wanted)
-        .map(|(_, waiting)| waiting)
+        .map(|(_, waiting)| entry_under(run, waiting, stack).unwrap_or(waiting))
+}
+
+/// Where a library waits for its own lock, the user's method that the holder calls under it.
+fn entry_under(run: &Run, waiting: NodeId, stack: NodeId) -> Option<NodeId> {
+    let is_users = |node: &NodeId| run.symbols.origin(run.frame(*node).function) == Origin::User;
+    let is_own = |node: &NodeId| Link::named(run.symbols.name(run.frame(*node).function)).is_none();
+    let holder = run.tree.stack(stack).take_while(|&node| node != waiting);
+    holder
+        .filter(is_users)
+        .last()
+        .filter(|_| !run.tree.stack(waiting).take_while(is_own).any(|node| is_users(&node)))
 }
 
 pub fn add(found: Candidate, profile: &ProcessProfile, state: State, method: FunctionId) -> Candidate {

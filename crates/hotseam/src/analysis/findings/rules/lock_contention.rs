@@ -41,6 +41,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let mut found =
         Candidate::part_of(ShareOf::WorkingTime, waited, title).fact("blocked_seconds", waited / 1e9, text);
     (found.critical_ns, found.is_minor) = (critical_ns, is_minor);
+    // Those that wait could all work beside the holder.
+    found = found.spread_over(1.0 + waited / critical_ns.unwrap_or(0.0).max(1.0));
     found = if account.basis.sees_every_thread() {
         found.fact("basis", "estimated", "That is an estimate, from samples of every thread.")
     } else {

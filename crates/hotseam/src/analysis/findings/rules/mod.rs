@@ -115,16 +115,19 @@ const RULES: &[Rule] = &[
     rule("small-io", InProcess(io_waits::small_io)),
     rule("disk-wait", InProcess(io_waits::disk_wait)),
     rule("blocked-event-loop", InProcess(blocked_event_loop::find)).gains(Gain::Unknown),
-    rule("busy-wait", InProcess(spinning::busy_wait)).gains(Gain::Unknown),
+    rule("busy-wait", InProcess(spinning::busy_wait)).gains(Gain::Unknown).supersedes(&["cpu-starved"]),
     rule("atomic-contention", InProcess(spinning::atomic_contention)),
     rule("lock-contention", AtMostOne(lock_contention::find)).gains(Gain::UpToTheCores),
     rule("pool-wait", InProcess(pool_wait::find)).gains(Gain::UpToTheCores),
     rule("hand-offs", InProcess(hand_offs::find)),
-    rule("serial-waits", InProcess(serial_waits::find))
+    rule("serial-waits", InProcess(serial_waits::in_tasks))
         .gains(Gain::UpToTheCores)
         .supersedes(&["worker-skew"]),
+    rule("serial-waits", InProcess(serial_waits::on_the_path))
+        .gains(Gain::UpToTheCores)
+        .supersedes(&["worker-skew"]),
+    rule("slow-stage", AtMostOne(slow_stage::find)).supersedes(&["worker-skew"]),
     rule("remote-wait", InProcess(remote_wait::find)),
-    rule("slow-stage", AtMostOne(slow_stage::find)).gains(Gain::Unknown).supersedes(&["worker-skew"]),
     rule("sleep-wait", InProcess(sleep_wait::find)),
     rule("megamorphic-call", InProcess(megamorphic_call::find)),
     rule("inline-refused", InProcess(inline_refused::find)),

@@ -1,6 +1,6 @@
 //! Threads that have work wait for a connection, a permit or the like.
 
-use super::super::claims::{LEAST_WAITING, candidates};
+use super::super::claims::{Found, LEAST_WAITING, candidates};
 use super::holders;
 use super::{Candidate, Input};
 use crate::model::State;
@@ -16,9 +16,11 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     let found =
         candidates(input, claims, LEAST_WAITING, "waits for a pool that has nothing free").into_iter();
     found
-        .filter_map(|found| {
+        .filter_map(|Found { candidate, claim }| {
+            let (method, waiters) = (candidate.method?, candidate.time_ns.unwrap_or(0.0) / claim.size());
             Some(
-                holders::add(found.candidate.clone(), profile, State::Pool, found.candidate.method?)
+                holders::add(candidate, profile, State::Pool, method)
+                    .spread_over(1.0 + waiters.max(1.0))
                     .fix([], ADVICE),
             )
         })

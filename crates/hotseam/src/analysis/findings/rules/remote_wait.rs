@@ -3,11 +3,13 @@
 use super::super::claims::{Found, LEAST_WAITING, candidates};
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
-use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
+use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME, usual_ns};
 use crate::analysis::wording::{counted, duration};
 use crate::model::{FunctionId, Link, MILLISECOND, State, TimeBasis, measures};
 
 const LONG_NS: i64 = 10 * MILLISECOND;
+/// A longer call is the peer's own time, which overlapped calls hide already. Shorter ones cost by their number.
+const BEYOND_THE_TRIP_NS: f64 = 2.0 * MILLISECOND as f64;
 /// Fewer slow answers are calls that are batched already.
 const LEAST_CALLS: f64 = 5.0;
 /// Linux puts an acknowledgement off for 40 ms.
@@ -38,7 +40,9 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
         Calls::of(run, process, method),
         run.timed_samples(process, measures::SOCKET_READ).unwrap_or_default(),
     );
-    let waits = calls.waits();
+    // Of a virtual thread only the few waits that keep its carrier are recorded.
+    let is_virtual = calls.are_on_virtual_threads();
+    let waits = if is_virtual { Vec::new() } else { calls.waits() };
     let of_jfr = reads
         .iter()
         .filter(|read| waits.is_empty() && blamed_method(run, read.node) == Some(method))
@@ -53,6 +57,10 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
     });
     let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
         && process.jvm.version.is_some();
+    let may_be_slow = is_virtual || usual_ns(&waits) >= Some(BEYOND_THE_TRIP_NS);
+    let overlap = calls.side_by_side() >= ONE_AT_A_TIME && calls.in_turn_in_a_task().is_none();
+    let only_listens = !waits.is_empty()
+        && waits.iter().filter(|wait| wait.sent == Some([0, 0])).count() * 10 > waits.len() * 9;
     match long_ns > if waits.is_empty() { cost } else { calls.waiting_ns() } / 2.0 {
         true if count < LEAST_CALLS => None,
         true if held_back.count() as f64 > 0.8 * count
@@ -60,7 +68,8 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
         {
             Some(Trips::Nagle(count, long_ns))
         }
-        true => (calls.side_by_side() < ONE_AT_A_TIME).then_some(Trips::FewSlow(count, long_ns)),
+        true => (!overlap && !only_listens).then_some(Trips::FewSlow(count, long_ns)),
+        false if overlap && may_be_slow => None,
         false => Some(if is_ours || !reads.is_empty() || !waits.is_empty() {
             Trips::ManyShort
         } else {

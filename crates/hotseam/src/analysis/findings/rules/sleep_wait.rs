@@ -3,7 +3,7 @@
 use super::super::claims::{LEAST_WAITING, candidates};
 use super::{Candidate, Input};
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
-use crate::model::State;
+use crate::model::{Origin, State};
 
 const ADVICE: &str = "If it waits for something, block on that and have it signalled: take from the queue, get the future, or await a latch. \
     It then wakes at once. If the pause is meant, this is its price.";
@@ -15,6 +15,8 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     // Many tasks that sleep side by side stand in for calls, or are paced on purpose.
     claims.truncate(super::MOST_LOOKED_AT);
     claims.retain(|&method, _| Calls::of(run, process, method).side_by_side() < ONE_AT_A_TIME);
+    // A library's thread that lingers or keeps time has no work to do, and no line of the user's to change.
+    claims.retain(|&method, _| run.symbols.origin(method) == Origin::User);
     let found = candidates(
         input,
         claims,

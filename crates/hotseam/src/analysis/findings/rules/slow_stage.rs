@@ -12,6 +12,9 @@ const LEAST_HELD_UP: f64 = 0.6;
 /// With fewer, the others wait for a phase to end, and not for items.
 const LEAST_WAITS: usize = 10;
 
+/// Of the stage's own time.
+const LEAST_OF_OTHER_STAGES: f64 = 0.1;
+
 const ADVICE: &str = "Make this stage faster, give it batches, or run it on several threads if its items do not depend on each other. \
     A longer queue or more threads in the other stages will not help.";
 
@@ -38,6 +41,25 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         && waiting.waits().len() >= LEAST_WAITS;
     (is_one_stage && holds_up && busy > input.recorded.length() / 2.0).then_some(())?;
     let (state, _) = costliest(slices.iter().map(|slice| (slice.state, slice.value)))?;
+    // A timed wait that runs out is no work of a stage, and with next to nothing for the others to do there is one thread.
+    let runs_out = slices.iter().filter(|slice| {
+        slice.state == State::Sleep
+            && run
+                .names(slice.node)
+                .take(5)
+                .any(|name| name.contains("Object.wait") || name.contains(".await"))
+    });
+    let others = sums(
+        process
+            .working_time()
+            .iter()
+            .filter(|slice| {
+                slice.thread != stage && slice.state != State::Thread && slice.state != State::CpuQueue
+            })
+            .map(|slice| (slice.thread, slice.value)),
+    );
+    let has_other_stages = others.values().sum::<f64>() >= LEAST_OF_OTHER_STAGES * busy;
+    (has_other_stages && runs_out.map(|slice| slice.value).sum::<f64>() < busy / 2.0).then_some(())?;
     let mut claims = input.ledger.find_waits(state, |stack, _| stacks.contains(&stack).then_some(stack));
     claims.retain(|&other, _| other == method);
     let found =
@@ -51,5 +73,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         run.symbols.name(waiter),
         duration(held_up)
     );
+    // However fast it gets, the busiest other thread is then waited for.
+    let next = others.into_values().fold(0.0, f64::max);
+    let found = Candidate { elapsed_ns: found.critical_ns.map(|ns| ns.min(busy - next).max(0.0)), ..found };
     Some(found.fact("thread", &**name, text).fix([], ADVICE))
 }

@@ -5,7 +5,8 @@ use super::super::ledger::{Claim, runs};
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
-use crate::model::{FunctionId, OrderedMap, Origin};
+use crate::analysis::facts::hot_spots::Cost;
+use crate::model::{Frame, FunctionId, OrderedMap, Origin, Set, State};
 
 /// Calls that only ask whether something is there yet.
 const ASKS: [&str; 12] = [
@@ -25,8 +26,8 @@ const ASKS: [&str; 12] = [
 const UPDATES: [&str; 6] =
     [".incrementAndGet", ".addAndGet", ".getAnd", ".compareAndSet", ".updateAndGet", ".accumulateAndGet"];
 
-/// By method, the time in its calls of the platform that `is_wanted`, whatever those call in turn.
-fn claims(input: &Input, is_wanted: impl Fn(&str) -> bool) -> OrderedMap<FunctionId, Claim> {
+/// By method, the running time that `is_wanted`, by the frame of the program and the method of the platform that it calls.
+fn claims(input: &Input, is_wanted: impl Fn(&Frame, Option<&str>) -> bool) -> OrderedMap<FunctionId, Claim> {
     let run = input.profile.run;
     let is_platform = |node: &_| run.symbols.origin(run.frame(*node).function) == Origin::Runtime;
     let called = |stack| {
@@ -37,7 +38,8 @@ fn claims(input: &Input, is_wanted: impl Fn(&str) -> bool) -> OrderedMap<Functio
             .map(|node| run.symbols.name(run.frame(node).function))
     };
     let mut claims = input.ledger.find(|stack, state| {
-        (runs(state) && is_wanted(called(stack)?)).then(|| blamed_method(run, stack))?
+        let caller = run.tree.stack(stack).find(|node| !is_platform(node)).filter(|_| runs(state))?;
+        is_wanted(run.frame(caller), called(stack)).then(|| blamed_method(run, stack))?
     });
     claims.sort_by(|_, a, _, b| b.cost().total_cmp(&a.cost()));
     claims.truncate(super::MOST_LOOKED_AT);
@@ -47,8 +49,18 @@ fn claims(input: &Input, is_wanted: impl Fn(&str) -> bool) -> OrderedMap<Functio
 pub fn busy_wait(input: &mut Input) -> Vec<Candidate> {
     const ADVICE: &str = "Block until there is something to do: take from the queue, get the future, or await a latch. \
         A selector returns at once while a channel is registered for writing, or has input that nobody reads.";
-    let (claims, elapsed) =
-        (claims(input, |name| ASKS.iter().any(|ask| name.starts_with(ask))), input.recorded.length());
+    let (run, elapsed) = (input.profile.run, input.recorded.length());
+    let mut claims = claims(input, |frame, called| {
+        called.is_some_and(|name| ASKS.iter().any(|ask| name.starts_with(ask)))
+            || run
+                .code
+                .get(&frame.function)
+                .zip(frame.line)
+                .is_some_and(|(code, line)| code.spins_at(line.into()))
+    });
+    if let Some((_, costliest)) = claims.first_mut() {
+        add_threads_kept_from_a_core(input, costliest);
+    }
     let found = candidates(input, claims, LEAST_WAITING, "spins while it waits").into_iter();
     // It takes a core from everything else on the machine, also where the program ends no later for it.
     found
@@ -57,6 +69,22 @@ pub fn busy_wait(input: &mut Input) -> Vec<Candidate> {
             ..found.candidate.fix([], ADVICE)
         })
         .collect()
+}
+
+/// Where spinning takes most of the cores' time, other threads queue because of it.
+fn add_threads_kept_from_a_core(input: &Input, claim: &mut Claim) {
+    let own = Set::from_iter(claim.costs.iter().map(|cost| cost.0));
+    let (spinning, others): (Vec<&Cost>, Vec<&Cost>) =
+        input.ledger.costs.iter().partition(|cost| own.contains(&cost.0));
+    let on_a_core =
+        |costs: &[&Cost]| costs.iter().filter(|cost| cost.0.1.needs_a_core()).map(|cost| cost.1).sum::<f64>();
+    if on_a_core(&spinning) > on_a_core(&others) {
+        claim.others_waits.extend(others.into_iter().filter(|cost| cost.0.1 == State::CpuQueue));
+        claim.critical_ns = claim
+            .critical_ns
+            .zip(input.ledger.critical_ns(&claim.others_waits))
+            .map(|(own, queued)| own + queued);
+    }
 }
 
 pub fn atomic_contention(input: &mut Input) -> Vec<Candidate> {
@@ -69,7 +97,7 @@ pub fn atomic_contention(input: &mut Input) -> Vec<Candidate> {
             || name.starts_with("java.util.concurrent.atomic.Atomic")
                 && UPDATES.iter().any(|update| name.contains(update))
     };
-    let mut claims = claims(input, updates);
+    let mut claims = claims(input, |_, called| called.is_some_and(updates));
     let running = process
         .working_time()
         .iter()

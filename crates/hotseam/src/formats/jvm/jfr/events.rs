@@ -1,4 +1,4 @@
-//! Every JFR event that hotseam knows. `record/hotseam.jfc` switches on those that are marked `recorded`.
+//! Every JFR event that hotseam knows. `record/jvm/hotseam.jfc` switches on those that are marked `recorded`.
 
 use self::Reading::{Recording, Runtime, Sampled, Skipped};
 use super::chunk::Record;
