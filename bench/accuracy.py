@@ -1,4 +1,4 @@
-"""How often the live tests of shares, ranks and times hold. CI leaves them out, since one can fail by chance."""
+"""How often the live tests of shares, ranks and times hold. CI leaves them out: one can fail by chance."""
 
 import os
 import re

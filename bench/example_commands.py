@@ -44,8 +44,8 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 }
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
-    "java": "Active Bystander Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret Sleepers"
-    " TimeMix Turnover Zone",
+    "java": "Active Bystander Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret"
+    " Sleepers TimeMix Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
 }
@@ -67,7 +67,7 @@ def libraries() -> str:
 
 
 def concurrent_programs(scratch: Path) -> Iterator[tuple[dict[str, str], list[str]]]:
-    """Each case of examples/concurrency, with its command up to the variant. Each has libraries of its own."""
+    """Each case of examples/concurrency, with its own libraries and its command up to the variant."""
     folder, classes = ROOT / "examples/concurrency", scratch / "classes/concurrency"
     for case in csv.DictReader((folder / "cases.tsv").read_text().splitlines(), delimiter="\t"):
         class_path = ":".join([str(classes), *(f"/usr/share/java/{jar}.jar" for jar in case["jars"].split())])

@@ -154,7 +154,7 @@ seconds: number, count: number, };
 
 export type HotSpot = { method: string, descriptor: string | null, location: Location,
 /**
- * Of the working time.
+ * Of the critical time where there is a path, and otherwise of the working time.
  */
 share: number,
 /**
@@ -168,7 +168,11 @@ through: Array<string>,
 /**
  * The file, host or lock.
  */
-label: string | null, };
+label: string | null,
+/**
+ * The methods that wait for it in other threads, the outermost first.
+ */
+waiters: Array<Waiter>, };
 
 export type HotSpotChange = { method: string,
 /**
@@ -348,7 +352,7 @@ length: Array<number>, };
 
 export type Seconds = { before: number | null, after: number | null, };
 
-export type ShareOf = "samples" | "elapsed-time" | "thread-time" | "working-time";
+export type ShareOf = "samples" | "elapsed-time" | "thread-time" | "working-time" | "critical-time";
 
 export type Source = { source: string,
 /**
@@ -362,7 +366,7 @@ export type Spread = { min: Amount, mean: number, max: Amount, deviation: number
  */
 outlier: ThreadValue | null, threads: Array<ThreadValue>, };
 
-export type State = "running" | "native" | "file" | "socket" | "lock" | "pool" | "sleep" | "gc" | "cpu-queue" | "unknown" | "idle";
+export type State = "running" | "native" | "file" | "socket" | "lock" | "pool" | "sleep" | "gc" | "cpu-queue" | "unknown" | "thread" | "safepoint" | "idle";
 
 export type StateChange = { state: State, seconds: Seconds, };
 
@@ -410,7 +414,11 @@ basis: TimeBasis,
 /**
  * Largest first.
  */
-states: Array<StateShare>, background_cpu_s: BackgroundCpu,
+states: Array<StateShare>,
+/**
+ * What the user waited for, where each moment of it could be laid to one thread.
+ */
+critical_s: number | null, critical_of: ShareOf | null, critical_states: Array<StateShare>, background_cpu_s: BackgroundCpu,
 /**
  * An estimate of the elapsed time that the program lost to recording, where the agent measured that.
  */
@@ -428,7 +436,7 @@ export type TimeChange = { elapsed_s: Seconds, working_s: Seconds,
  */
 basis: [TimeBasis | null, TimeBasis | null],
 /**
- * Only those that moved, the largest move first.
+ * Only those that moved, the largest move first. They are of the critical time if both runs have a path.
  */
 states: Array<StateChange>, hot_spots: Array<HotSpotChange>, };
 
@@ -473,6 +481,8 @@ export type Unknown = { what: string, how_to_record: string, };
 export type Verdict = "findings" | "no-known-cause" | "too-little-seen";
 
 export type View = "top-down" | "bottom-up" | "flat";
+
+export type Waiter = { method: string, location: Location, };
 
 export type WorkerReport = { name: string, busy_ms: number | null, idle_ms: number | null,
 /**

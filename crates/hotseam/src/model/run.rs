@@ -5,7 +5,7 @@ use super::engine::Engine;
 use super::jit::MethodCode;
 use super::secrets::masked;
 use super::{
-    Frame, FunctionId, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
+    Frame, FunctionId, Link, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
     Symbols, Time, Tree, measures,
 };
 
@@ -162,6 +162,13 @@ impl Run {
     /// A process's samples of one measure, if each has its time and thread.
     pub fn timed_samples<'p>(&self, process: &'p Process, measure: &str) -> Option<&'p [Sample]> {
         Some(&process.series.get(&self.metric_named(measure)?).filter(|series| series.timed)?.samples)
+    }
+
+    /// Each link of a chained stack with the stack that waits there, the innermost first.
+    pub fn links(&self, stack: NodeId) -> impl Iterator<Item = (Link, NodeId)> {
+        let link =
+            |node| Some((Link::named(self.symbols.name(self.frame(node).function))?, self.tree.parent(node)));
+        self.tree.stack(if self.has_chains { stack } else { NodeId::ROOT }).filter_map(link)
     }
 
     /// The innermost first.

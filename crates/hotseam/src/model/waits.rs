@@ -1,6 +1,6 @@
 //! What ended a wait, and how stacks of threads that wait for each other are chained.
 
-use super::{NodeId, Run, Time};
+use super::Time;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Wait {
@@ -69,14 +69,5 @@ impl Link {
 
     pub fn named(name: &str) -> Option<Self> {
         LINKS.iter().filter(|_| name.starts_with('<')).find(|(_, own)| *own == name).map(|&(link, _)| link)
-    }
-}
-
-impl Run {
-    /// Each link of a chained stack with the stack that waits there, the innermost first.
-    pub fn links(&self, stack: NodeId) -> impl Iterator<Item = (Link, NodeId)> {
-        let link =
-            |node| Some((Link::named(self.symbols.name(self.frame(node).function))?, self.tree.parent(node)));
-        self.tree.stack(if self.has_chains { stack } else { NodeId::ROOT }).filter_map(link)
     }
 }

@@ -54,6 +54,8 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
     // An answer that is held back is the second part of one, or follows a request in two parts. A slow peer's follows one write.
     let held_back = waits.iter().filter(|wait| {
         DELAYED_ACK_NS.contains(&(wait.end - wait.start)) && wait.sent.is_some_and(|[_, writes]| writes != 1)
+            // If its sender is known, that had written it long before.
+            && wait.waker.is_none_or(|(_, written)| wait.end - written > DELAYED_ACK_NS.start / 2 || wait.sent != Some([0, 0]))
     });
     let is_ours = process.account.is_some_and(|account| account.basis == TimeBasis::ThreadSamples)
         && process.jvm.version.is_some();

@@ -54,7 +54,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             .working_time()
             .iter()
             .filter(|slice| {
-                slice.thread != stage && slice.state != State::Thread && slice.state != State::CpuQueue
+                slice.thread != stage
+                    && !matches!(slice.state, State::Thread | State::CpuQueue | State::Sleep)
             })
             .map(|slice| (slice.thread, slice.value)),
     );

@@ -15,6 +15,7 @@ mod runtime;
 mod samples;
 mod settings;
 mod threads;
+mod wakers;
 
 pub use settings::runtime_version;
 

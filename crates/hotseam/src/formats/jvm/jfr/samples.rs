@@ -43,7 +43,7 @@ impl SampleReader {
             sample.duration_ns = event.duration_ns("duration").unwrap_or(0);
             sample.label = cost.label.iter().find_map(|field| resolver.label_in(event, field));
             if cost.metric == LOCK {
-                super::threads::add_waker(resolver, event, "previousOwner");
+                super::wakers::add_waker(resolver, event, "previousOwner");
             }
             if cost.is_idle {
                 let idle = Interval {

@@ -3,8 +3,8 @@
 use super::chunk::Record;
 use super::cost::metric;
 use super::reader::ChunkReader;
-use super::resolver::Resolver;
-use crate::model::{Ending, EventKind, Frame, Interval, Sample, State, Unit, Wait, measures};
+use super::wakers::add_waker;
+use crate::model::{EventKind, Frame, Interval, Sample, State, Unit, measures};
 
 pub fn thread_start<'c>(
     ChunkReader { resolver, .. }: &mut ChunkReader<'c>,
@@ -26,22 +26,6 @@ pub fn thread_end<'c>(ChunkReader { resolver, .. }: &mut ChunkReader<'c>, event:
 pub fn monitor_wait<'c>(reader: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
     add_waker(&mut reader.resolver, event, "notifier");
     wait(reader, event, State::Idle)
-}
-
-/// `field` names the thread that ended the event's wait.
-pub fn add_waker(resolver: &mut Resolver, event: &Record, field: &str) -> Option<()> {
-    event.record(field)?.long("javaThreadId").filter(|&id| id > 0 && event.flag("timedOut") != Some(true))?;
-    let (start, end) = (event.start(), event.start().saturating_add(event.duration_ns("duration")?));
-    let (thread, waker) = (resolver.thread_in(event, "eventThread"), resolver.thread_in(event, field));
-    resolver.process.waits.push(Wait {
-        thread,
-        start,
-        end,
-        ending: Ending::Thread,
-        waker: Some((waker, end)),
-        sent: None,
-    });
-    Some(())
 }
 
 pub fn sleep<'c>(reader: &mut ChunkReader<'c>, event: &Record<'c>) -> Option<()> {
