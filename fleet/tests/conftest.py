@@ -30,5 +30,6 @@ def hotseam() -> Hotseam:
 
 
 @pytest.fixture(scope="session")
-def spark() -> Spark:
-    return Spark(Path(variable("HOTSEAM_TEST_ENGINES"), "pyspark-4.3.0/pyspark"), variable("JAVA_HOME"))
+def spark(tmp_path_factory: pytest.TempPathFactory) -> Spark:
+    home = Path(variable("HOTSEAM_TEST_ENGINES"), "pyspark-4.3.0/pyspark")
+    return Spark(home, variable("JAVA_HOME"), tmp_path_factory.mktemp("libraries"))

@@ -2,8 +2,10 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -45,6 +47,16 @@ class Job:
 class Spark:
     home: Path
     java_home: str
+    scratch: Path
+
+    def snappy_option(self) -> str:
+        """Once musl is installed, as for other tests, snappy-java takes a machine with glibc for Alpine."""
+        if platform.libc_ver()[0] != "glibc":
+            return ""
+        with zipfile.ZipFile(next(self.home.glob("jars/snappy-java-*.jar"))) as jar:
+            member = f"org/xerial/snappy/native/Linux/{platform.machine()}/libsnappyjava.so"
+            library = Path(jar.extract(member, self.scratch))
+        return f"-Dorg.xerial.snappy.lib.path={library.parent}"
 
     @contextmanager
     def submit(self, folder: Path, options: list[str], *arguments: str) -> Iterator[Job]:
@@ -56,7 +68,7 @@ class Spark:
             "SPARK_LOCAL_HOSTNAME": "localhost",
             "SPARK_WORKER_DIR": str(folder / "work"),
             # These JVMs end before C2 would repay its work.
-            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+            "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + self.snappy_option(),
         }
         command = [self.home / "bin/spark-submit", "--conf", "spark.ui.enabled=false", *options]
         log = folder / "spark.log"

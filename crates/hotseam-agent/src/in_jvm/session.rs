@@ -9,7 +9,7 @@ use super::jfr::{self, LeakSampling, Starter};
 use super::jvm::{Jni, without_panic};
 use super::sampler::{Sampler, virtual_threads};
 use super::{pauses, routines, wakes};
-use crate::commands::AGE_FOR_JFR;
+use crate::commands::{AGE_FOR_JFR, WRITES_AN_ARCHIVE};
 use crate::plan::{Plan, path_for};
 
 /// Returns once the thread is in the JVM: later, making it could call a `SecurityManager` that the program has installed.
@@ -18,10 +18,14 @@ pub fn begin(agent: &'static Agent, jni: &Jni, plan: Plan) -> Option<()> {
     if plan.owns_jfr {
         jfr::claim_emergency_dump();
     }
-    wakes::install(agent.jvmti, &started.java, jni);
+    // A JVM that writes an archive of its classes would print a warning about the hooks' own class.
+    let options = started.java.jvm_options(jni).unwrap_or_default();
+    if !WRITES_AN_ARCHIVE.iter().any(|option| options.contains(option)) {
+        wakes::install(agent.jvmti, &started.java, jni);
+    }
     let mut starter = Starter::new(agent, &plan);
     if plan.jfr_before_main {
-        starter.start_and_wait(jni);
+        starter.start_and_wait(&started.java, jni);
     }
     let (is_listening, listens) = mpsc::channel();
     let in_jvm = move || {

@@ -15,7 +15,7 @@ fn a_planted_cause_is_listed() {
         (&[17], "PoolWait slow", "pool-wait PoolWait.borrow"),
     ] {
         for jdk in jdks::only(versions) {
-            let run = Case::on(jdk, "planted").java(jdk, line).run();
+            let run = Case::on(jdk, "planted").args(&["--wait-for-jfr"]).java(jdk, line).run();
             let found = causes(&common::json("report --all", &[&run.folder]));
             assert!(found.iter().any(|one| one == cause), "JDK {}, {line}: {found:?}", jdk.version);
         }
@@ -25,9 +25,8 @@ fn a_planted_cause_is_listed() {
 #[test]
 fn a_jvm_that_refuses_attaching_is_still_sampled() {
     for jdk in jdks::usually(&[17]) {
-        let report =
-            Case::on(jdk, "refuses").java(jdk, "-XX:+DisableAttachMechanism Ending return 1").run().report();
-        assert_eq!(report["time"]["basis"], "thread-samples");
-        assert!(report["warnings"].to_string().contains("DisableAttachMechanism"));
+        let run = Case::on(jdk, "refuses").java(jdk, "-XX:+DisableAttachMechanism Ending return 1").run();
+        assert_eq!(run.report()["time"]["basis"], "thread-samples");
+        assert!(run.files("recording").is_empty());
     }
 }

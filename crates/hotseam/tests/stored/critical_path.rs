@@ -76,6 +76,29 @@ fn a_program_that_is_stopped_has_no_path() {
     assert_first_hot_spot(&report, "App.index", "running");
 }
 
+#[test]
+fn a_program_hangs_if_no_thread_is_left_to_wake_another() {
+    let causes_with = |park: &str| {
+        let text = format!(
+            "\
+hotseam-threads 1 4711 2
+method App main ()V App.java
+method java/util/concurrent/locks/LockSupport {park} (Ljava/lang/Object;)V
+node 0 1 5
+node 1 2 0
+thread 1 platform main
+seen 1 waiting 2 1
+tick 1000000000
+tick 5000000000
+"
+        );
+        let scratch = Scratch::new();
+        causes(&common::json("report", &[scratch.write("threads.txt", text.replace(' ', "\t"))]))
+    };
+    assert_eq!(causes_with("park"), ["deadlock App.main"]);
+    assert_eq!(causes_with("parkNanos"), [""; 0]);
+}
+
 /// Each program's first comment says what is wrong with it.
 #[test]
 fn each_kind_of_waiting_and_its_repair() {

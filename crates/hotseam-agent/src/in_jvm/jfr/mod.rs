@@ -91,8 +91,8 @@ impl Starter {
         self.status == Some(Status::Started)
     }
 
-    pub fn start_and_wait(&mut self, jni: &Jni) {
-        self.start(jni);
+    pub fn start_and_wait(&mut self, java: &Java, jni: &Jni) {
+        self.start(java, jni);
         let outcome = self.outcome.recv().ok();
         self.end_start(outcome);
     }
@@ -114,16 +114,20 @@ impl Starter {
         } else if java.has_own_security_manager(jni) {
             (self.go, self.status) = (None, Some(Status::SecurityManager));
         } else {
-            self.start(jni);
+            self.start(java, jni);
         }
         let is_new = self.reported != self.status;
         self.reported.clone_from(&self.status);
         self.status.clone().filter(|_| is_new)
     }
 
-    fn start(&mut self, jni: &Jni) {
+    fn start(&mut self, java: &Java, jni: &Jni) {
         if time_zone::define_clock(jni) {
             self.agent.jvmti.switch(Event::ClassFile, true);
+        }
+        // JFR's initialisers form a circle. A program that uses JFR enters it here, and JFR's commands at `Logger`: both at once deadlock.
+        if self.go.is_some() {
+            java.initialise_boot_class(jni, c"jdk.jfr.internal.JVMSupport");
         }
         self.go.take().inspect(|go| _ = go.send(()));
     }

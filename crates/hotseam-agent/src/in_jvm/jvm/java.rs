@@ -94,6 +94,10 @@ fn get_long(jni: &Jni, target: Ref, name: &'static CStr) -> Option<i64> {
 }
 
 fn boot_class<'j>(jni: &'j Jni, class_class: Ref, name: &CStr) -> Option<Local<'j>> {
+    for_name(jni, class_class, name, false)
+}
+
+fn for_name<'j>(jni: &'j Jni, class_class: Ref, name: &CStr, initialise: bool) -> Option<Local<'j>> {
     const FOR_NAME: Signature =
         (c"forName", c"(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
     let name = jni.string(name)?;
@@ -103,7 +107,7 @@ fn boot_class<'j>(jni: &'j Jni, class_class: Ref, name: &CStr) -> Option<Local<'
             jni,
             class_class,
             FOR_NAME,
-            &[object(name.borrow()), jvalue { z: 0 }, jvalue { l: null_mut() }],
+            &[object(name.borrow()), jvalue { z: initialise.into() }, jvalue { l: null_mut() }],
         )
     }
 }
@@ -135,6 +139,26 @@ impl Java {
     /// It is loaded, and not initialised.
     pub(super) fn boot_class<'j>(&self, jni: &'j Jni, name: &CStr) -> Option<Local<'j>> {
         boot_class(jni, self.class_class.borrow(), name)
+    }
+
+    pub fn initialise_boot_class(&self, jni: &Jni, name: &CStr) {
+        for_name(jni, self.class_class.borrow(), name, true);
+    }
+
+    /// All of the JVM's options in one text. `None` on JDK 8.
+    pub fn jvm_options(&self, jni: &Jni) -> Option<String> {
+        const TO_STRING: Signature = (c"toString", c"([Ljava/lang/Object;)Ljava/lang/String;");
+        let options = self.instance_from(
+            jni,
+            c"jdk.internal.misc.VM",
+            (c"getRuntimeArguments", c"()[Ljava/lang/String;"),
+        )?;
+        let arrays = self.boot_class(jni, c"java.util.Arrays")?;
+        // SAFETY: the argument fits the descriptor, and the result is a `String`.
+        let text = unsafe {
+            jni.text_of(get_static(jni, arrays.borrow(), TO_STRING, &[object(options.borrow())])?.borrow())
+        }?;
+        Some(String::from_utf8_lossy(&text).into_owned())
     }
 
     /// Calls a static method that takes nothing and returns an object.

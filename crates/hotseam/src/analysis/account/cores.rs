@@ -7,8 +7,7 @@ use crate::model::{
 };
 
 /// How Linux names the JVM's threads, in its 15 characters.
-const COLLECTORS: [&str; 8] =
-    ["GC Thread", "G1 ", "ZWorker", "ZDriver", "XWorker", "Shenandoah", "ParGC", "VM Thread"];
+const COLLECTORS: [&str; 7] = ["GC Thread", "G1 ", "ZWorker", "ZDriver", "XWorker", "Shenandoah", "ParGC"];
 const COMPILERS: [&str; 3] = ["C1 Compiler", "C2 Compiler", "JVMCI"];
 /// Less is the scheduler's ordinary delay, and not worth a slice of its own.
 const LEAST_QUEUEING: f64 = 0.02;
@@ -161,5 +160,12 @@ pub fn background_cpu(process: &Process) -> BackgroundCpu {
         };
         tasks.map(|task| of_task(task) / 1e9).reduce(|a, b| a + b)
     };
-    BackgroundCpu { gc: seconds(&COLLECTORS), jit: seconds(&COMPILERS) }
+    // That thread collects during pauses. At other times it spins, until the last thread has reached a safepoint.
+    let paused: f64 =
+        process.events(EventKind::GcPause).iter().map(|pause| pause.duration_ns as f64 / 1e9).sum();
+    let in_pauses = seconds(&["VM Thread"]).map(|all| all.min(paused));
+    BackgroundCpu {
+        gc: seconds(&COLLECTORS).into_iter().chain(in_pauses).reduce(|a, b| a + b),
+        jit: seconds(&COMPILERS),
+    }
 }

@@ -3,7 +3,7 @@
 use super::blame::costliest;
 use super::heap::kept_bytes;
 use crate::analysis::account::{GC_STALL, background_cpu};
-use crate::model::{EventKind, MILLISECOND, Process, Run, Sample, State};
+use crate::model::{EventKind, MILLISECOND, Process, Run, Sample, State, TimeRanges};
 
 /// Start-up alone pauses for less, which in a short run is still a large share.
 const LEAST_PAUSES_NS: f64 = 100.0 * MILLISECOND as f64;
@@ -50,7 +50,7 @@ pub struct GcLoss {
     /// These two are working time: waiting for free memory, and for the cores that the collector had.
     pub stalled_ns: f64,
     pub crowded_out_ns: f64,
-    /// The largest, with its share. The agent sees a pause, but only JFR says what caused it.
+    /// The largest, with its share. The agent sees a pause, but mostly only JFR says what caused it.
     pub cause: Option<(Cause, f64)>,
 }
 
@@ -85,6 +85,18 @@ impl GcLoss {
         let in_jfr = pauses.iter().filter(|pause| pause.time >= jfr_began);
         let mut causes =
             Vec::from_iter(in_jfr.map(|pause| (Cause::of(run, pause), pause.duration_ns as f64)));
+        // Before JFR ran, only a thread that the sampler saw asking for a collection tells its cause.
+        let early = Vec::from_iter(pauses.iter().filter(|pause| pause.time < jfr_began));
+        let asks =
+            |seen: &&Sample| !early.is_empty() && run.names(seen.node).next() == Some("java.lang.Runtime.gc");
+        let asking =
+            TimeRanges::of(process.events(EventKind::ThreadSeen).iter().filter(asks).map(Sample::range));
+        causes.extend(
+            early
+                .iter()
+                .map(|pause| (Cause::SystemGc, asking.within(pause.range())))
+                .filter(|(_, ns)| *ns > 0.0),
+        );
         // Large arrays also leave gaps, which force the full collections that are the longest.
         let is_humongous = causes.iter().filter(|one| one.0 == Cause::Humongous).count() > causes.len() / 2;
         let is_full = kept_bytes(process)

@@ -37,7 +37,11 @@ fn a_leak_is_laid_to_what_stays_alive_and_gets_no_larger_heap() {
 #[ignore = "holds by rate"]
 fn pauses_before_jfr_get_no_cause() {
     for jdk in jdks::usually(&[17]) {
-        let found = first(jdk, "-XX:+DisableAttachMechanism -Xmx64m Garbage explicit 2", "gc-pressure -");
+        let found = first(
+            jdk,
+            "-XX:+DisableAttachMechanism -XX:+UseParallelGC -Xmx72m Garbage planted 2",
+            "gc-pressure -",
+        );
         assert_eq!(json!([fact(&found, "cause"), found["fix"]["jvm_flags"]]), json!([null, []]));
     }
 }

@@ -3,6 +3,7 @@
 use super::{Candidate, Input};
 use crate::analysis::account::event_loops;
 use crate::analysis::facts::blame::blamed_frame;
+use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::location::location_of;
 use crate::analysis::wording::{duration, place};
 use crate::model::{
@@ -80,6 +81,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             frame.line.map(u32::from),
         );
     }
+    Some(with_members(found, profile, frames).fix([], advice))
+}
+
+pub fn with_members(mut found: Candidate, profile: &ProcessProfile, frames: Vec<(u32, &Frame)>) -> Candidate {
+    let (run, process) = (profile.run, profile.process);
     for (thread, frame) in frames.into_iter().take(MOST_NAMED) {
         let (name, method) = (&process.threads[thread as usize].name, run.symbols.name(frame.function));
         let location = location_of(run, frame.function, frame.line.map(u32::from));
@@ -90,7 +96,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             text,
         );
     }
-    Some(found.fix([], advice))
+    found
 }
 
 fn initialiser(run: &Run, stack: NodeId) -> Option<&Frame> {

@@ -40,7 +40,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         if site.is_some() { "waits for a lock that other threads hold" } else { "Threads wait for a lock" };
     let mut found =
         Candidate::part_of(ShareOf::WorkingTime, waited, title).fact("blocked_seconds", waited / 1e9, text);
-    (found.critical_ns, found.is_minor) = (critical_ns, is_minor);
+    // With no line to change, it takes as much as any other overhead.
+    let is_nobodys = site.is_none() && waited < LEAST_OVERHEAD * input.ledger.whole;
+    (found.critical_ns, found.is_minor) = (critical_ns, is_minor || is_nobodys);
     // Those that wait could all work beside the holder.
     found = found.spread_over(1.0 + waited / critical_ns.unwrap_or(0.0).max(1.0));
     found = if account.basis.sees_every_thread() {

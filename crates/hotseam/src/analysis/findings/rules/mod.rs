@@ -9,6 +9,7 @@ mod deopt_churn;
 mod explicit_gc;
 mod gc_pressure;
 mod hand_offs;
+mod hang;
 mod hidden_shifting;
 mod holders;
 mod huge_method;
@@ -98,13 +99,9 @@ const RULES: &[Rule] = &[
     rule("deopt-churn", InProcess(trap_storm::find)),
     rule("not-compiled", InProcess(not_compiled::with_unknown_cause)),
     rule("memory-leak", AtMostOne(memory_leak::find)).gains(Gain::Unknown).supersedes(&["gc-pressure"]),
-    rule("deadlock", AtMostOne(deadlock::find)).gains(Gain::Unknown).supersedes(&[
-        "lock-contention",
-        "sleep-wait",
-        "pool-wait",
-        "worker-skew",
-        START_UP,
-    ]),
+    rule("deadlock", AtMostOne(|input| deadlock::find(input).or_else(|| hang::find(input))))
+        .gains(Gain::Unknown)
+        .supersedes(&["lock-contention", "sleep-wait", "pool-wait", "worker-skew", START_UP]),
     rule("safepoint-wait", AtMostOne(safepoint_wait::find)),
     rule("pinned-thread", InProcess(pinned_thread::find)).gains(Gain::UpToTheCores),
     rule("", InProcess(patterns::find)),
@@ -114,7 +111,7 @@ const RULES: &[Rule] = &[
     rule("type-pollution", InProcess(type_pollution::find)),
     rule("small-io", InProcess(io_waits::small_io)),
     rule("disk-wait", InProcess(io_waits::disk_wait)),
-    rule("blocked-event-loop", InProcess(blocked_event_loop::find)).gains(Gain::Unknown),
+    rule("blocked-event-loop", InProcess(blocked_event_loop::find)).gains(Gain::UpToTheCores),
     rule("busy-wait", InProcess(spinning::busy_wait)).gains(Gain::Unknown).supersedes(&["cpu-starved"]),
     rule("atomic-contention", InProcess(spinning::atomic_contention)),
     rule("lock-contention", AtMostOne(lock_contention::find)).gains(Gain::UpToTheCores),

@@ -3,6 +3,7 @@
 use super::super::claims::{Found, LEAST_WAITING, candidates};
 use super::holders;
 use super::{Candidate, Input};
+use crate::analysis::facts::calls::Calls;
 use crate::model::State;
 
 const ADVICE: &str = "Give each one back sooner, by moving what the holders do out of the time that they hold it. \
@@ -16,13 +17,10 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     let found =
         candidates(input, claims, LEAST_WAITING, "waits for a pool that has nothing free").into_iter();
     found
-        .filter_map(|Found { candidate, claim }| {
-            let (method, waiters) = (candidate.method?, candidate.time_ns.unwrap_or(0.0) / claim.size());
-            Some(
-                holders::add(candidate, profile, State::Pool, method)
-                    .spread_over(1.0 + waiters.max(1.0))
-                    .fix([], ADVICE),
-            )
+        .filter_map(|Found { candidate, .. }| {
+            let method = candidate.method?;
+            let threads = Calls::of(profile.run, profile.process, method).side_by_side().max(2.0);
+            Some(holders::add(candidate, profile, State::Pool, method).spread_over(threads).fix([], ADVICE))
         })
         .collect()
 }

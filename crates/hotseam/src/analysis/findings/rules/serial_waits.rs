@@ -18,14 +18,12 @@ fn is_for_a_peer(state: State) -> bool {
 
 fn waiter(run: &Run, stack: NodeId, state: State) -> Option<NodeId> {
     let link = run.links(stack).find(|(link, _)| *link != Link::Waking);
-    // A forked task that is joined at once runs on the stack of the thread that joins it.
+    // A forked task that is joined at once often runs on the stack of the thread that joins it, with no wait to show.
     let joins = || {
-        let name = |node| run.symbols.name(run.frame(node).function);
-        let mut own = run
-            .tree
-            .stack(stack)
-            .take_while(|&node| is_for_a_peer(state) && Link::named(name(node)).is_none());
-        own.find(|&node| name(node) == "java.util.concurrent.ForkJoinTask.join")
+        let is_join = |&node: &NodeId| {
+            run.symbols.name(run.frame(node).function) == "java.util.concurrent.ForkJoinTask.join"
+        };
+        is_for_a_peer(state).then(|| run.tree.stack(stack).find(is_join))?
     };
     link.filter(|(link, _)| *link == Link::Request).map(|(_, waiting)| waiting).or_else(joins)
 }

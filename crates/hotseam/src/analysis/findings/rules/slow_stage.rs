@@ -76,6 +76,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     );
     // However fast it gets, the busiest other thread is then waited for.
     let next = others.into_values().fold(0.0, f64::max);
-    let found = Candidate { elapsed_ns: found.critical_ns.map(|ns| ns.min(busy - next).max(0.0)), ..found };
+    let found = Candidate {
+        elapsed_ns: found.critical_ns.map(|ns| ns.min(input.recorded.length() - next).max(0.0)),
+        ..found
+    };
     Some(found.fact("thread", &**name, text).fix([], ADVICE))
 }
