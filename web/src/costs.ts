@@ -25,10 +25,15 @@ export interface Selection {
 export const isCritical = (measure?: PageMetric): boolean => measure?.name === "critical";
 export const isAccount = (measure?: PageMetric): boolean => Boolean(measure?.samples?.state.length);
 
-export function eachSelected(samples: Samples, { threads, state, window }: Selection, use: (index: number) => void): void {
+/** A slice of the time account is cut at the window's edges, so `value` is its part within them. */
+export function eachSelected(samples: Samples, { threads, state, window }: Selection, use: (index: number, value: number) => void): void {
   const [from, to] = window ?? [-Infinity, Infinity];
   samples.time.forEach((time, index) => {
-    if (from <= time && time < to && (state === null || samples.state[index] === state) && (!threads || threads.has(samples.thread[index]))) use(index);
+    if ((state !== null && samples.state[index] !== state) || threads?.has(samples.thread[index]) === false) return;
+    const length = samples.state.length > 0 ? samples.length[index] / 1000 : 0;
+    const outside = Math.max(0, from - time) + Math.max(0, time + length - to);
+    const part = length > 0 ? 1 - outside / length : Number(from <= time && time < to);
+    if (part > 0) use(index, part * samples.value[index]);
   });
 }
 
@@ -37,7 +42,7 @@ export function costsOf(scopes: Scopes, measure: PageMetric | undefined, selecti
   const exclusive = new Float64Array(scopes.count);
   const samples = measure?.samples;
   if (samples) {
-    eachSelected(samples, selection, (index) => (inclusive[samples.scope[index]] += samples.value[index]));
+    eachSelected(samples, selection, (index, value) => (inclusive[samples.scope[index]] += value));
     propagate(scopes, inclusive, exclusive);
   } else {
     const { threads } = selection;

@@ -10,9 +10,10 @@ const LEAST_SHARE = 0.01;
 export function hotSpots({ scopes, measure, selection }: Costs, state = selection.state): HotSpot[] {
   const samples = measure?.samples;
   if (!samples) return [];
-  const indices: number[] = [];
-  eachSelected(samples, { ...selection, state }, (index) => indices.push(index));
-  const cost = (group: number[]): number => group.reduce((sum, index) => sum + samples.value[index], 0);
+  const values = new Map<number, number>();
+  eachSelected(samples, { ...selection, state }, (index, value) => values.set(index, value));
+  const indices = [...values.keys()];
+  const cost = (group: number[]): number => group.reduce((sum, index) => sum + (values.get(index) ?? 0), 0);
   const ranked = (group: number[], key: (index: number) => unknown): number[][] =>
     grouped(group, key).map((members) => ({ members, cost: cost(members) })).sort((a, b) => b.cost - a.cost).map(({ members }) => members);
   const frameOf = (index: number): number => {

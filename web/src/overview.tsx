@@ -23,7 +23,7 @@ function Account({ costs, change }: ViewProps): JSX.Element {
   const parts = useMemo(() => {
     const all = data.states.map(([name, meaning], kind) => ({ name, meaning, kind, ns: 0 }));
     const samples = measure?.samples;
-    if (samples) eachSelected(samples, selection, (index) => (all[samples.state[index]].ns += samples.value[index]));
+    if (samples) eachSelected(samples, selection, (index, value) => (all[samples.state[index]].ns += value));
     return all.filter(({ ns }) => ns >= LEAST_SHOWN * total && ns > 0).sort((a, b) => b.ns - a.ns);
   }, [costs]);
   const { time } = data.report;

@@ -40,10 +40,12 @@ test("a pool is one row of the timeline, and a drag there narrows every view", (
   const { from, to } = stateOf(page);
   const filters = ["--metric", "wall", "--from", `${from}ms`, "--to", `${to}ms`];
   await page.click("nav >> text=Overview");
-  assert.equal(await valueOf(page.locator(".account")), json("top", POOL, ...filters, "--state", "pool").total);
+  // The page has the slices' starts in whole milliseconds, which moves each edge of the eight threads by less than one.
+  const assertClose = (shown, exact) => assert.ok(Math.abs(shown - exact) < 16e6, `${shown} for ${exact}`);
+  assertClose(await valueOf(page.locator(".account")), json("top", POOL, ...filters, "--state", "pool").total);
   assert.match(await textOf(page, ".spot"), /Permits\.serve.*Permits\.java:7/);
   await show({ view: "top-down", thread: "pool-1-thread-*", state: "sleep", from, to });
-  assert.equal((await tableRows(page))[0].values[0], json("top", POOL, ...filters, "--state", "sleep", "--thread", "pool-1-*").total);
+  assertClose((await tableRows(page))[0].values[0], json("top", POOL, ...filters, "--state", "sleep", "--thread", "pool-1-*").total);
 }));
 
 test("the timeline has the JVM's own work on the same clock", () => withPage([fixture("jvm/jdk17-garbage.jfr.xz")], async (page, show) => {
