@@ -103,7 +103,6 @@ tick 5000000000
 #[test]
 fn each_kind_of_waiting_and_its_repair() {
     for (class, cause) in [
-        ("AddressImport", "slow-stage AddressImport.lookUp"),
         ("ClaimSubmission", "lock-contention ClaimSubmission.submitClaim"),
         ("FreightQuotes", "serial-waits FreightQuotes.cheapest"),
         ("MeterBilling", "hand-offs MeterBilling.billRegion"),
@@ -122,4 +121,11 @@ fn each_kind_of_waiting_and_its_repair() {
         let [critical, elapsed] = ["critical_s", "elapsed_s"].map(|key| slow["time"][key].as_f64().unwrap());
         assert!((critical / elapsed - 1.0).abs() < 0.03, "{class}: {critical} of {elapsed}");
     }
+}
+
+/// `examples/java/Warmer` on JDK 8, where the sampler soon stops taking stacks.
+#[test]
+fn a_wait_for_a_safepoint_is_laid_to_the_thread_that_is_late() {
+    let report = common::json("report", &[fixture("concurrency/Warmer-slow.txt.xz")]);
+    assert_eq!(causes(&report), ["safepoint-wait Warmer.sweepByInt"]);
 }

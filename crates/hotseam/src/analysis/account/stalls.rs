@@ -30,11 +30,18 @@ pub fn explain(run: &Run, process: &Process, slices: &mut [Sample]) -> Vec<Wait>
                 && run.names(other.node).any(|name| name.strip_suffix(".<clinit>") == class)
         })
     };
-    let is_program = |node| run.symbols.origin(run.frame(node).function).is_program();
+    // Some of the JVM's own threads wait within it, and always seem to run.
+    let is_the_jvms = |slice: &Sample| {
+        process.threads[slice.thread as usize].is_daemon
+            && !run
+                .tree
+                .stack(slice.node)
+                .any(|node| run.symbols.origin(run.frame(node).function).is_program())
+    };
     let is_stalled = |slice: &Sample| {
         is_long(&slice)
             && match slice.state {
-                State::Safepoint => run.tree.stack(slice.node).any(is_program) && !had_no_core(slice),
+                State::Safepoint => !is_the_jvms(slice) && !had_no_core(slice),
                 State::Running => {
                     process.threads[slice.thread as usize].is_virtual() && is_in_unready_class(slice)
                 }
