@@ -96,7 +96,7 @@ tick 5000000000
         causes(&common::json("report", &[scratch.write("threads.txt", text.replace(' ', "\t"))]))
     };
     assert_eq!(causes_with("park"), ["deadlock App.main"]);
-    assert_eq!(causes_with("parkNanos"), [""; 0]);
+    assert_eq!(causes_with("parkNanos"), ["sleep-wait App.main"]);
 }
 
 /// Each program's first comment says what is wrong with it.

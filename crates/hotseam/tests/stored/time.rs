@@ -42,9 +42,10 @@ fn seconds_by_state(report: &Value) -> Value {
 #[test]
 fn the_vm_threads_spinning_for_a_safepoint_is_not_the_collectors_cpu() {
     let tasks = |seconds: u64| format!("task 7 {} 0 0 0 VM~Thread\n", seconds * 1_000_000_000);
-    let text = SAMPLES.replace("tick 2", &format!("{}tick 2", tasks(0)))
-        + "pause 3000000000 250000000\n"
-        + &tasks(3);
+    let text =
+        SAMPLES.replace("4711 2", "4711 2 1000000000 App").replace("tick 2", &format!("{}tick 2", tasks(0)))
+            + "pause 3000000000 250000000\n"
+            + &tasks(3);
     let scratch = Scratch::new();
     let report =
         common::json("report", &[scratch.write("threads.txt", text.replace(' ', "\t").replace('~', " "))]);

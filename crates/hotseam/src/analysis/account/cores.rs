@@ -161,8 +161,10 @@ pub fn background_cpu(process: &Process) -> BackgroundCpu {
         tasks.map(|task| of_task(task) / 1e9).reduce(|a, b| a + b)
     };
     // That thread collects during pauses. At other times it spins, until the last thread has reached a safepoint.
-    let paused: f64 =
-        process.events(EventKind::GcPause).iter().map(|pause| pause.duration_ns as f64 / 1e9).sum();
+    let paused = process
+        .events(EventKind::GcPause)
+        .iter()
+        .fold(0.0, |sum, pause| sum + pause.duration_ns as f64 / 1e9);
     let in_pauses = seconds(&["VM Thread"]).map(|all| all.min(paused));
     BackgroundCpu {
         gc: seconds(&COLLECTORS).into_iter().chain(in_pauses).reduce(|a, b| a + b),
