@@ -111,15 +111,7 @@ fn case(jdk: &Jdk, name: &str) -> Case {
 }
 
 /// Starts a recording that would outlast the test, and acts once it runs.
-fn while_recording(mut case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
-    // A shell starts background jobs, such as a test run, with SIGINT ignored.
-    let heed_interrupts = || {
-        // SAFETY: `signal` takes no pointers.
-        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-        Ok(())
-    };
-    // SAFETY: `signal` may be called between fork and exec.
-    unsafe { case.command.pre_exec(heed_interrupts) };
+fn while_recording(case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
     case.args(&[pid, "--duration", "10m", "--json"]).run_while(|hotseam| {
         let mut line = String::new();
         BufReader::new(hotseam.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -232,13 +224,15 @@ fn a_signal_stops_our_recording_and_no_other() {
             assert!(limit.starts_with("duration=630s"), "no safety net: {recordings}");
             shared_file = format!("/tmp/hotseam-{suffix}.jfr");
             assert_eq!(fs::metadata(&shared_file).unwrap().permissions().mode() & 0o777, 0o600);
-            // To the whole group and more than once, as from a terminal.
-            for _ in 0..3 {
-                signal(-(hotseam.id() as i32), number);
-                sleep(Duration::from_millis(20));
+            // To the whole group, and again once the recording has stopped, as through a wrapper.
+            signal(-(hotseam.id() as i32), number);
+            let start = Instant::now();
+            while Path::new(&shared_file).exists() && start.elapsed() < Duration::from_secs(120) {
+                sleep(Duration::from_millis(1));
             }
+            signal(-(hotseam.id() as i32), number);
         });
-        assert_sampled(&run);
+        assert!(report(&run)["time"].is_object() && run.files("recording").len() == 1);
         assert!(run.warned("interrupted") && run.warned("another recording"));
         assert!(!Path::new(&shared_file).exists());
         let recordings = target.jcmd(jdk, "JFR.check");

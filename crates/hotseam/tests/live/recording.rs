@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
@@ -107,16 +106,8 @@ fn the_users_own_recording_and_log_are_kept() {
 fn interrupting_the_process_group_leaves_a_whole_recording() {
     turns::share();
     for jdk in jdks::usually(&[17]) {
-        let mut case =
+        let case =
             Case::on(jdk, "ctrl-c").script(jdk, "\"$JAVA\" -cp \"$CLASSES\" Late Ending wait 0.2; exit 0");
-        // A shell starts background jobs, such as a test run, with SIGINT ignored.
-        let heed_interrupts = || {
-            // SAFETY: `signal` takes no pointers.
-            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-            Ok(())
-        };
-        // SAFETY: `signal` may be called between fork and exec.
-        unsafe { case.command.pre_exec(heed_interrupts) };
         let run = case.run_while(|hotseam| {
             await_ready(hotseam);
             signal(-(hotseam.id() as i32), libc::SIGINT);

@@ -1,12 +1,13 @@
 //! Catching the signals that are meant for the command, and sending them on.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, c_int};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
+use signal_hook::low_level;
 
 const PASSED_ON: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
@@ -24,45 +25,60 @@ impl Signal {
 }
 
 /// Catches signals for as long as it lives; afterwards they end this process again.
-pub struct CaughtSignals(SignalsInfo<WithOrigin>);
+pub struct CaughtSignals {
+    signals: SignalsInfo<WithOrigin>,
+    any_came: bool,
+}
 
-/// signal-hook cannot restore a default action, so one is emulated whenever this flag is set.
-static USE_DEFAULT_ACTION: Mutex<Option<Arc<AtomicBool>>> = Mutex::new(None);
+/// One Ctrl-C can arrive several times, through the terminal and through each wrapper. The repeats must not end the report.
+const REPEATS_END_WITHIN: Duration = Duration::from_secs(2);
+
+/// signal-hook cannot restore a default action, so one is emulated from this time on, in milliseconds since the epoch.
+static DEFAULT_ACTION_FROM: AtomicU64 = AtomicU64::new(0);
+
+fn milliseconds_in(time: Duration) -> u64 {
+    (SystemTime::now() + time).duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
 
 impl CaughtSignals {
     pub fn start() -> io::Result<Self> {
+        static IS_EMULATED: AtomicBool = AtomicBool::new(false);
         // Catching an ignored signal would undo `nohup` for the command.
         let wanted: Vec<_> = PASSED_ON.into_iter().filter(|&signal| !is_ignored(signal)).collect();
         let signals = SignalsInfo::new(&wanted)?;
-        let mut shared = USE_DEFAULT_ACTION.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(flag) = &*shared {
-            flag.store(false, Ordering::SeqCst);
-        } else {
-            let flag = shared.insert(Arc::default());
+        DEFAULT_ACTION_FROM.store(u64::MAX, Ordering::SeqCst);
+        if !IS_EMULATED.swap(true, Ordering::SeqCst) {
             for signal in wanted {
-                signal_hook::flag::register_conditional_default(signal, Arc::clone(flag))?;
+                let act = move || {
+                    if milliseconds_in(Duration::ZERO) >= DEFAULT_ACTION_FROM.load(Ordering::SeqCst) {
+                        let _ = low_level::emulate_default_handler(signal);
+                    }
+                };
+                // SAFETY: reading the clock and an atomic, and the emulation, are all allowed in a signal handler.
+                unsafe { low_level::register(signal, act) }?;
             }
         }
-        Ok(Self(signals))
+        Ok(Self { signals, any_came: false })
     }
 
     pub fn pending(&mut self) -> Vec<Signal> {
-        let signals = self.0.pending().map(|origin| Signal {
+        let signals = self.signals.pending().map(|origin| Signal {
             number: origin.signal,
             reached_the_group: origin
                 .process
                 .is_none_or(|sender| sender.pid == 0 && !cfg!(target_os = "linux"))
                 && matches!(origin.signal, SIGINT | SIGQUIT),
         });
-        signals.collect()
+        let signals = Vec::from_iter(signals);
+        self.any_came |= !signals.is_empty();
+        signals
     }
 }
 
 impl Drop for CaughtSignals {
     fn drop(&mut self) {
-        if let Some(flag) = &*USE_DEFAULT_ACTION.lock().unwrap_or_else(PoisonError::into_inner) {
-            flag.store(true, Ordering::SeqCst);
-        }
+        let from = if self.any_came { milliseconds_in(REPEATS_END_WITHIN) } else { 0 };
+        DEFAULT_ACTION_FROM.store(from, Ordering::SeqCst);
     }
 }
 
