@@ -13,6 +13,8 @@ const AGE_TO_PERIOD: u32 = 16;
 /// The floor has to rise so many times in a row, and by this part of the largest heap in all.
 const RISES: usize = 3;
 const LEAST_GROWTH: f64 = 0.015;
+/// The growth was garbage once no more than one part in so many is left. The sampling itself keeps some alive.
+const GROWTH_TO_REST: i64 = 4;
 
 pub struct LeakSampling<'p> {
     recording: &'p str,
@@ -34,7 +36,7 @@ impl<'p> LeakSampling<'p> {
         is_recording: bool,
     ) -> Option<()> {
         self.trend.add(self.began.elapsed(), used, most);
-        let is_wanted = self.trend.grew_from.is_some();
+        let is_wanted = self.trend.growth.is_some();
         if is_recording && is_wanted != self.is_on && !java.has_own_security_manager(jni) {
             self.is_on = is_wanted;
             java.switch_jfr_event(jni, self.recording, c"jdk.OldObjectSample", is_wanted)?;
@@ -49,8 +51,10 @@ struct Trend {
     period: Option<(Duration, i64)>,
     /// The latest floors, for as far back as each is above the one before.
     rising: Vec<i64>,
-    /// While the heap counts as growing, a floor from before that.
-    grew_from: Option<i64>,
+    /// While the heap counts as growing, a floor from before that, and the highest since.
+    growth: Option<(i64, i64)>,
+    /// Each doubles the number of rises that it takes.
+    false_alarms: u32,
 }
 
 impl Trend {
@@ -71,11 +75,17 @@ impl Trend {
         if self.rising.last() != Some(&floor) {
             self.rising.push(floor);
         }
-        let has_grown =
-            self.rising.len() > RISES && (floor - self.rising[0]) as f64 >= LEAST_GROWTH * most as f64;
+        let has_grown = self.rising.len() > RISES << self.false_alarms.min(2)
+            && (floor - self.rising[0]) as f64 >= LEAST_GROWTH * most as f64;
         // Switching off discards the samples, so that waits until the growth has proved to be garbage.
-        self.grew_from =
-            self.grew_from.filter(|&from| floor > from).or_else(|| has_grown.then(|| self.rising[1]));
+        self.growth = match self.growth {
+            Some((from, peak)) if floor - from <= (peak - from) / GROWTH_TO_REST => {
+                self.false_alarms += 1;
+                None
+            }
+            Some((from, peak)) => Some((from, peak.max(floor))),
+            None => has_grown.then(|| (self.rising[1], floor)),
+        };
     }
 }
 
@@ -87,7 +97,7 @@ mod tests {
     fn grows(readings: &[i64]) -> bool {
         let mut trend = Trend::default();
         (0..).zip(readings).for_each(|(second, &used)| trend.add(Duration::from_secs(second), used, 1000));
-        trend.grew_from.is_some()
+        trend.growth.is_some()
     }
 
     #[test]
@@ -95,6 +105,8 @@ mod tests {
         assert!(grows(&[10, 20, 30, 40, 50]) && grows(&[10, 20, 20, 30, 30, 40, 50]));
         assert!(grows(&[10, 20, 30, 40, 50, 45, 45]), "a small dip does not end it");
         assert!(!grows(&[10, 20, 30, 40, 50, 10, 10]), "it was garbage");
+        assert!(!grows(&[10, 20, 30, 40, 400, 60, 60]), "nearly all of it was garbage");
+        assert!(!grows(&[10, 20, 30, 40, 10, 20, 30, 40, 50]), "a second alarm takes more");
         assert!(
             !grows(&[10, 11, 12, 13, 14])
                 && !grows(&[10, 90, 10, 90, 10, 90])
