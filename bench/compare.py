@@ -20,6 +20,7 @@ from peers import ROOT
 from races import RACES, race, race_hatchet
 from replay import replay_accuracy
 from scaling import database_scaling, waiting_stacks
+from service_load import service_overhead
 from verdicts import Trials, gates, tunings, twins
 from window import window
 
@@ -42,6 +43,7 @@ def benchmarks(
     faults = inputs.corpus.parent / "workloads/faults"
     return races | {
         "overhead": lambda: recording_overhead(HOTSEAM, faults, folder, rounds, programs),
+        "requests": lambda: service_overhead(HOTSEAM, folder, rounds),
         "accuracy": lambda: accuracy(min(rounds, 3), programs),
         "waits": lambda: waiting_stacks(HOTSEAM, folder, rounds),
         "hpctoolkit": lambda: race_hatchet(HOTSEAM, inputs, rounds),

@@ -35,6 +35,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
     "java/TrapStorm": [(17, STORM, "")],
     "java/TypePollution": [(17, "", "slow")],
     "java/Warmer": [(8, "-Xmx256m", "slow")],
+    "libraries/Imports": [(17, "", "lookups"), (17, "", "commits"), (17, "", "processes")],
     "jdk21/Virt": [(21, "", "paced 6"), (25, "", "paced 6"), (21, "", "pingpong 5"), (25, "", "pingpong 5")],
     "faults/causes/Nested": [(21, "-Xss16m", "slow")],
     "faults/causes/Sessions": [(21, "-Xmx96m", "")],
@@ -44,8 +45,8 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 }
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
-    "java": "Active Bystander Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late Property Secret"
-    " Sleepers TimeMix Turnover Zone",
+    "java": "Active Bystander Contortions Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late"
+    " Property Secret Sleepers TimeMix Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
 }
@@ -146,7 +147,8 @@ def all_programs(faults: Path, scratch: Path) -> list[Program]:
     }
     groups["java"].append(generated)
     groups |= {f"faults/{name}": [faults / name] for name in ["causes", "waits"] if (faults / name).is_dir()}
-    del groups["concurrency"]
+    # The services wait for a load, and `bench/run requests` times one.
+    del groups["concurrency"], groups["services"]
     programs = [
         Program(f"concurrency/{java[-1]}", [*java, "slow"]) for _, java in concurrent_programs(scratch)
     ]

@@ -22,6 +22,12 @@ export type BackgroundCpu = { gc: number | null, jit: number | null, };
 
 export type Basis = "measured" | "imported" | "lower-bound" | "estimated" | "unavailable";
 
+export type Call = { kind: string, text: string, count: number, seconds: number,
+/**
+ * The user's method that builds it.
+ */
+method: string | null, location: Location, };
+
 export type CallSite = { caller: string, callee: string, caller_descriptor: string | null, callee_descriptor: string | null,
 /**
  * The compiled method, which is the caller or has the caller inlined.
@@ -82,6 +88,8 @@ export type ColumnInfo = { id: number, name: string, unit: Unit, type: MetricTyp
 
 export type Combine = "sum" | "min" | "max";
 
+export type CriticalOf = "elapsed-time" | "request-time";
+
 export type Data = { report: Report, changes: Changes | null, warnings: Array<string>, codes: Array<Code>, ran_as_names: [RanAs, RanAs, RanAs, RanAs, RanAs, RanAs, RanAs], flat_by_statements: boolean, threads: Array<string>, measures: Array<PageMetric>, finished: FinishedTables | null, duration_ms: number | null,
 /**
  * With what each means.
@@ -95,6 +103,8 @@ loop_starts_ms: Array<number | null>, loops_left_out: number, codegen: Codegen |
  * By [`Code::source`].
  */
 sources: Record<string, string>, };
+
+export type Difference = { state: State, method: string | null, location: Location, slowest_ms: number, typical_ms: number, text: string, };
 
 export type EventKind = "compiled" | "compile-failed" | "compile-unfinished" | "trap" | "replaced" | "discarded";
 
@@ -214,6 +224,8 @@ samples_by_tier: TierCounts, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type Latency = { count: number, per_second: number, mean_ms: number, p50_ms: number, p99_ms: number, };
+
 export type Location = { file: string | null, line: number | null,
 /**
  * A recording has no file names, so without the class file the name is guessed from the class.
@@ -300,6 +312,12 @@ export type MetricInfo = { name: string, unit: Unit, };
 
 export type MetricType = "EXCLUSIVE" | "INCLUSIVE";
 
+export type NamedRequests = { name: string, count: number,
+/**
+ * Over the time from the first request of any name to the last.
+ */
+per_second: number, total_s: number, p50_ms: number, p99_ms: number, max_ms: number, states: Array<StateShare>, hot_spots: Array<HotSpot>, slowest: Slowest, calls: Array<Call>, };
+
 export type Origin = "user" | "library" | "runtime" | "native" | "kernel" | "recorder" | "unknown";
 
 export type PageMetric = { name: string, unit: Unit, samples: Samples | null, stored: [Array<[number, number]>, Array<[number, number]>] | null, stored_by_thread: Array<[number, [Array<[number, number]>, Array<[number, number]>]]>, };
@@ -324,11 +342,21 @@ export type Report = { verdict: Verdict,
 /**
  * `None` if the input does not say what threads did when.
  */
-time: TimeAccount | null, findings: Array<Finding>, findings_under_threshold: number, hot_spots: Array<HotSpot>, summary: Summary, hot_methods: Methods,
+time: TimeAccount | null,
+/**
+ * The costliest few, and the same of the calls that no request made.
+ */
+requests: Array<NamedRequests>, calls: Array<Call>, findings: Array<Finding>, findings_under_threshold: number, hot_spots: Array<HotSpot>, summary: Summary, hot_methods: Methods,
 /**
  * The default metric's costliest procedures, where the hot methods do not show them.
  */
 top: Top | null, unknowns: Array<Unknown>, };
+
+export type RequestChange = { name: string,
+/**
+ * `None` for a run that had none.
+ */
+before: Latency | null, after: Latency | null, };
 
 export type RowKind = "root" | "entry" | "module" | "file" | "procedure" | "call" | "caller" | "instruction" | "inlined" | "loop" | "line";
 
@@ -353,6 +381,12 @@ length: Array<number>, };
 export type Seconds = { before: number | null, after: number | null, };
 
 export type ShareOf = "samples" | "elapsed-time" | "thread-time" | "working-time" | "critical-time";
+
+export type Slowest = { count: number, mean_ms: number, states: Array<StateShare>, hot_spots: Array<HotSpot>,
+/**
+ * Of several processes, those of the one in which the slowest took longest.
+ */
+differences: Array<Difference>, };
 
 export type Source = { source: string,
 /**
@@ -418,7 +452,7 @@ states: Array<StateShare>,
 /**
  * What the user waited for, where each moment of it could be laid to one thread.
  */
-critical_s: number | null, critical_of: ShareOf | null, critical_states: Array<StateShare>, background_cpu_s: BackgroundCpu,
+critical_s: number | null, critical_of: CriticalOf | null, critical_states: Array<StateShare>, background_cpu_s: BackgroundCpu,
 /**
  * An estimate of the elapsed time that the program lost to recording, where the agent measured that.
  */
@@ -438,7 +472,7 @@ basis: [TimeBasis | null, TimeBasis | null],
 /**
  * Only those that moved, the largest move first. They are of the critical time if both runs have a path.
  */
-states: Array<StateChange>, hot_spots: Array<HotSpotChange>, };
+states: Array<StateChange>, hot_spots: Array<HotSpotChange>, requests: Array<RequestChange>, };
 
 export type Top = {
 /**

@@ -28,8 +28,9 @@ function Account({ costs, change }: ViewProps): JSX.Element {
   }, [costs]);
   const { time } = data.report;
   const elapsed = time?.elapsed_s ? `${duration(1000 * time.elapsed_s)} elapsed. ` : "";
+  const waiter = time?.critical_of === "request-time" ? "requests" : "program's end";
   const lead = isCritical(measure)
-    ? `${selection.window ? "In this window, the" : `${elapsed}The`} program's end waited for these ${duration(total / 1e6)}, thread by thread (the critical path).`
+    ? `${selection.window ? "In this window, the" : `${elapsed}The`} ${waiter} waited for these ${duration(total / 1e6)}, thread by thread (the critical path).`
     : `${selection.window ? "In this window, threads" : `${elapsed}Threads`} worked for ${duration(total / 1e6)}${(time && BASES[time.basis]) ?? ""}.`;
   const open = (kind: number): void => {
     const spot = hotSpots(costs, kind).at(0);

@@ -10,6 +10,9 @@ use crate::plan::Plan;
 /// JFR takes about 0.4 s of a core to start, which would swamp a JVM that ends sooner than this.
 pub const AGE_FOR_JFR: Duration = Duration::from_millis(200);
 
+/// A request that has ended is in the file of thread samples within this time.
+pub const LONGEST_WAIT_OF_A_RECORD: Duration = Duration::from_millis(40);
+
 const TIME_TO_LISTEN: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(5);
 
@@ -32,6 +35,11 @@ pub const WRITES_AN_ARCHIVE: [&str; 8] = [
     "-XX:AOTConfiguration",
     "-XX:AOTCacheOutput",
 ];
+
+/// Whether a JVM with these options does.
+pub fn writes_an_archive(options: &str) -> bool {
+    WRITES_AN_ARCHIVE.iter().any(|option| options.contains(option))
+}
 
 /// A JVM that listens on its attach socket.
 pub struct Listener {
@@ -72,7 +80,7 @@ impl Listener {
 
     /// The error is a cause to show the user.
     pub fn if_fit_for_jfr(self) -> Result<Self, String> {
-        if WRITES_AN_ARCHIVE.iter().any(|option| self.options.contains(option)) {
+        if writes_an_archive(&self.options) {
             return Err("it writes an archive of its classes, which would then hold JFR's too".into());
         }
         Ok(self)

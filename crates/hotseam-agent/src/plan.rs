@@ -40,6 +40,8 @@ pub struct Plan {
     pub leak_recording: Option<String>,
     /// Whether hotseam itself has started a recording, and the JVM makes no other.
     pub owns_jfr: bool,
+    /// Each call of these methods, such as `com.shop.Consumer.handle`, is a request.
+    pub request_methods: Vec<String>,
 }
 
 impl Plan {
@@ -62,6 +64,7 @@ impl Plan {
             ("jfr-before-main", switch(self.jfr_before_main)),
             ("leak-recording", Vec::from_iter(self.leak_recording.clone())),
             ("owns-jfr", switch(self.owns_jfr)),
+            ("request-method", self.request_methods.clone()),
         ];
         entries
             .iter()
@@ -93,6 +96,7 @@ impl Plan {
             jfr_before_main: one("jfr-before-main").is_some(),
             leak_recording: one("leak-recording"),
             owns_jfr: one("owns-jfr").is_some(),
+            request_methods: all("request-method"),
         })
     }
 
@@ -129,6 +133,7 @@ mod tests {
             jfr_before_main: true,
             leak_recording: Some("hotseam".into()),
             owns_jfr: true,
+            request_methods: texts(&["a.B.c"]),
         };
         for plan in [full, Plan::default()] {
             assert_eq!(Plan::parse(&plan.to_text()), Some(plan));

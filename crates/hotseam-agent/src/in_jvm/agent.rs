@@ -4,9 +4,9 @@ use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::jfr::time_zone;
-use super::jvm::{Event, Global, Handler, Java, Jni, Jvmti, Ref, Vm, lock};
+use super::jvm::{Class, Event, Global, Handler, Java, Jni, Jvmti, Ref, Vm, lock};
 use super::sampler::{platform_threads, virtual_threads};
-use super::{jfr, pauses, routines, session, wakes};
+use super::{jfr, pauses, requests, routines, session, wakes};
 use crate::plan::Plan;
 
 /// How long the JVM's exit may wait for the last samples.
@@ -157,6 +157,15 @@ impl Handler for Agent {
 
     fn boot_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>> {
         time_zone::rewrite(name, bytes)
+    }
+
+    fn retransformed_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>> {
+        requests::rewrite(name, bytes)
+    }
+
+    fn class_prepare(class: Class) -> Option<()> {
+        let agent = Self::get()?;
+        agent.vm.with_current_thread(|jni| requests::linked(agent.jvmti, jni, class))?
     }
 
     fn routine(name: &[u8], address: usize, length: i32) -> Option<()> {

@@ -6,6 +6,7 @@ mod jfr;
 mod jvm;
 mod launcher;
 mod pauses;
+mod requests;
 mod routines;
 mod sampler;
 mod session;

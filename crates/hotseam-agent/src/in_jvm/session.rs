@@ -1,15 +1,18 @@
 //! One recording, from `run` or `attach`. It has a thread of its own in the JVM, which samples and looks after JFR.
 
-use std::sync::mpsc;
+use std::ffi::CStr;
+use std::sync::{Once, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::agent::{Agent, Started};
+use super::class_file::binding_class;
 use super::jfr::{self, LeakSampling, Starter};
-use super::jvm::{Jni, without_panic};
+use super::jvm::{Java, Jni, Jvmti, without_panic};
+use super::requests::{self, Inbox};
 use super::sampler::{Sampler, virtual_threads};
 use super::{pauses, routines, wakes};
-use crate::commands::{AGE_FOR_JFR, WRITES_AN_ARCHIVE};
+use crate::commands::{AGE_FOR_JFR, LONGEST_WAIT_OF_A_RECORD, writes_an_archive};
 use crate::plan::{Plan, path_for};
 
 /// Returns once the thread is in the JVM: later, making it could call a `SecurityManager` that the program has installed.
@@ -19,10 +22,11 @@ pub fn begin(agent: &'static Agent, jni: &Jni, plan: Plan) -> Option<()> {
         jfr::claim_emergency_dump();
     }
     // A JVM that writes an archive of its classes would print a warning about the hooks' own class.
-    let options = started.java.jvm_options(jni).unwrap_or_default();
-    if !WRITES_AN_ARCHIVE.iter().any(|option| options.contains(option)) {
-        wakes::install(agent.jvmti, &started.java, jni);
+    if !writes_an_archive(&started.java.jvm_options(jni).unwrap_or_default()) {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| _ = install_hooks(agent.jvmti, &started.java, jni));
     }
+    let inbox = Inbox::open(agent.jvmti, jni, &plan.request_methods);
     let mut starter = Starter::new(agent, &plan);
     if plan.jfr_before_main {
         starter.start_and_wait(&started.java, jni);
@@ -33,26 +37,47 @@ pub fn begin(agent: &'static Agent, jni: &Jni, plan: Plan) -> Option<()> {
             // Also during the delay, since a virtual thread can be found only as it starts.
             let _listening = agent.listen();
             is_listening.send(()).ok()?;
-            run(agent, started, jni, &plan, starter)
+            run(agent, started, jni, &plan, starter, &inbox);
+            (!pauses::jvm_is_ending()).then(|| inbox.close(agent.jvmti, jni))
         })
     };
     thread::Builder::new().name("hotseam sampler".into()).spawn(|| without_panic(in_jvm)).ok()?;
     listens.recv().ok()
 }
 
+fn install_hooks(jvmti: Jvmti, java: &'static Java, jni: &Jni) -> Option<()> {
+    // In no module, so that its own native method can be bound without a warning.
+    const HELPER: &CStr = c"hotseam/Hooks";
+    let helper = jni.define_boot_class(HELPER, &binding_class(HELPER.to_str().ok()?))?;
+    wakes::install(jvmti, java, jni, helper.borrow());
+    requests::install(jvmti, java, jni, helper.borrow())
+}
+
 /// Ends when the time is up, the file is removed or full, or the JVM ends.
-fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: Starter) -> Option<()> {
+fn run(
+    agent: &Agent,
+    started: &Started,
+    jni: &Jni,
+    plan: &Plan,
+    mut starter: Starter,
+    inbox: &Inbox,
+) -> Option<()> {
     let (began, mut pauses) = (Instant::now(), pauses::Reader::from_now());
     while began.elapsed() < plan.delay {
         pauses.wait_until(Instant::now() + plan.interval);
         (!pauses::jvm_is_ending()).then(|| virtual_threads::current(agent.jvmti))?;
+        inbox.follow_tasks_if_due(agent.jvmti, jni);
+        inbox.take();
     }
+    requests::sample_sites_afresh();
     let mut sampler = Sampler::new(agent.jvmti, started, jni, plan)?;
     let mut leaks = plan.leak_recording.as_deref().map(LeakSampling::new);
     let mut routines = plan.routines.as_ref().map(|pattern| path_for(std::process::id(), pattern));
     let mut next_tick = Instant::now();
     while began.elapsed() < plan.duration.unwrap_or(Duration::MAX) {
-        let new_pauses = pauses.wait_until(next_tick);
+        let records_are_due = inbox.is_in_use().then(|| Instant::now() + LONGEST_WAIT_OF_A_RECORD);
+        let new_pauses = pauses.wait_until(records_are_due.unwrap_or(next_tick).min(next_tick));
+        sampler.note_records(inbox.take());
         let heap =
             new_pauses.last().filter(|_| !pauses::jvm_is_ending()).and_then(|_| started.java.heap(jni));
         if !starter.is_recording() {
@@ -65,7 +90,9 @@ fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: St
         if let Some((leaks, heap)) = leaks.as_mut().zip(heap) {
             leaks.after_collection(&started.java, jni, heap, starter.is_recording());
         }
+        inbox.follow_tasks_if_due(agent.jvmti, jni);
         if Instant::now() < next_tick {
+            sampler.write_records()?;
             continue;
         }
         let pause = sampler.tick()?;
@@ -77,5 +104,6 @@ fn run(agent: &Agent, started: &Started, jni: &Jni, plan: &Plan, mut starter: St
             status.inspect(|status| sampler.note_jfr(status));
         }
     }
-    Some(())
+    sampler.note_records(inbox.take());
+    sampler.write_records()
 }

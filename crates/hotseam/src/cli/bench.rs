@@ -193,7 +193,7 @@ impl<'a> Bench<'a> {
             self.warnings.push(FLAGS_UNSEEN.into());
         }
         printed(&timed.output);
-        let as_cost = |figure: f64| if self.args.higher_is_better { 1.0 / figure } else { figure };
+        let as_cost = |figure: f64| (figure, if self.args.higher_is_better { 1.0 / figure } else { figure });
         let figure =
             self.args.measure.as_ref().map(|pattern| figure::find(pattern, &timed.output).map(as_cost));
         let cost = |figure| Cost {

@@ -15,6 +15,10 @@ pub struct Filters {
     #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
     thread: Vec<String>,
 
+    /// Only these requests, such as 'GET /orders/{id}'
+    #[arg(help_heading = HEADING, long, value_name = "PATTERN")]
+    pub request: Vec<String>,
+
     /// Only these MPI ranks, such as 0,4-7
     #[arg(help_heading = HEADING, long, value_name = "RANKS", value_delimiter = ',', value_parser = ranks)]
     rank: Vec<RangeInclusive<u32>>,
@@ -57,6 +61,7 @@ impl Filters {
             to: self.to,
             focus: self.focus.clone(),
             states: self.state.clone(),
+            requests: self.request.clone(),
         }
     }
 

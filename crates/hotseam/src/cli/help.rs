@@ -6,7 +6,10 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("Record a program", &["run", "attach"]),
     (
         "Read a recording",
-        &["report", "open", "top", "tree", "flame", "graph", "jit", "workers", "codegen", "export"],
+        &[
+            "report", "requests", "open", "top", "tree", "flame", "graph", "jit", "workers", "codegen",
+            "export",
+        ],
     ),
     ("Compare", &["prove", "diff", "check", "tune"]),
     ("Learn and set up", &["demo", "explain", "man", "completions"]),

@@ -48,7 +48,7 @@ pub struct Reading {
     input_format: Option<String>,
 
     #[command(flatten)]
-    filters: Filters,
+    pub filters: Filters,
 }
 
 #[derive(Clone)]

@@ -27,6 +27,7 @@ mod prove;
 #[cfg(unix)]
 mod recorded;
 mod report;
+mod requests;
 #[cfg(unix)]
 mod run;
 mod runs;
@@ -73,6 +74,7 @@ enum Command {
     Run(run::Args),
     Attach(attach::Args),
     Report(report::Args),
+    Requests(requests::Args),
     Top(top::Args),
     Tree(tree::Args),
     Jit(jit::Args),
@@ -112,6 +114,7 @@ pub fn main() -> ExitCode {
         Command::Stopwatch(args) => done(stopwatch::execute(args)),
         Command::Attach(args) => done(attach::execute(args)),
         Command::Report(args) => done(report::execute(args)),
+        Command::Requests(args) => done(requests::execute(args)),
         Command::Top(args) => done(top::execute(args)),
         Command::Tree(args) => done(tree::execute(args)),
         Command::Export(args) => done(export::execute(args)),

@@ -18,6 +18,10 @@ pub struct SamplingArgs {
     /// Also find the field that holds a leak. This stops the JVM as the recording ends, for up to a minute
     #[arg(long)]
     leak_paths: bool,
+
+    /// Count and time each call of this method as a request, such as com.shop.Consumer.onMessage
+    #[arg(long, value_name = "METHOD", value_parser = method, conflicts_with = "no_sampler")]
+    request: Vec<String>,
 }
 
 impl SamplingArgs {
@@ -27,8 +31,20 @@ impl SamplingArgs {
             delay: delay.unwrap_or_default(),
             no_sampler: self.no_sampler,
             leak_paths: self.leak_paths,
+            request_methods: self.request.clone(),
         }
     }
+}
+
+fn method(text: &str) -> Result<String, String> {
+    let name = text.trim().trim_end_matches("()").replace("::", ".").replace(['#', '/'], ".");
+    let is_part = |part: &str| {
+        !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter))
+    };
+    let is_method = name.contains('.') && name.split('.').all(is_part);
+    is_method
+        .then_some(name)
+        .ok_or("expected a class with its package, and a method, such as com.shop.Consumer.onMessage".into())
 }
 
 fn interval(text: &str) -> Result<Duration, String> {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Location, State, Time};
+use super::request_digest::{Call, RequestDigest};
+use super::{HotSpotDigest, State, Time};
 
 /// The stack of a thread whose state alone was seen, since taking stacks cost the program too much.
 pub const NOT_SAMPLED: &str = "<not sampled>";
@@ -67,13 +68,31 @@ pub struct TimeDigest {
     pub recorder: Option<RecorderCost>,
     #[serde(default)]
     pub critical: Option<CriticalDigest>,
+    #[serde(default)]
+    pub requests: Vec<RequestDigest>,
+    /// Those that no request made.
+    #[serde(default)]
+    pub calls: Vec<Call>,
 }
 
 /// The same of its critical path.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CriticalDigest {
+    #[serde(default)]
+    pub of: CriticalOf,
     pub states: Vec<(State, f64)>,
     pub hot_spots: Vec<HotSpotDigest>,
+}
+
+/// What the user waits for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum CriticalOf {
+    #[default]
+    ElapsedTime,
+    /// The sum of the requests' latencies.
+    RequestTime,
 }
 
 /// What recording did to a process.
@@ -100,6 +119,10 @@ impl TimeDigest {
         self.critical.iter().flat_map(|path| &path.states).fold(0.0, |sum, (_, ns)| sum + ns)
     }
 
+    pub fn is_of_requests(&self) -> bool {
+        self.critical.as_ref().is_some_and(|path| path.of == CriticalOf::RequestTime)
+    }
+
     pub fn judged_hot_spots(&self, by_path: bool) -> &[HotSpotDigest] {
         if by_path { self.critical.as_ref().map_or(&[], |path| &path.hot_spots) } else { &self.hot_spots }
     }
@@ -111,27 +134,6 @@ impl TimeDigest {
     pub fn ns_in(&self, is_wanted: impl Fn(State) -> bool) -> f64 {
         self.states.iter().filter(|(state, _)| is_wanted(*state)).fold(0.0, |sum, (_, ns)| sum + ns)
     }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct HotSpotDigest {
-    pub method: String,
-    pub descriptor: Option<String>,
-    pub location: Location,
-    pub ns: f64,
-    pub state: State,
-    pub through: Vec<String>,
-    pub label: Option<String>,
-    #[serde(default)]
-    pub waiters: Vec<Waiter>,
-}
-
-/// A method of the user's that waits for a hot spot in another thread.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Waiter {
-    pub method: String,
-    pub location: Location,
 }
 
 /// A thread as Linux counts it, which the collector's and the compilers' threads are too.

@@ -24,7 +24,7 @@ pub struct Candidate {
     pub elapsed_ns: Option<f64>,
     /// Under its rule's own threshold.
     pub is_minor: bool,
-    /// Shown whatever its share, since it will end the program or keeps a core busy for nothing.
+    /// Shown whatever its share, since it will end the program, keeps a core busy for nothing, or takes most of a request.
     pub is_urgent: bool,
     pub title: String,
     pub location: Location,

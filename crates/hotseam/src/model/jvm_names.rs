@@ -90,7 +90,7 @@ pub fn is_proxy(name: &str) -> bool {
 
 /// The recorder's own code, which is not the user's cost.
 pub fn is_recorder(name: &str) -> bool {
-    name.starts_with("jdk.jfr.")
+    name.starts_with("jdk.jfr.") || name.starts_with("java.lang.HotseamHooks.")
 }
 
 /// `byte[]` for `[B`.

@@ -193,6 +193,7 @@ impl Process {
             ..*wait
         });
         self.waits.extend(waits);
+        self.requests.absorb(other.requests, &threads, &translation.nodes, &translation.texts);
         self.exit = self.exit.or(other
             .exit
             .map(|exit| if let Exit::Thread(last) = exit { Exit::Thread(thread(last)) } else { exit }));

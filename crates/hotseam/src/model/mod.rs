@@ -8,6 +8,7 @@ pub mod engine;
 mod finding;
 mod flat;
 pub mod formula;
+mod hot_spot;
 pub mod jit;
 pub mod jvm_flags;
 pub mod jvm_names;
@@ -19,6 +20,8 @@ mod metric;
 mod origin;
 mod pattern_rule;
 mod process;
+pub mod request_digest;
+pub mod requests;
 mod run;
 mod scopes;
 pub mod secrets;
@@ -32,13 +35,14 @@ mod tree;
 mod waits;
 
 pub use account::{
-    Account, BackgroundCpu, CriticalDigest, HotSpotDigest, NOT_SAMPLED, RecorderCost, Task, TimeBasis,
-    TimeDigest, Usage, Waiter,
+    Account, BackgroundCpu, CriticalDigest, CriticalOf, NOT_SAMPLED, RecorderCost, Task, TimeBasis,
+    TimeDigest, Usage,
 };
 pub use basis::Basis;
 pub use column::{Column, Combine, Values};
 pub use finding::{Candidate, Evidence, Fix, ShareOf};
 pub use flat::CALLEES;
+pub use hot_spot::{HotSpotDigest, Waiter};
 pub use location::Location;
 pub use metric::{Metric, MetricId, MetricType, Unit, measures};
 pub use origin::Origin;

@@ -1,6 +1,7 @@
 //! One process of a run: its own clock, threads, samples and JIT facts.
 
 use super::jit::{CompileLog, JitFacts};
+use super::requests::Requests;
 use super::secrets::masked;
 use super::{
     Account, EventKind, Exit, Map, MetricId, NodeId, OrderedMap, OrderedSet, SECOND, Sample, Sampler, Series,
@@ -151,6 +152,7 @@ pub struct Process {
     pub series: OrderedMap<MetricId, Series>,
     pub events: OrderedMap<EventKind, Vec<Sample>>,
     pub waits: Vec<Wait>,
+    pub requests: Requests,
     pub exit: Option<Exit>,
     /// What the recording says of the JIT.
     pub jit: JitFacts,

@@ -3,6 +3,7 @@ use hotseam_trace::parfor::Stat;
 use super::digest::Digests;
 use super::engine::Engine;
 use super::jit::MethodCode;
+use super::requests::Request;
 use super::secrets::masked;
 use super::{
     Frame, FunctionId, Link, Map, Metric, MetricId, NodeId, OrderedMap, PatternRule, Process, Sample, Scopes,
@@ -171,6 +172,19 @@ impl Run {
         self.tree.stack(if self.has_chains { stack } else { NodeId::ROOT }).filter_map(link)
     }
 
+    /// The nodes of the last thread of a chained stack, the innermost first.
+    pub fn own_nodes(&self, stack: NodeId) -> impl Iterator<Item = NodeId> {
+        self.tree.stack(stack).take_while(|&node| {
+            let name = || self.symbols.name(self.frame(node).function);
+            !self.has_chains || Link::named(name()).is_none() && Request::named_by(name()).is_none()
+        })
+    }
+
+    /// The name of the request whose path the stack is on.
+    pub fn request_of(&self, stack: NodeId) -> Option<&str> {
+        Request::named_by(self.symbols.name(self.frame(self.tree.stack(stack).last()?).function))
+    }
+
     /// The innermost first.
     pub fn names(&self, stack: NodeId) -> impl Iterator<Item = &str> {
         self.tree.stack(stack).map(|node| self.symbols.name(self.frame(node).function))
@@ -182,9 +196,13 @@ impl Run {
 
     /// A child of the root that stands for frames which the input lacks.
     pub fn placeholder_node(&mut self, name: &str) -> NodeId {
+        self.placeholder_on(NodeId::ROOT, name)
+    }
+
+    pub fn placeholder_on(&mut self, parent: NodeId, name: &str) -> NodeId {
         let function = self.symbols.placeholder(name);
         let frame = self.symbols.intern_frame(Frame::of(function));
-        self.tree.child(NodeId::ROOT, frame)
+        self.tree.child(parent, frame)
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {

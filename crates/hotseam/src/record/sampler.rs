@@ -8,7 +8,7 @@ use hotseam_agent::plan::Plan;
 /// Both are empty where they could not be built.
 pub const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.so"));
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Sampling {
     /// Between JFR's samples. The stack sampler takes half as many.
     pub interval: Duration,
@@ -16,6 +16,8 @@ pub struct Sampling {
     pub no_sampler: bool,
     /// Whether JFR looks for what holds the old objects, which stops the JVM.
     pub leak_paths: bool,
+    /// Each call of these is a request.
+    pub request_methods: Vec<String>,
 }
 
 impl Default for Sampling {
@@ -25,20 +27,28 @@ impl Default for Sampling {
             delay: Duration::ZERO,
             no_sampler: false,
             leak_paths: false,
+            request_methods: Vec::new(),
         }
     }
 }
 
 impl Sampling {
-    pub fn uses_sampler(self) -> bool {
+    pub fn uses_sampler(&self) -> bool {
         !self.no_sampler && !AGENT.is_empty()
     }
 
     /// The part of a plan that `run` and `attach` share. `recording` is the name of JFR's.
-    pub fn plan(self, samples: String, recording: &str) -> Plan {
+    pub fn plan(&self, samples: String, recording: &str) -> Plan {
         // With `leak_paths`, old objects are sampled all along.
         let leak_recording = (!self.leak_paths).then(|| recording.into());
-        Plan { interval: 2 * self.interval, delay: self.delay, samples, leak_recording, ..Plan::default() }
+        Plan {
+            interval: 2 * self.interval,
+            delay: self.delay,
+            samples,
+            leak_recording,
+            request_methods: self.request_methods.clone(),
+            ..Plan::default()
+        }
     }
 }
 

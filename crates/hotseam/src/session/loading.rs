@@ -84,7 +84,7 @@ impl Inputs {
             format: self.format,
             ..needs
         };
-        let needs = if filter.states.is_empty() { needs } else { needs.with_time_account() };
+        let needs = if filter.by_state_or_request() { needs.with_time_account() } else { needs };
         let may_skip = needs.running_code_only && filter.by_time_alone() && self.can_be_read_again();
         let in_window = may_skip.then(|| start_of_recordings(&self.paths)).flatten().and_then(|start| {
             let [from, to] = [filter.from.unwrap_or(0), filter.to.unwrap_or(Time::MAX)]

@@ -17,6 +17,7 @@ use crate::analysis::answers::digest::digests;
 use crate::analysis::answers::page::{self, Page};
 use crate::analysis::answers::proof::Idea;
 use crate::analysis::answers::report::{self, Report};
+use crate::analysis::answers::requests::{self, Requests};
 use crate::analysis::answers::settings;
 use crate::analysis::answers::slowdown::Slowdown;
 use crate::analysis::facts::codegen::{self, Codegen};
@@ -64,6 +65,10 @@ impl Session {
 
     pub fn into_page(mut self, report: &Report) -> Page<'_> {
         page::page(&mut self.run, report)
+    }
+
+    pub fn requests(&self) -> Requests {
+        requests::requests(&self.digests())
     }
 
     pub fn workers(&self) -> Workers {

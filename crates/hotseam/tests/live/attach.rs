@@ -22,7 +22,7 @@ const WITH_CODE_LIST: &[u32] = &[11, 17, 25];
 fn one_or_all_with_code_list(version: u32) -> Vec<&'static Jdk> {
     jdks::usually(&[version]).into_iter().filter(|jdk| jdk.version > 8).collect()
 }
-const NOBODY: u32 = 65534;
+pub const NOBODY: u32 = 65534;
 
 /// A process that a test started. It is killed when the test ends.
 struct Target(Child);
@@ -93,7 +93,7 @@ fn java(launcher: &str, line: &str) -> Command {
 }
 
 #[track_caller]
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
@@ -111,7 +111,7 @@ fn case(jdk: &Jdk, name: &str) -> Case {
 }
 
 /// Starts a recording that would outlast the test, and acts once it runs.
-fn while_recording(case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
+pub fn while_recording(case: Case, pid: &str, act: impl FnOnce(&mut Child)) -> Run {
     case.args(&[pid, "--duration", "10m", "--json"]).run_while(|hotseam| {
         let mut line = String::new();
         BufReader::new(hotseam.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();

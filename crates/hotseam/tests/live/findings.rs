@@ -25,7 +25,8 @@ fn a_planted_cause_is_listed() {
 #[test]
 fn a_jvm_that_refuses_attaching_is_still_sampled() {
     for jdk in jdks::usually(&[17]) {
-        let run = Case::on(jdk, "refuses").java(jdk, "-XX:+DisableAttachMechanism Ending return 1").run();
+        let run = Case::on(jdk, "refuses").java(jdk, "-XX:+DisableAttachMechanism Ending return 4").run();
+        assert!(run.report()["warnings"].to_string().contains("DisableAttachMechanism"));
         assert_eq!(run.report()["time"]["basis"], "thread-samples");
         assert!(run.files("recording").is_empty());
     }

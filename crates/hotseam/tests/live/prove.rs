@@ -42,6 +42,7 @@ fn a_findings_flags_and_own_ones_are_judged_by_a_printed_figure() {
         Vec::from_iter(list(&proof["trials"]).iter().map(|trial| [&trial["kind"], &trial["verdict"]]));
     assert_eq!(json!(trials[1..]), json!([["user", "faster"], ["user", "failed"], ["user", "slower"]]));
     assert_eq!(find(&proof["trials"], "kind", "huge-method")["jvm_flags"][0], "-XX:-DontCompileHugeMethods");
+    assert_eq!(proof["trials"][1]["figures"][0], json!([40.0, 20.0]));
     assert!((proof["trials"][1]["speedup"].as_f64().unwrap() - 2.0).abs() < 1e-9);
     assert!(
         proof["trials"][2]["speedup"].is_null()

@@ -26,6 +26,7 @@ mod pictures;
 mod printed;
 mod released;
 mod repeats;
+mod requests;
 mod script_profiles;
 mod shortcuts;
 mod terminal;

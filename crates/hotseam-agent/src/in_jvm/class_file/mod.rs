@@ -1,7 +1,12 @@
-//! What the agent reads and writes in class files. None of it moves an instruction, so no offset has to be corrected.
+//! What the agent reads and writes in class files.
 
+mod code;
+mod hooking;
 mod pool;
+mod stack_map;
 
+pub use self::code::loops;
+pub use self::hooking::{ENTER, EXIT, HOOKS_CLASS, Hook, with_hooks};
 pub use self::pool::Pool;
 use self::pool::{FIELD, METHOD, NewConstants, number_at};
 
@@ -94,6 +99,12 @@ pub fn binding_class(name: &str) -> Vec<u8> {
     let code =
         [&[INVOKESTATIC][..], &bytes(&[pool.member(METHOD, [name, "bind", "()V"])]), &[RETURN]].concat();
     class_of(name.as_bytes(), pool, &[("call", "()V", code), ("bind", "()V", Vec::new())])
+}
+
+/// A class of native methods, each with its name and descriptor.
+pub fn native_class(name: &str, methods: &[[&str; 2]]) -> Vec<u8> {
+    let methods = Vec::from_iter(methods.iter().map(|&[name, descriptor]| (name, descriptor, Vec::new())));
+    class_of(name.as_bytes(), NewConstants { count: 1, bytes: Vec::new() }, &methods)
 }
 
 #[cfg(test)]

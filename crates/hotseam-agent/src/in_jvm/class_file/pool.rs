@@ -35,11 +35,16 @@ impl<'b> Pool<'b> {
         Some(Self { bytes: bytes.get(..start)?, starts })
     }
 
+    pub fn text(&self, constant: usize) -> Option<&'b [u8]> {
+        let start = *self.starts.get(constant)?;
+        self.bytes.get(start + 3..)?.get(..number_at(self.bytes, start + 1)?)
+    }
+
     /// The class, name and descriptor of a constant that is a method.
     pub fn method(&self, constant: usize) -> Option<[&'b [u8]; 3]> {
         let start = |constant: usize| self.starts.get(constant).copied();
         let field = |constant: usize, offset: usize| number_at(self.bytes, start(constant)? + offset);
-        let text = |constant: usize| self.bytes.get(start(constant)? + 3..)?.get(..field(constant, 1)?);
+        let text = |constant: usize| self.text(constant);
         matches!(self.bytes.get(start(constant)?)?, 10 | 11).then_some(())?;
         let (class, name_and_type) = (field(constant, 1)?, field(constant, 3)?);
         Some([text(field(class, 1)?)?, text(field(name_and_type, 1)?)?, text(field(name_and_type, 3)?)?])

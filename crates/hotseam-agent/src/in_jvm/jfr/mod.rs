@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use self::leak_sampling::LeakSampling;
 use super::agent::Agent;
-use super::jvm::{Event, Java, Jni, without_panic};
+use super::jvm::{ClassFiles, Java, Jni, without_panic};
 use crate::commands::Listener;
 use crate::plan::Plan;
 
@@ -44,6 +44,8 @@ impl Status {
 
 pub struct Starter {
     agent: &'static Agent,
+    /// While JFR's classes load.
+    class_files: Option<ClassFiles>,
     /// Tells the helper thread to start JFR.
     go: Option<Sender<()>>,
     outcome: Receiver<Status>,
@@ -58,6 +60,7 @@ impl Starter {
         if plan.jfr_start.is_none() {
             return Self {
                 agent,
+                class_files: None,
                 go: None,
                 outcome,
                 status: Some(Status::Started),
@@ -84,7 +87,7 @@ impl Starter {
             report.send(status).ok()
         };
         let _ = thread::Builder::new().name("hotseam helper".into()).spawn(|| without_panic(send_commands));
-        Self { agent, go: Some(go), outcome, status: None, reported: None }
+        Self { agent, class_files: None, go: Some(go), outcome, status: None, reported: None }
     }
 
     pub fn is_recording(&self) -> bool {
@@ -123,7 +126,7 @@ impl Starter {
 
     fn start(&mut self, java: &Java, jni: &Jni) {
         if time_zone::define_clock(jni) {
-            self.agent.jvmti.switch(Event::ClassFile, true);
+            self.class_files = Some(self.agent.jvmti.listen_to_class_files());
         }
         // JFR's initialisers form a circle. A program that uses JFR enters it here, and JFR's commands at `Logger`: both at once deadlock.
         if self.go.is_some() {
@@ -133,16 +136,13 @@ impl Starter {
     }
 
     fn end_start(&mut self, outcome: Option<Status>) {
-        // While it is on, the JVM loads classes more slowly.
-        self.agent.jvmti.switch(Event::ClassFile, false);
-        (self.go, self.status) = (None, outcome);
+        (self.class_files, self.go, self.status) = (None, None, outcome);
     }
 }
 
 impl Drop for Starter {
     fn drop(&mut self) {
         OWNS_EMERGENCY_DUMP.store(false, SeqCst);
-        self.agent.jvmti.switch(Event::ClassFile, false);
     }
 }
 

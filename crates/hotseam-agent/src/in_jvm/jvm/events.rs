@@ -2,11 +2,13 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
+use super::classes::Class;
 use super::jni::Ref;
 use super::jvmti::{Jvmti, succeeded};
-use super::{sys, without_panic};
+use super::{lock, sys, without_panic};
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
@@ -18,6 +20,8 @@ pub enum Event {
     PauseStart = sys::JVMTI_EVENT_GARBAGE_COLLECTION_START,
     PauseEnd = sys::JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
     ClassLoad = sys::JVMTI_EVENT_CLASS_LOAD,
+    ClassPrepare = sys::JVMTI_EVENT_CLASS_PREPARE,
+    /// It is switched by [`Jvmti::listen_to_class_files`].
     ClassFile = sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
     Routine = sys::JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
 }
@@ -36,6 +40,9 @@ pub trait Handler {
     fn class_load(signature: &[u8]) -> Option<()>;
     /// The bytes to load in place of those of a class of the boot loader.
     fn boot_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>>;
+    /// The same for a class of any loader that is being retransformed.
+    fn retransformed_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>>;
+    fn class_prepare(class: Class) -> Option<()>;
     fn routine(name: &[u8], address: usize, length: i32) -> Option<()>;
 }
 
@@ -47,7 +54,31 @@ pub(super) fn collections_begun() -> Option<u64> {
     COUNTS_COLLECTIONS.load(SeqCst).then(|| COLLECTIONS.load(SeqCst))
 }
 
+pub(super) fn note_redefinition() {
+    COLLECTIONS.fetch_add(1, SeqCst);
+}
+
+/// [`Event::ClassFile`] is on for as long as one of these lives. Meanwhile the JVM loads classes more slowly.
+pub struct ClassFiles(Jvmti);
+
+static CLASS_FILE_LISTENERS: Mutex<usize> = Mutex::new(0);
+
+impl Drop for ClassFiles {
+    fn drop(&mut self) {
+        let mut listeners = lock(&CLASS_FILE_LISTENERS);
+        *listeners -= 1;
+        self.0.switch(Event::ClassFile, *listeners > 0);
+    }
+}
+
 impl Jvmti {
+    pub fn listen_to_class_files(self) -> ClassFiles {
+        let mut listeners = lock(&CLASS_FILE_LISTENERS);
+        *listeners += 1;
+        self.switch(Event::ClassFile, true);
+        ClassFiles(self)
+    }
+
     /// Each event still has to be switched on.
     pub fn handle_events_with<H: Handler>(self) -> Option<()> {
         let callbacks = sys::jvmtiEventCallbacks {
@@ -58,6 +89,7 @@ impl Jvmti {
             GarbageCollectionStart: Some(pause_start::<H>),
             GarbageCollectionFinish: Some(pause_end::<H>),
             ClassLoad: Some(class_load::<H>),
+            ClassPrepare: Some(class_prepare::<H>),
             ClassFileLoadHook: Some(class_file::<H>),
             DynamicCodeGenerated: Some(routine::<H>),
             ..Default::default()
@@ -124,6 +156,11 @@ unsafe extern "C" fn class_load<H: Handler>(env: Env, _: JniEnv, _: sys::jthread
     without_panic(|| H::class_load(&Jvmti(env).signature(unsafe { Ref::new(class) }?)?));
 }
 
+unsafe extern "C" fn class_prepare<H: Handler>(_: Env, _: JniEnv, _: sys::jthread, class: sys::jclass) {
+    // SAFETY: the reference lives through this call.
+    without_panic(|| H::class_prepare(Class(unsafe { Ref::new(class) }?)));
+}
+
 unsafe extern "C" fn class_file<H: Handler>(
     env: Env,
     _: JniEnv,
@@ -136,13 +173,16 @@ unsafe extern "C" fn class_file<H: Handler>(
     new_length: *mut i32,
     new_bytes: *mut *mut u8,
 ) {
-    if !redefined.is_null() || !loader.is_null() || name.is_null() {
-        return;
-    }
+    let rewrite = match (redefined.is_null(), loader.is_null()) {
+        _ if name.is_null() => return,
+        (false, _) => H::retransformed_class_file,
+        (true, true) => H::boot_class_file,
+        (true, false) => return,
+    };
     // SAFETY: the name and the bytes live through this call, and the JVM frees the new bytes.
     without_panic(|| unsafe {
         let old = std::slice::from_raw_parts(bytes, usize::try_from(length).ok()?);
-        let (new, mut copy) = (H::boot_class_file(CStr::from_ptr(name).to_bytes(), old)?, null_mut());
+        let (new, mut copy) = (rewrite(CStr::from_ptr(name).to_bytes(), old)?, null_mut());
         succeeded(call!(env, Allocate, new.len() as _, &mut copy))?;
         copy.copy_from_nonoverlapping(new.as_ptr(), new.len());
         (*new_length, *new_bytes) = (new.len() as i32, copy);

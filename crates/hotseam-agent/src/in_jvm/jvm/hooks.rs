@@ -162,7 +162,7 @@ unsafe fn ready<'r>(events: i64, count: i32) -> Awaited<'r> {
     Awaited::Input((0..count.clamp(0, 4) as usize).map(descriptor).collect())
 }
 
-/// Once in a JVM. `helper` is as [`rebind`] needs it.
+/// Once in a JVM. `helper` is as [`super::rebind::from_boot_class`] needs it.
 pub fn install<H: Hooks>(jvmti: Jvmti, java: &'static Java, jni: &Jni, helper: Ref) -> Option<()> {
     const OBJECT: &CStr = c"java.lang.Object";
     const TRANSFER: &CStr = c"(Ljava/io/FileDescriptor;JI)I";

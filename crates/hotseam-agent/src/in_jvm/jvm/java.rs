@@ -22,6 +22,7 @@ pub struct Java {
     jdk: i32,
     class_class: Global,
     thread_class: Global,
+    pub(super) string_class: Global,
     lock_classes: OnceLock<Option<(Global, Global)>>,
     /// Each is a `jfieldID`, which any thread may use. A call of a getter would cost the hooks ten times as much.
     id_field: usize,
@@ -114,7 +115,8 @@ fn for_name<'j>(jni: &'j Jni, class_class: Ref, name: &CStr, initialise: bool) -
 
 impl Java {
     pub fn new(jvmti: Jvmti, jni: &Jni) -> Option<Self> {
-        let class_class = jni.class_of(jni.class_of(jni.string(c"")?.borrow())?.borrow())?;
+        let string_class = jni.class_of(jni.string(c"")?.borrow())?;
+        let class_class = jni.class_of(string_class.borrow())?;
         let thread_class = boot_class(jni, class_class.borrow(), c"java.lang.Thread")?;
         let field_of = |class: Ref, name: &CStr, kind: &CStr| {
             // SAFETY: it is a class.
@@ -132,6 +134,7 @@ impl Java {
                 c"I",
             )?,
             class_class: jni.keep(class_class.borrow())?,
+            string_class: jni.keep(string_class.borrow())?,
             thread_class: jni.keep(thread_class.borrow())?,
         })
     }

@@ -92,7 +92,7 @@ impl Jni {
     }
 
     /// `-Xcheck:jni` complains of more local references than were announced.
-    pub(super) fn expect_locals(&self, count: usize) {
+    pub fn expect_locals(&self, count: usize) {
         // SAFETY: it takes no pointer.
         self.unless_thrown(unsafe { call!(self.env, EnsureLocalCapacity, count as i32 + 32) });
     }
@@ -108,6 +108,12 @@ impl Jni {
         // SAFETY: a `Ref` is a live reference.
         let raw = self.unless_thrown(unsafe { call!(self.env, NewWeakGlobalRef, object.raw()) })?;
         Some(Weak { raw: NonNull::new(raw)?, vm: self.vm })
+    }
+
+    /// `None` once the object is gone.
+    pub fn recall(&self, weak: &Weak) -> Option<Local<'_>> {
+        // SAFETY: a weak reference may be passed, and the result is a new one.
+        unsafe { self.own(call!(self.env, NewLocalRef, weak.raw.as_ptr())) }
     }
 
     pub fn is_remembered_in(&self, object: Ref, weak: &Weak) -> bool {
@@ -223,6 +229,8 @@ pub struct Weak {
 
 // SAFETY: any thread may use a weak global reference.
 unsafe impl Send for Weak {}
+// SAFETY: as above.
+unsafe impl Sync for Weak {}
 
 impl Drop for Weak {
     fn drop(&mut self) {

@@ -108,7 +108,12 @@ impl Jvmti {
 
     /// # Safety
     /// As for [`Self::own`], with new local references.
-    unsafe fn own_objects(self, jni: &Jni, objects: *mut sys::jobject, count: i32) -> Vec<Local<'_>> {
+    pub(super) unsafe fn own_objects(
+        self,
+        jni: &Jni,
+        objects: *mut sys::jobject,
+        count: i32,
+    ) -> Vec<Local<'_>> {
         jni.expect_locals(count as usize);
         // SAFETY: as the caller promises.
         unsafe { self.own(objects, count).iter().filter_map(|&object| jni.own(object)).collect() }
@@ -161,6 +166,11 @@ impl Jvmti {
 
     pub fn add_capability_to_retransform(self) -> Option<()> {
         self.add_capabilities(|wanted| wanted.set_can_retransform_classes(1))
+    }
+
+    pub fn add_capabilities_to_hook(self) -> Option<()> {
+        self.add_capability_to_retransform()?;
+        self.add_capabilities(|wanted| wanted.set_can_tag_objects(1))
     }
 
     /// Such as `Ljava/util/List;`.

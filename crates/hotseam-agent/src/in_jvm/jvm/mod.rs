@@ -1,7 +1,7 @@
 //! A safe interface to the parts of JNI and JVMTI that the agent uses.
 //!
 //! A reference cannot outlive its thread's environment or be used after it is freed, a method keeps its class loaded,
-//! and no call leaves an exception pending. No function here runs the program's code.
+//! and no call leaves an exception pending. Only a [`Getter`] runs code that is not the JDK's.
 
 /// Calls a function in the table of a `JavaVM`, `JNIEnv` or `jvmtiEnv`. An older JVM's table is shorter than the
 /// bindings say, so only the one entry is read.
@@ -12,12 +12,15 @@ macro_rules! call {
     }};
 }
 
+mod classes;
 mod descriptors;
 mod events;
+mod getters;
 pub mod hooks;
 mod java;
 mod jni;
 mod jvmti;
+pub mod method_hooks;
 mod rebind;
 mod stack;
 mod sys;
@@ -25,8 +28,10 @@ mod sys;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
+pub use self::classes::Class;
 pub use self::descriptors::ends_of;
-pub use self::events::{Event, Handler};
+pub use self::events::{ClassFiles, Event, Handler};
+pub use self::getters::{Getter, Value};
 pub use self::java::{Java, ThreadBean};
 pub use self::jni::{Global, Jni, Local, Ref, Vm, Weak};
 pub use self::jvmti::{Jvmti, ThreadInfo, ThreadState};

@@ -1,6 +1,6 @@
 //! Puts functions of ours in place of some native methods of the JDK, through JNI's `RegisterNatives`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -39,10 +39,11 @@ pub(super) struct Native {
     pub original: &'static AtomicUsize,
 }
 
-type Work = Box<dyn FnOnce(&Jni)>;
+type Work = Box<dyn FnOnce(&Jni) -> Option<()>>;
 
 thread_local! {
     static WORK: RefCell<Option<Work>> = const { RefCell::new(None) };
+    static OUTCOME: Cell<Option<()>> = const { Cell::new(None) };
     /// While this is some, the thread's calls of `RegisterNatives` are only noted.
     static OFFERED: RefCell<Option<Vec<(CString, usize)>>> = const { RefCell::new(None) };
 }
@@ -52,9 +53,6 @@ type RegisterNatives =
     unsafe extern "C" fn(*mut sys::JNIEnv, sys::jclass, *const sys::JNINativeMethod, i32) -> i32;
 
 /// A method that this JDK lacks is left out. The others stay wrapped for good, since each rebinding costs compiled code.
-///
-/// `helper` is a class of the boot loader with the static methods `call`, and `bind`, which is native and is called by it.
-/// HotSpot prints a warning if its own methods are rebound from anywhere else.
 pub(super) fn rebind(
     jvmti: Jvmti,
     java: &'static Java,
@@ -62,14 +60,27 @@ pub(super) fn rebind(
     helper: Ref,
     natives: Vec<Native>,
 ) -> Option<()> {
+    from_boot_class(jni, helper, move |jni| {
+        natives.iter().for_each(|native| _ = wrap(jvmti, java, jni, native));
+        Some(())
+    })
+}
+
+/// `helper` is a class of the boot loader with the static methods `call`, and `bind`, which is native and is called by it.
+/// HotSpot prints a warning if the methods of its own modules are bound from anywhere else.
+pub(super) fn from_boot_class(
+    jni: &Jni,
+    helper: Ref,
+    work: impl FnOnce(&Jni) -> Option<()> + 'static,
+) -> Option<()> {
     unsafe extern "C" fn bind(env: *mut sys::JNIEnv, _: sys::jclass) {
         // SAFETY: the JVM passes this thread's environment.
-        without_panic(|| unsafe { Jni::of(env) }.zip(WORK.take()).map(|(jni, work)| work(&jni)));
+        OUTCOME.set(without_panic(|| WORK.take()?(&unsafe { Jni::of(env) }?)));
     }
     // SAFETY: `bind` takes and returns nothing.
     unsafe { register(jni, helper, c"bind", c"()V", bind as *const ()) }?;
-    WORK.set(Some(Box::new(move |jni| natives.iter().for_each(|native| _ = wrap(jvmti, java, jni, native)))));
-    call_static(jni, helper, c"call")
+    WORK.set(Some(Box::new(work)));
+    call_static(jni, helper, c"call").and(OUTCOME.take())
 }
 
 fn wrap(jvmti: Jvmti, java: &Java, jni: &Jni, native: &Native) -> Option<()> {
@@ -145,7 +156,13 @@ fn registered_by(jvmti: Jvmti, jni: &Jni, class: Ref, name: &CStr) -> Option<usi
 
 /// # Safety
 /// The function takes and returns what the descriptor says.
-unsafe fn register(jni: &Jni, class: Ref, name: &CStr, descriptor: &CStr, function: *const ()) -> Option<()> {
+pub(super) unsafe fn register(
+    jni: &Jni,
+    class: Ref,
+    name: &CStr,
+    descriptor: &CStr,
+    function: *const (),
+) -> Option<()> {
     let method = sys::JNINativeMethod {
         name: name.as_ptr().cast_mut(),
         signature: descriptor.as_ptr().cast_mut(),

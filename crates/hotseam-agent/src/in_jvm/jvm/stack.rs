@@ -3,9 +3,11 @@
 //! A stack names its methods by ids that do not keep their classes loaded, and HotSpot can crash on the id of a class
 //! that is being unloaded (JDK-8339725). Only a collection that begins after the stack was taken can unload one of
 //! them. So an id becomes a [`Method`], which holds its class, only while no collection has begun since.
+//! The same goes for the agent's own retransforming of a class, which frees its old methods.
 
 use std::ptr::null_mut;
 
+use super::classes::Class;
 use super::events::collections_begun;
 use super::jni::{Global, Jni, Ref};
 use super::jvmti::{Jvmti, ThreadState, succeeded};
@@ -28,7 +30,7 @@ pub struct Line {
     pub number: i32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stack {
     pub state: ThreadState,
     frames: Vec<Frame>,
@@ -65,13 +67,27 @@ fn frames_of(infos: &[sys::jvmtiFrameInfo]) -> Vec<Frame> {
 impl Jvmti {
     /// For a virtual thread. Its state is from just before its stack.
     pub fn stack(self, thread: Ref, depth: usize) -> Option<Stack> {
-        let (state, collections_before) = (self.thread_state(thread)?, collections_begun());
+        let state = self.thread_state(thread)?;
+        Some(Stack { state, ..self.frames_from(Some(thread), 0, depth)? })
+    }
+
+    /// Of the current thread, without the native method that asks.
+    pub fn callers_stack(self, depth: usize) -> Option<Stack> {
+        self.frames_from(None, 1, depth)
+    }
+
+    fn frames_from(self, thread: Option<Ref>, first: i32, depth: usize) -> Option<Stack> {
+        let (thread, collections_before) = (thread.map_or(null_mut(), Ref::raw), collections_begun());
         let (mut infos, mut count) = (vec![sys::jvmtiFrameInfo::default(); depth], 0);
-        // SAFETY: the JVM checks that it is a thread, and fills at most `depth` frames.
+        // SAFETY: the JVM checks that it is a thread or null, and fills at most `depth` frames.
         succeeded(unsafe {
-            call!(self.0, GetStackTrace, thread.raw(), 0, depth as i32, infos.as_mut_ptr(), &mut count)
+            call!(self.0, GetStackTrace, thread, first, depth as i32, infos.as_mut_ptr(), &mut count)
         })?;
-        Some(Stack { state, frames: frames_of(infos.get(..count as usize)?), collections_before })
+        Some(Stack {
+            frames: frames_of(infos.get(..count as usize)?),
+            collections_before,
+            ..Stack::default()
+        })
     }
 
     /// Each thread's state and stack at one moment. Empty if the only thread has ended.
@@ -117,8 +133,7 @@ pub struct Method {
 impl Method {
     /// Such as `java/util/List`.
     pub fn class_name(&self) -> Option<Vec<u8>> {
-        let signature = self.jvmti.signature(self.class.borrow())?;
-        Some(signature.strip_prefix(b"L")?.strip_suffix(b";")?.to_vec())
+        self.jvmti.name_of(Class(self.class.borrow()))
     }
 
     pub fn source_file(&self) -> Option<Vec<u8>> {
@@ -131,12 +146,8 @@ impl Method {
     }
 
     pub fn name_and_descriptor(&self) -> Option<[Vec<u8>; 2]> {
-        let (mut name, mut descriptor) = (null_mut(), null_mut());
-        // SAFETY: the class is loaded, and the JVM allocates two C strings.
-        unsafe {
-            succeeded(call!(self.jvmti.0, GetMethodName, self.id, &mut name, &mut descriptor, null_mut()))?;
-            Some([self.jvmti.own_text(name), self.jvmti.own_text(descriptor)])
-        }
+        // SAFETY: the class is loaded.
+        unsafe { self.jvmti.method_named(self.id) }
     }
 
     pub fn lines(&self) -> Option<Vec<Line>> {

@@ -4,6 +4,7 @@ mod holders;
 mod output;
 mod pace;
 pub mod platform_threads;
+mod records;
 mod stacks;
 mod tasks;
 mod ticks;
@@ -14,18 +15,22 @@ use std::time::{Duration, SystemTime};
 
 use self::output::Output;
 use self::pace::Pace;
+use self::records::Records;
+pub use self::stacks::DEPTH;
 use self::tasks::Tasks;
 use self::ticks::Ticks;
 use super::agent::Started;
 use super::jfr::Status;
 use super::jvm::{Jni, Jvmti};
 use super::pauses::Pause;
+use super::requests::{self, Record};
 use super::wakes::{self, Ending, Wait};
 use crate::plan::{Plan, path_for};
 
 pub struct Sampler<'j> {
     ticks: Ticks<'j>,
     tasks: Tasks,
+    records: Records,
     pace: Pace,
     file: Output,
     /// What each part of the file begins with.
@@ -49,6 +54,7 @@ impl<'j> Sampler<'j> {
         Some(Self {
             ticks: Ticks::new(jvmti, started, jni),
             tasks: Tasks::default(),
+            records: Records::default(),
             pace: Pace::new(plan.interval),
             file: Output::open(&path_for(pid, &plan.samples), plan.part_bytes)?,
             text: header.clone(),
@@ -62,13 +68,31 @@ impl<'j> Sampler<'j> {
         self.add_tick(moment, cost.lost);
         self.tasks.read_if_due(&mut self.text);
         let pause = self.pace.pause_after(cost);
-        if self.file.write(&std::mem::take(&mut self.text))? {
+        Some(if self.write()? { Duration::ZERO } else { pause })
+    }
+
+    /// Says whether a new part has begun.
+    fn write(&mut self) -> Option<bool> {
+        let is_new_part = self.file.write(&std::mem::take(&mut self.text))?;
+        if is_new_part {
             // Each part can be read alone, and begins where the last one ended.
             self.ticks.forget_what_was_written();
-            (self.tasks, self.text) = (Tasks::default(), self.header.clone());
-            return Some(Duration::ZERO);
+            requests::sample_sites_afresh();
+            (self.tasks, self.records, self.text) =
+                (Tasks::default(), Records::default(), self.header.clone());
         }
-        Some(pause)
+        Some(is_new_part)
+    }
+
+    pub fn note_records(&mut self, records: Vec<Record>) {
+        records
+            .into_iter()
+            .for_each(|record| _ = self.records.write(record, &mut self.ticks.stacks, &mut self.text));
+    }
+
+    /// Between ticks.
+    pub fn write_records(&mut self) -> Option<()> {
+        if self.text.is_empty() { Some(()) } else { self.write().map(drop) }
     }
 
     /// The threads are ending by now, so what each was last seen to do stands for the last moments too.
@@ -138,7 +162,7 @@ pub fn add_line(text: &mut Vec<u8>, numbers: std::fmt::Arguments, names: &[&[u8]
 }
 
 /// SplitMix64: consecutive numbers give unrelated ones.
-fn scrambled(number: u64) -> u64 {
+pub fn scrambled(number: u64) -> u64 {
     let mix = |bits: u64, shift: u32, factor: u64| (bits ^ bits >> shift).wrapping_mul(factor);
     let bits = mix(number.wrapping_mul(0x9e37_79b9_7f4a_7c15), 30, 0xbf58_476d_1ce4_e5b9);
     mix(mix(bits, 27, 0x94d0_49bb_1331_11eb), 31, 1)

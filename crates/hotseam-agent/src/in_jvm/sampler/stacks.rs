@@ -1,8 +1,9 @@
 //! Numbers each stack, and writes each method and each node of the tree of stacks once.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
-use super::super::class_file::{Pool, called_constant};
+use super::super::class_file::{Pool, called_constant, loops};
 use super::super::jvm::{Frame, Java, Jni, Jvmti, Line, Method, MethodId, Stack};
 use super::add_line;
 
@@ -10,11 +11,17 @@ pub const DEPTH: usize = 512;
 /// Bounds the memory. Past it the tables start afresh, and what is seen again is written again.
 const MOST_NODES: usize = 1 << 18;
 
+struct Known {
+    number: u32,
+    lines: Vec<Line>,
+    loops: Vec<RangeInclusive<usize>>,
+}
+
 pub struct Stacks<'j> {
     jvmti: Jvmti,
     java: &'j Java,
     jni: &'j Jni,
-    methods: HashMap<MethodId, (u32, Vec<Line>)>,
+    methods: HashMap<MethodId, Known>,
     callees: HashMap<Frame, Option<u32>>,
     /// By parent, method and line.
     nodes: HashMap<(u32, u32, i32), u32>,
@@ -54,6 +61,15 @@ impl<'j> Stacks<'j> {
         Some(callee.map_or(node, |method| self.child(node, method, 0, text)))
     }
 
+    /// The frames that stand within a loop of their method, counted from the innermost. It follows [`Self::node_of`].
+    pub fn depths_in_loops(&self, stack: &Stack) -> impl Iterator<Item = usize> {
+        let is_in_loop = |frame: &Frame| {
+            let loops = self.methods.get(&frame.method).map_or(&[][..], |known| &known.loops);
+            loops.iter().any(|range| range.contains(&(frame.location as usize)))
+        };
+        stack.frames().iter().enumerate().filter(move |(_, frame)| is_in_loop(frame)).map(|(depth, _)| depth)
+    }
+
     fn child(&mut self, parent: u32, method: u32, line: i32, text: &mut Vec<u8>) -> u32 {
         *self.nodes.entry((parent, method, line)).or_insert_with(|| {
             add_line(text, format_args!("node\t{parent}\t{method}\t{line}"), &[]);
@@ -74,11 +90,13 @@ impl<'j> Stacks<'j> {
             let (file, source) =
                 (method.source_file().unwrap_or_default(), self.java.code_source(self.jni, method));
             let jar = source.as_deref().map(jar_name).unwrap_or_default();
-            let size = method.bytecodes().map_or(String::new(), |code| code.len().to_string());
+            let code = method.bytecodes();
+            let size = code.as_ref().map_or(String::new(), |code| code.len().to_string());
             let number = self.write_method(&[&class, &name, &descriptor, &file, jar, size.as_bytes()], text);
-            self.methods.insert(frame.method, (number, method.lines().unwrap_or_default()));
+            let (lines, loops) = (method.lines().unwrap_or_default(), loops(&code.unwrap_or_default()));
+            self.methods.insert(frame.method, Known { number, lines, loops });
         }
-        let (number, lines) = self.methods.get(&frame.method)?;
+        let Known { number, lines, .. } = self.methods.get(&frame.method)?;
         let line = lines.iter().filter(|line| line.start <= frame.location).max_by_key(|line| line.start);
         Some((*number, line.map_or(0, |line| line.number)))
     }

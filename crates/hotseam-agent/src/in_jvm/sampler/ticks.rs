@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::super::agent::Started;
 use super::super::jvm::{Jni, Jvmti, Ref, Stack, ThreadInfo, ThreadState};
+use super::super::requests::{Served, served_by};
 use super::super::{pauses, wakes};
 use super::holders::Holders;
 use super::pace::Cost;
@@ -33,8 +34,10 @@ struct Known {
     needs_stack: bool,
     /// Whether it was seen to run Java code at the last tick, and has hardly been on a core since.
     is_stalled: bool,
-    /// Its state, node and weight.
-    written: Option<(&'static str, u32, u64)>,
+    /// The serial number of the request that it served as its stack was taken, or 0.
+    request: u64,
+    /// Its state, node, weight and request.
+    written: Option<(&'static str, u32, u64, u64)>,
     last_tick: u64,
 }
 
@@ -55,7 +58,7 @@ pub struct Ticks<'j> {
     jvmti: Jvmti,
     started: &'j Started,
     jni: &'j Jni,
-    stacks: Stacks<'j>,
+    pub stacks: Stacks<'j>,
     known: HashMap<i64, Known>,
     holders: Holders,
     paused_before: Duration,
@@ -109,7 +112,7 @@ impl<'j> Ticks<'j> {
         let moment = wakes::note_tick();
         for (position, &(id, thread)) in activity.moved.iter().enumerate() {
             match stacks.get(position) {
-                Some(stack) => self.note(id, thread, stack, None, text),
+                Some(seen) => self.note(id, thread, seen, None, text),
                 None if takes_stacks => None,
                 None => self.note_without_stack(id, thread, None, text),
             };
@@ -119,14 +122,15 @@ impl<'j> Ticks<'j> {
             self.known
                 .get(&id)
                 .and_then(|known| known.written)
-                .and_then(|(state, node, _)| self.write(id, thread, (state, node), None, text));
+                .and_then(|(state, node, ..)| self.write(id, thread, (state, node), None, text));
         }
         let (platform, virtual_ones) = (threads.let_them_end(), virtual_threads::current(jvmti));
         for (&id, one) in &virtual_ones {
             let (thread, weight) = (one.thread.borrow(), Some(one.weight));
             self.known.entry(id).or_default().last_tick = self.count;
             if takes_stacks {
-                jvmti.stack(thread, DEPTH).and_then(|stack| self.note(id, thread, &stack, weight, text));
+                let seen = with_requests(&[(id, thread)], || Vec::from_iter(jvmti.stack(thread, DEPTH)));
+                seen.first().and_then(|seen| self.note(id, thread, seen, weight, text));
             } else {
                 self.note_without_stack(id, thread, weight, text);
             }
@@ -187,17 +191,15 @@ impl<'j> Ticks<'j> {
         })
     }
 
-    fn take_stacks(&self, all: &PlatformThreads, activity: &Activity) -> (Vec<Stack>, Cost) {
+    fn take_stacks(&self, all: &PlatformThreads, activity: &Activity) -> (Vec<(Stack, u64)>, Cost) {
         let threads = Vec::from_iter(activity.moved.iter().map(|&(_, thread)| thread));
         let (start, paused_before) = (Instant::now(), pauses::total());
         let stops_all = threads.len() > self.most_handshakes;
         let stacks = if stops_all {
-            self.jvmti.stacks(&threads, DEPTH)
+            with_requests(&activity.moved, || self.jvmti.stacks(&threads, DEPTH))
         } else {
-            threads
-                .iter()
-                .map(|&thread| self.jvmti.stacks(&[thread], DEPTH).pop().unwrap_or_default())
-                .collect()
+            let one = |thread| vec![self.jvmti.stacks(&[thread], DEPTH).pop().unwrap_or_default()];
+            activity.moved.chunks(1).flat_map(|moved| with_requests(moved, || one(moved[0].1))).collect()
         };
         // A collection that it ran into would have stopped the threads anyway.
         let wait = start.elapsed().saturating_sub(pauses::total() - paused_before);
@@ -231,7 +233,7 @@ impl<'j> Ticks<'j> {
         &mut self,
         id: i64,
         thread: Ref,
-        stack: &Stack,
+        (stack, request): &(Stack, u64),
         weight: Option<u64>,
         text: &mut Vec<u8>,
     ) -> Option<()> {
@@ -240,7 +242,7 @@ impl<'j> Ticks<'j> {
         let state = state_name(stack.state, top.map(|top| top.location < 0));
         let node = self.stacks.node_of(stack, state == "java", text)?;
         let known = self.known.get_mut(&id)?;
-        known.needs_stack = false;
+        (known.needs_stack, known.request) = (false, *request);
         // The JVM's own threads have no Java frames.
         (top.is_some() || known.written.is_some())
             .then(|| self.write(id, thread, (state, node), weight, text))?
@@ -259,6 +261,7 @@ impl<'j> Ticks<'j> {
         } else {
             "unknown"
         };
+        self.known.get_mut(&id)?.request = served_by(id).map_or(0, |served| served.serial);
         // Without a stack, the JVM's own threads can be told only by their group.
         let group = self.jvmti.thread_info(self.jni, thread)?.group;
         let is_jvms = self.jni.is_same(group?.borrow(), self.started.system_group.borrow());
@@ -275,8 +278,8 @@ impl<'j> Ticks<'j> {
         text: &mut Vec<u8>,
     ) -> Option<()> {
         let known = self.known.get_mut(&id)?;
-        let seen =
-            (if state == "java" && known.is_stalled { "stalled" } else { state }, node, weight.unwrap_or(1));
+        let state = if state == "java" && known.is_stalled { "stalled" } else { state };
+        let seen @ (.., threads, request) = (state, node, weight.unwrap_or(1), known.request);
         if known.written.is_none() {
             let (name, is_daemon) = self
                 .jvmti
@@ -293,10 +296,20 @@ impl<'j> Ticks<'j> {
             add_line(text, format_args!("thread\t{id}\t{kind}"), &[&name]);
         }
         if known.written.replace(seen) != Some(seen) {
-            add_line(text, format_args!("seen\t{id}\t{}\t{node}\t{}", seen.0, seen.2), &[]);
+            add_line(text, format_args!("seen\t{id}\t{state}\t{node}\t{threads}\t{request}"), &[]);
         }
         Some(())
     }
+}
+
+/// Each stack with the request that it belongs to, or 0. The threads run on while their stacks are taken.
+fn with_requests(threads: &[(i64, Ref)], take: impl FnOnce() -> Vec<Stack>) -> Vec<(Stack, u64)> {
+    let before = Vec::from_iter(threads.iter().map(|&(id, _)| served_by(id)));
+    let request = |(before, &(id, _)): (Option<Served>, &(i64, Ref))| match (before, served_by(id)) {
+        (Some(before), Some(after)) if before.route != after.route => 0,
+        (before, after) => before.or(after).map_or(0, |served| served.serial),
+    };
+    take().into_iter().zip(before.into_iter().zip(threads).map(request)).collect()
 }
 
 /// `top_is_native` is `None` for a thread with no Java frames.

@@ -5,18 +5,14 @@ pub mod latest;
 mod sources;
 
 use std::cell::Cell;
-use std::ffi::CStr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, Once};
 use std::time::SystemTime;
 
 use self::latest::Signalled;
-use super::class_file::binding_class;
 use super::jvm::hooks::{self, Awaited, Hooks, Signal};
-use super::jvm::{Java, Jni, Jvmti, lock};
+use super::jvm::{Java, Jni, Jvmti, Ref, lock};
 
-/// In no module, so that its own native method can be bound without a warning.
-const HELPER: &CStr = c"hotseam/Hooks";
 /// Bounds the memory while no sampler takes them.
 const MOST_KEPT: usize = 1 << 16;
 const MOST_STARTERS: usize = 8;
@@ -54,13 +50,9 @@ pub fn now() -> u64 {
     SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos() as u64
 }
 
-pub fn install(jvmti: Jvmti, java: &'static Java, jni: &Jni) {
-    static ONCE: Once = Once::new();
-    let install = || {
-        let helper = jni.define_boot_class(HELPER, &binding_class(HELPER.to_str().ok()?))?;
-        hooks::install::<Wakes>(jvmti, java, jni, helper.borrow())
-    };
-    ONCE.call_once(|| _ = install());
+/// Once in a JVM.
+pub fn install(jvmti: Jvmti, java: &'static Java, jni: &Jni, helper: Ref) -> Option<()> {
+    hooks::install::<Wakes>(jvmti, java, jni, helper)
 }
 
 pub fn switch(on: bool) {
@@ -139,6 +131,9 @@ impl Hooks for Wakes {
         let (mut sent, kind) = (SENT.get(), usize::from(matches!(signal, Signal::Write(_))));
         sent[kind] = sent[kind].saturating_add(1);
         SENT.set(sent);
+        if let Signal::Start(child) = signal {
+            super::requests::started(thread, child);
+        }
         sources::note(jni, Signalled { thread, time: now() }, signal)
     }
 }

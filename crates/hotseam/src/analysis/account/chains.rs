@@ -2,7 +2,7 @@
 
 use super::waits::{Reason, Seen};
 use super::wakers::{Chain, End, Wakers};
-use crate::model::{Frame, FrameId, Link, Map, NodeId, OrderedMap, Run, Sample, Set, State, Time};
+use crate::model::{FrameId, Link, Map, NodeId, OrderedMap, Run, Sample, Set, State, Time};
 
 /// Bounds the work, however many threads wait for however long.
 const MOST_SAMPLED: f64 = 20_000.0;
@@ -151,11 +151,11 @@ impl Grafts {
     }
 
     /// The node on which the stack of the thread that they all wait for goes.
-    pub fn base(&mut self, run: &mut Run, links: &[(NodeId, Link)]) -> NodeId {
+    pub fn base(&mut self, run: &mut Run, root: NodeId, links: &[(NodeId, Link)]) -> NodeId {
         run.has_chains |= !links.is_empty();
-        links.iter().fold(NodeId::ROOT, |base, &(stack, link)| {
-            let (waiter, function) = (self.onto(run, base, stack), run.symbols.placeholder(link.name()));
-            run.tree.child(waiter, run.symbols.intern_frame(Frame::of(function)))
+        links.iter().fold(root, |base, &(stack, link)| {
+            let waiter = self.onto(run, base, stack);
+            run.placeholder_on(waiter, link.name())
         })
     }
 }
@@ -170,7 +170,7 @@ pub fn events(run: &mut Run, wakers: &Wakers, all: &[Seen], sampled: &[Sampled])
             && last.state != State::Idle
             && last.node != links[0].0
         {
-            let base = grafts.base(run, &links);
+            let base = grafts.base(run, NodeId::ROOT, &links);
             events.push(super::during(
                 Sample { node: grafts.onto(run, base, last.node), value: *weight, ..last },
                 *range,

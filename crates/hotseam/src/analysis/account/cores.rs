@@ -16,9 +16,10 @@ const LEAST_PACING: f64 = 0.15;
 /// Samples come unevenly, so a few more threads than cores can seem to run.
 const OVERBOOKED: f64 = 1.5;
 pub const GC_STALL: &str = "<gc stall>";
+pub const GC_PAUSE: &str = "<gc pause>";
 
 pub fn split_off_gc(run: &mut Run, process: &Process, slices: Vec<Sample>) -> Vec<Sample> {
-    let (pauses, node) = (process.gc_pauses(), run.placeholder_node("<gc pause>"));
+    let (pauses, node) = (process.gc_pauses(), run.placeholder_node(GC_PAUSE));
     let (mut stalls, stalled): (Map<u32, Vec<_>>, _) = (Map::default(), run.placeholder_node(GC_STALL));
     process
         .events(EventKind::GcStall)

@@ -7,6 +7,8 @@ use crate::model::{Map, NodeId, OrderedMap, Process, Run, Sample, State, TimeRan
 
 /// Other processes that compute for this part of the critical time are more than peers, and the path would miss their work.
 pub const MOST_WORK_OFF_THE_PATH: f64 = 0.25;
+/// Requests that take less of what other threads compute are a side show, such as the health checks of a batch job.
+pub const LEAST_OF_THE_WORK: f64 = 0.2;
 
 /// `working` is the process's finished slices.
 pub fn slices(run: &mut Run, steps: &[Step], working: &[Sample]) -> Vec<Sample> {
@@ -15,7 +17,12 @@ pub fn slices(run: &mut Run, steps: &[Step], working: &[Sample]) -> Vec<Sample> 
     let mut groups = OrderedMap::<_, Vec<Sample>>::default();
     for Step { links, slice } in steps {
         groups
-            .entry((grafts.base(run, links), slice.thread, slice.state, slice.node == NodeId::ROOT))
+            .entry((
+                grafts.base(run, NodeId::ROOT, links),
+                slice.thread,
+                slice.state,
+                slice.node == NodeId::ROOT,
+            ))
             .or_default()
             .push(*slice);
     }
@@ -31,7 +38,7 @@ pub fn slices(run: &mut Run, steps: &[Step], working: &[Sample]) -> Vec<Sample> 
 }
 
 /// The thread's own slices within the steps, scaled to fill them. `None` if it has none of that state.
-fn finer(state: State, steps: &[Sample], own: &[&Sample]) -> Option<Vec<Sample>> {
+pub fn finer(state: State, steps: &[Sample], own: &[&Sample]) -> Option<Vec<Sample>> {
     // A slice of the account is no longer than this, unless it lasts for minutes.
     let earliest = |step: &Sample| own.partition_point(|slice| slice.time < step.time - super::LONGEST_SLICE);
     let fits = |other: State| {
@@ -60,7 +67,10 @@ fn finer(state: State, steps: &[Sample], own: &[&Sample]) -> Option<Vec<Sample>>
 }
 
 /// Leaves one path through the whole run, or none. A wait for a child goes on in the child, and any other process beside the path is a peer.
-pub fn join(processes: &[Process], paths: &mut [Option<Vec<Sample>>]) {
+pub fn join(processes: &mut [Process], paths: &mut [Option<Vec<Sample>>]) {
+    if keep_only_services(processes, paths) {
+        return;
+    }
     let life = |index: usize| processes[index].span().unwrap_or_default();
     let mut order = Vec::from_iter((0..paths.len()).filter(|&index| paths[index].is_some()));
     order.sort_by_key(|&index| life(index).0 - life(index).1);
@@ -85,14 +95,26 @@ pub fn join(processes: &[Process], paths: &mut [Option<Vec<Sample>>]) {
             taken.iter().chain(path.iter().filter(|slice| slice.value > 0.5).map(Sample::range)),
         );
     }
-    let off_the_path = processes
-        .iter()
-        .zip(&*paths)
-        .filter(|(_, path)| path.is_none())
-        .flat_map(|(process, _)| process.working_time());
-    let computing: f64 =
-        off_the_path.filter(|slice| slice.state.needs_a_core()).map(|slice| slice.value).sum();
+    let off_the_path = processes.iter().zip(&*paths).filter(|(_, path)| path.is_none());
+    let computing: f64 = off_the_path.map(|(process, _)| computing_ns(process)).sum();
     if computing > MOST_WORK_OFF_THE_PATH * total_ns(paths.iter().flatten().flatten()) {
         paths.fill(None);
     }
+}
+
+fn computing_ns(process: &Process) -> f64 {
+    process.working_time().iter().filter(|slice| slice.state.needs_a_core()).map(|slice| slice.value).sum()
+}
+
+/// Says whether the run is of services. Any other process is then a client or a peer.
+fn keep_only_services(processes: &mut [Process], paths: &mut [Option<Vec<Sample>>]) -> bool {
+    let (services, others): (Vec<_>, Vec<_>) =
+        processes.iter_mut().zip(paths).partition(|(process, _)| process.requests.are_the_path);
+    let in_requests = total_ns(services.iter().flat_map(|(_, path)| path.iter().flatten()));
+    let others_ns: f64 = others.iter().map(|(process, _)| computing_ns(process)).sum();
+    let is_of_services = !services.is_empty() && in_requests >= LEAST_OF_THE_WORK * others_ns;
+    for (process, path) in if is_of_services { others } else { services } {
+        (process.requests.are_the_path, *path) = (false, None);
+    }
+    is_of_services
 }

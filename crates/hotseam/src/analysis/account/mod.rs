@@ -12,6 +12,8 @@ mod idle;
 mod labels;
 mod native;
 mod path;
+mod request_path;
+mod request_time;
 mod running;
 mod stalls;
 #[cfg(test)]
@@ -21,9 +23,11 @@ mod wakers;
 
 pub use cores::{GC_STALL, background_cpu};
 pub use critical::MOST_WORK_OFF_THE_PATH;
+pub use request_time::{Route, routes};
 pub use waits::{event_loops, waits_for_a_carrier};
 
 use self::path::Step;
+use self::request_path::RequestStep;
 use self::waits::{Seen, Stacks};
 use self::wakers::Wakers;
 use crate::analysis::periods::execution_metric;
@@ -55,7 +59,7 @@ pub fn with_account(mut whole: Run) -> Run {
         }
         run.processes[index] = process;
     }
-    critical::join(&run.processes, &mut paths);
+    critical::join(&mut run.processes, &mut paths);
     for (index, path) in paths.into_iter().enumerate().filter_map(|(index, path)| Some((index, path?))) {
         let metric =
             run.intern_metric(Metric { name: measures::CRITICAL.into(), unit: Unit::Nanoseconds, rank: 0 });
@@ -65,12 +69,12 @@ pub fn with_account(mut whole: Run) -> Run {
     whole
 }
 
-/// Each slice with its state, and the steps of the critical path.
+/// Each slice with its state, and the steps of the critical path and of the requests.
 fn with_states(
     run: &mut Run,
     process: &mut Process,
     mut slices: Vec<Sample>,
-) -> (Vec<Sample>, Option<Vec<Step>>) {
+) -> (Vec<Sample>, Option<Vec<Step>>, Vec<RequestStep>) {
     slices.retain(|slice| {
         process.threads.get_index(slice.thread as usize).is_some_and(|(_, one)| !one.name.starts_with("JFR "))
     });
@@ -84,10 +88,11 @@ fn with_states(
     let wakers = Wakers::of(process, &all);
     let sampled = if process.waits.is_empty() { Vec::new() } else { chains::sample(&wakers, &all) };
     idle::settle(run, process, &wakers, &chains::reasons(&wakers, &all, &sampled), &mut all);
+    let of_requests = request_path::steps(process, &wakers, &all);
     let (steps, chains) =
         (path::steps(process, &wakers, &mut all), chains::events(run, &wakers, &all, &sampled));
     process.events.insert(EventKind::Chain, chains);
-    (all.into_iter().map(|seen| seen.slice).collect(), steps)
+    (all.into_iter().map(|seen| seen.slice).collect(), steps, of_requests)
 }
 
 fn in_nanoseconds(mut slices: Vec<Sample>) -> Vec<Sample> {
@@ -103,7 +108,7 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<Vec<Sample>> {
     if process.spans.is_empty() {
         process.spans.extend(span_of(&seen));
     }
-    let (mut slices, steps) = with_states(run, process, seen);
+    let (mut slices, steps, of_requests) = with_states(run, process, seen);
     if !account.basis.sees_every_thread() {
         from_events::add_unseen_time(run, process, account, &mut slices);
     }
@@ -128,7 +133,14 @@ fn add_to(run: &mut Run, process: &mut Process) -> Option<Vec<Sample>> {
     if process.is_from_perf {
         slices = below_java::continued(run, process, slices);
     }
-    let path = steps.map(|steps| critical::slices(run, &steps, &slices));
+    request_time::add_bare_stacks(run, process);
+    process.requests.observations = request_path::observations(run, process, of_requests, &slices);
+    process.requests.are_the_path = request_path::is_a_service(process, &slices, steps.is_some());
+    let path = if process.requests.are_the_path {
+        Some(request_time::path(run, process))
+    } else {
+        steps.map(|steps| critical::slices(run, &steps, &slices))
+    };
     keep(run, process, account, slices);
     path
 }

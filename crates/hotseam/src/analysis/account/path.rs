@@ -101,7 +101,7 @@ fn doubts(all: &[Seen], chain: &Chain) -> (bool, bool) {
 }
 
 /// Also gives the slice whose own wait it is.
-fn step_of(wakers: &Wakers, all: &[Seen], chain: &Chain, moment: Time) -> (Step, Option<usize>) {
+pub fn step_of(wakers: &Wakers, all: &[Seen], chain: &Chain, moment: Time) -> (Step, Option<usize>) {
     let (last, end) = match seen_from_outside(all, chain) {
         (client, _) if client + 1 < chain.members.len() && blocks_others(wakers, all, chain, moment) => {
             (chain.members.len() - 1, chain.end)

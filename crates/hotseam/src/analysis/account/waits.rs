@@ -114,7 +114,8 @@ const RESULTS: [&str; 9] = [
 const TAKES: [&str; 4] = ["Queue.take", "Queue.poll", "Deque.take", "Deque.poll"];
 /// The JVM calls a thread runnable while it waits in these.
 const WAITS_IN_THE_JVM: [&str; 2] = ["waitForReferencePendingList", "takeVirtualThreadListToUnblock"];
-const NATIVE_CALLS: [&str; 8] = [
+const NATIVE_CALLS: [&str; 9] = [
+    "sun.nio.ch.Net.poll",
     "java.io.FileInputStream.",
     "java.io.FileOutputStream.",
     "RandomAccessFile.",

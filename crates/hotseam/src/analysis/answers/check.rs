@@ -73,7 +73,7 @@ impl Check {
 
 const NO_TIME: &str = "The change of time is unknown. Record both runs with `hotseam run`.";
 const SET_LENGTH: &str = " In a set time, a service does more work if it is slower, and also if it serves more requests. \
-    Give both runs the same number of requests.";
+    Record both with --request METHOD, so that their requests can be compared.";
 
 #[derive(Serialize)]
 pub struct Rule {

@@ -9,6 +9,7 @@ pub mod outputs;
 pub mod page;
 pub mod proof;
 pub mod report;
+pub mod requests;
 pub mod settings;
 pub mod slowdown;
 pub mod tree;

@@ -64,7 +64,8 @@ pub struct Cost {
     pub wall_seconds: f64,
     pub cpu_seconds: f64,
     pub peak_bytes: u64,
-    pub figure: Option<f64>,
+    /// As the command printed it, and as a cost, of which less is better.
+    pub figure: Option<(f64, f64)>,
 }
 
 /// Each has a run without the change and one with it, so a drift of the machine touches both. An error is why a run failed.
@@ -76,7 +77,7 @@ fn ratios(rounds: &[[Cost; 2]], of: fn(&Cost) -> f64) -> Vec<f64> {
 
 /// Of each round, by the figure or else by wall time.
 pub fn speedups(rounds: &[[Cost; 2]]) -> Vec<f64> {
-    ratios(rounds, |cost| cost.figure.unwrap_or(cost.wall_seconds))
+    ratios(rounds, |cost| cost.figure.map_or(cost.wall_seconds, |(_, cost)| cost))
 }
 
 fn verdict_of(rounds: &[[Cost; 2]], confidence: f64) -> Verdict {
@@ -124,6 +125,8 @@ pub struct Trial {
     pub cpu_speedup_interval: Option<[f64; 2]>,
     /// Of each round: without the flags, and with them.
     pub wall_seconds: Vec<[f64; 2]>,
+    /// The same of the figure that `--measure` reads.
+    pub figures: Vec<[f64; 2]>,
     /// The medians without the flags, and with them.
     pub peak_memory_bytes: Option<[u64; 2]>,
     pub failure: Option<String>,
@@ -154,6 +157,10 @@ impl Trial {
             cpu_speedup,
             cpu_speedup_interval,
             wall_seconds,
+            figures: rounds
+                .iter()
+                .filter_map(|[without, with]| Some([without.figure?.0, with.figure?.0]))
+                .collect(),
             peak_memory_bytes: median_peak(0).zip(median_peak(1)).map(Into::into),
             failure,
         }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::digest::digests;
+use super::requests::{NamedRequests, Requests, requests};
 use crate::analysis::facts::jit::methods::{Methods, methods, not_hidden};
 use crate::analysis::facts::jit::{self, ProcessProfile};
 use crate::analysis::facts::summary::{Summary, Unknown, summary, unknowns};
@@ -11,9 +12,11 @@ use crate::analysis::findings::{Finding, findings};
 use crate::analysis::views::columns;
 use crate::analysis::views::top::{Top, top, top_of_scopes};
 use crate::model::digest::ProcessDigest;
+use crate::model::request_digest::Call;
 use crate::model::{Run, Set, Time, Trace, Unit};
 
 const HOT_METHODS: usize = 10;
+const MOST_REQUESTS: usize = 5;
 /// For an input with no time account.
 const LEAST_SAMPLES: f64 = 100.0;
 
@@ -23,6 +26,9 @@ pub struct Report {
     pub verdict: Verdict,
     /// `None` if the input does not say what threads did when.
     pub time: Option<TimeAccount>,
+    /// The costliest few, and the same of the calls that no request made.
+    pub requests: Vec<NamedRequests>,
+    pub calls: Vec<Call>,
     pub findings: Vec<Finding>,
     pub findings_under_threshold: usize,
     pub hot_spots: Vec<HotSpot>,
@@ -135,8 +141,11 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     );
     let mut hot_spots = added_up_hot_spots(&digests);
     hot_spots.retain(|spot| !hidden_names.contains(&*spot.method));
+    let Requests { requests, calls } = requests(&digests).cut_short(MOST_REQUESTS);
     Report {
         verdict,
+        requests,
+        calls,
         time,
         hot_spots,
         findings,

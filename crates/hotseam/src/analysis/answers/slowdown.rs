@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::diff::Diff;
-use super::diff::time::{Timing, Working};
+use super::diff::time::{Latency, Timing, Working};
 use crate::analysis::statistics::{are_few, geometric_mean, interval_by_noise, ratio_interval};
 use crate::analysis::wording::{counted, duration};
 use crate::model::Unit;
@@ -18,6 +18,8 @@ pub enum Clock {
     Elapsed,
     /// In each second that was recorded.
     Working,
+    /// Of the requests whose latency rose most.
+    Latency,
     /// The main measure's, for an input with no clock.
     Total,
 }
@@ -36,6 +38,9 @@ pub struct Slowdown {
 
 /// `runs` are the baselines, and those that are judged.
 pub fn slowdown(diff: &Diff, runs: &[Vec<Timing>; 2]) -> Option<Slowdown> {
+    if let Some(by_requests) = by_requests(runs) {
+        return Some(by_requests);
+    }
     let by_work = by_work(runs);
     let Some(by_clock) = by_clock(runs) else { return by_total(diff, runs.each_ref().map(Vec::len)) };
     if runs.iter().flatten().any(|run| run.has_set_length) {
@@ -50,6 +55,39 @@ pub fn slowdown(diff: &Diff, runs: &[Vec<Timing>; 2]) -> Option<Slowdown> {
 fn of_each<T>(runs: &[Vec<Timing>; 2], value: impl Fn(&Timing) -> Option<T>) -> Option<[Vec<T>; 2]> {
     let [before, after] = runs.each_ref().map(|side| side.iter().map(&value).collect::<Option<Vec<_>>>());
     Some([before?, after?])
+}
+
+/// The figures that are compared for each name, each with the fewest requests that make it steady, and the least rise in milliseconds.
+const PERCENTILES: [(&str, fn(&Latency) -> f64, usize, f64); 2] =
+    [("p50", |one| one.p50_ms, 20, 1.0), ("p99", |one| one.p99_ms, 1000, 10.0)];
+
+/// The mean at the baseline's mix of requests, unless one name's percentile rose by more.
+fn by_requests(runs: &[Vec<Timing>; 2]) -> Option<Slowdown> {
+    let all = || runs.iter().flatten();
+    let first = runs[0].first().filter(|_| all().all(|run| run.is_of_requests))?;
+    let common = Vec::from_iter(
+        first.requests.iter().filter(|(name, _)| all().all(|run| run.requests.contains_key(*name))),
+    );
+    let compare = |what: String, ms: [Vec<f64>; 2]| {
+        let [before, after] = ms.each_ref().map(|side| geometric_mean(side));
+        let lead = format!("{what} went from {} to {}", duration(before * 1e6), duration(after * 1e6));
+        Some((compared(Clock::Latency, &ms, None, lead)?, after - before))
+    };
+    let count: f64 = common.iter().map(|(_, one)| one.count as f64).sum();
+    let mean = |run: &Timing| {
+        Some(common.iter().map(|(name, one)| run.requests[*name].mean_ms * one.count as f64 / count).sum())
+    };
+    let (of_all, _) = compare("The mean latency of the requests".into(), of_each(runs, mean)?)?;
+    let of_names = common.iter().flat_map(|&(name, _)| {
+        PERCENTILES.into_iter().filter_map(move |(label, figure, fewest, least_rise)| {
+            let ms =
+                of_each(runs, |run| Some(&run.requests[name]).filter(|one| one.count >= fewest).map(figure))?;
+            compare(format!("The {label} of {name}"), ms)
+                .filter(|&(_, rise)| rise >= least_rise)
+                .map(|(slowdown, _)| slowdown)
+        })
+    });
+    of_names.chain([of_all]).max_by(|a, b| a.ratio.total_cmp(&b.ratio))
 }
 
 fn by_clock(runs: &[Vec<Timing>; 2]) -> Option<Slowdown> {
@@ -130,7 +168,23 @@ mod tests {
                 observations: 50.0 * working,
                 basis: TimeBasis::ThreadSamples,
             }),
+            ..Timing::default()
         }
+    }
+
+    #[test]
+    fn a_load_test_of_fixed_length_is_judged_by_its_latencies() {
+        let service = |routes: [(usize, f64); 2]| {
+            let latency =
+                |(count, ms)| Latency { count, per_second: 0.0, mean_ms: ms, p50_ms: ms, p99_ms: ms };
+            let requests =
+                ["GET /a", "GET /b"].map(String::from).into_iter().zip(routes.map(latency)).collect();
+            vec![Timing { requests, is_of_requests: true, ..run(30, 60.0) }]
+        };
+        let judged = |after| by_requests(&[service([(900, 40.0), (100, 10.0)]), service(after)]).unwrap();
+        assert!((judged([(3600, 10.0), (400, 2.5)]).ratio - 0.25).abs() < 1e-9);
+        let one_route = judged([(900, 40.0), (100, 30.0)]);
+        assert!((one_route.ratio - 3.0).abs() < 1e-9 && one_route.text.starts_with("The p50 of GET /b"));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod calls;
+pub mod calls_out;
 pub mod codegen;
 pub mod collections;
 pub mod heap;
@@ -11,6 +12,7 @@ pub mod jit;
 pub mod location;
 pub mod members;
 mod recorder;
+pub mod requests;
 pub mod summary;
 pub mod time;
 pub mod workers;

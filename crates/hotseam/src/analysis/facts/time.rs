@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use super::blame::sums;
+use super::calls_out::calls_out;
 use super::hot_spots::{costs_of, hot_spots};
 use super::recorder;
+use super::requests::request_digests;
 use crate::analysis::account::{MOST_WORK_OFF_THE_PATH, background_cpu};
 use crate::model::digest::ProcessDigest;
 use crate::model::{
-    Account, BackgroundCpu, CriticalDigest, HotSpotDigest, Location, OrderedMap, Process, Run, SECOND,
-    Sample, ShareOf, State, TimeBasis, TimeDigest, TimeRanges, Waiter,
+    Account, BackgroundCpu, CriticalDigest, CriticalOf, HotSpotDigest, Location, OrderedMap, Process, Run,
+    SECOND, Sample, State, TimeBasis, TimeDigest, TimeRanges, Waiter,
 };
 
 const LEAST_HOT_SPOT: f64 = 0.01;
@@ -31,7 +33,7 @@ pub struct TimeAccount {
     pub states: Vec<StateShare>,
     /// What the user waited for, where each moment of it could be laid to one thread.
     pub critical_s: Option<f64>,
-    pub critical_of: Option<ShareOf>,
+    pub critical_of: Option<CriticalOf>,
     pub critical_states: Vec<StateShare>,
     pub background_cpu_s: BackgroundCpu,
     /// An estimate of the elapsed time that the program lost to recording, where the agent measured that.
@@ -106,7 +108,7 @@ fn by_state(slices: &[Sample]) -> Vec<(State, f64)> {
 }
 
 /// The largest first.
-fn shares<'s>(parts: impl Iterator<Item = &'s (State, f64)>) -> Vec<StateShare> {
+pub fn shares<'s>(parts: impl Iterator<Item = &'s (State, f64)>) -> Vec<StateShare> {
     let mut parts = Vec::from_iter(sums(parts.copied()));
     parts.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     let whole: f64 = parts.iter().map(|part| part.1).sum();
@@ -119,15 +121,25 @@ pub fn critical_ns(processes: &[ProcessDigest]) -> Option<f64> {
     let off_the_path: f64 =
         times().filter(|time| time.critical.is_none()).map(|time| time.ns_in(State::needs_a_core)).sum();
     Some(times().map(TimeDigest::critical_ns).sum())
-        .filter(|&ns| ns > 0.0 && off_the_path <= MOST_WORK_OFF_THE_PATH * ns)
+        .filter(|&ns| ns > 0.0 && (is_of_requests(processes) || off_the_path <= MOST_WORK_OFF_THE_PATH * ns))
+}
+
+pub fn is_of_requests(processes: &[ProcessDigest]) -> bool {
+    processes.iter().filter_map(|process| process.time.as_ref()).any(TimeDigest::is_of_requests)
 }
 
 pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
     let (account, slices) = (process.account?, process.working_time());
     let states = by_state(slices);
-    let critical = process
-        .critical_time()
-        .map(|path| CriticalDigest { states: by_state(path), hot_spots: hot_spots(run, costs_of(path)) });
+    let (calls, of) = (
+        calls_out(run, process),
+        if process.requests.are_the_path { CriticalOf::RequestTime } else { CriticalOf::ElapsedTime },
+    );
+    let critical = process.critical_time().map(|path| CriticalDigest {
+        of,
+        states: by_state(path),
+        hot_spots: hot_spots(run, costs_of(path)),
+    });
     Some(TimeDigest {
         basis: account.basis,
         resolution_ns: ns_per_observation(account, &states),
@@ -139,6 +151,8 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
         background_cpu: background_cpu(process),
         hot_spots: hot_spots(run, costs_of(slices)),
         recorder: recorder::cost(run, process),
+        requests: request_digests(run, process, &calls),
+        calls: calls.iter().filter(|one| one.request.is_none()).map(|one| one.listed(run)).collect(),
     })
 }
 
@@ -159,7 +173,9 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
         basis: long.map(|time| time.basis).max()?,
         states: shares(times.iter().flat_map(|time| &time.states)),
         critical_s: critical_ns.map(|ns| ns / 1e9),
-        critical_of: critical_ns.map(|_| ShareOf::ElapsedTime),
+        critical_of: critical_ns.map(|_| {
+            if is_of_requests(processes) { CriticalOf::RequestTime } else { CriticalOf::ElapsedTime }
+        }),
         critical_states: shares(paths.flat_map(|path| &path.states)),
         background_cpu_s: BackgroundCpu { gc: background(|cpu| cpu.gc), jit: background(|cpu| cpu.jit) },
         recorder_cost_s: times
@@ -178,8 +194,13 @@ pub fn added_up_hot_spots(processes: &[ProcessDigest]) -> Vec<HotSpot> {
     let times = || processes.iter().filter_map(|process| process.time.as_ref());
     let critical_ns = critical_ns(processes);
     let whole = critical_ns.unwrap_or(times().map(TimeDigest::working_ns).sum());
+    with_shares(times().flat_map(|time| time.judged_hot_spots(critical_ns.is_some())), whole)
+}
+
+/// Adds up those of one method. `whole` is in nanoseconds.
+pub fn with_shares<'s>(spots: impl Iterator<Item = &'s HotSpotDigest>, whole: f64) -> Vec<HotSpot> {
     let mut sums: OrderedMap<_, (&HotSpotDigest, f64)> = OrderedMap::default();
-    for spot in times().flat_map(|time| time.judged_hot_spots(critical_ns.is_some())) {
+    for spot in spots {
         let (costliest, ns) = sums.entry((&spot.method, &spot.descriptor)).or_insert((spot, 0.0));
         *ns += spot.ns;
         if spot.ns > costliest.ns {

@@ -1,9 +1,9 @@
 //! From the time that a rule lays to methods, to its candidates.
 
 use super::input::Input;
-use super::ledger::Claim;
+use super::ledger::{Claim, Ledger};
 use crate::analysis::facts::hot_spots::{describe, total};
-use crate::analysis::wording::{bytes, call_path, counted, duration, waiters};
+use crate::analysis::wording::{bytes, call_path, counted, duration, percent, waiters};
 use crate::model::{Candidate, FunctionId, MILLISECOND, OrderedMap, ShareOf, jvm_names};
 
 /// Overhead under this part of the time is not worth a change.
@@ -12,6 +12,7 @@ pub const LEAST_OVERHEAD: f64 = 0.12;
 pub const LEAST_WAITING: f64 = 1.0 / 3.0;
 /// Code that runs once, cold, can take this long.
 pub const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
+const LEAST_OF_ALL_REQUESTS: f64 = 0.01;
 const LEAST_SAMPLES: f64 = 30.0;
 /// Under this part of the least, a cost is not even listed.
 const LISTED: f64 = 0.25;
@@ -22,31 +23,49 @@ pub struct Found {
 }
 
 /// One candidate for each method whose cost is over `least` of the whole; the smaller costs go with the largest.
-pub fn candidates(
-    input: &mut Input,
+pub fn candidates<'j>(
+    input: &mut Input<'j>,
     claims: OrderedMap<FunctionId, Claim>,
     least: f64,
     title: &str,
 ) -> Vec<Found> {
     let (run, is_timed) = (input.profile.run, input.ledger.is_timed);
+    let least_of_a_request = least.max(LEAST_WAITING);
     let [least, least_working] = [input.ledger.judged_whole(), input.ledger.whole]
         .map(|whole| (least * whole).max(if is_timed { LEAST_NS } else { LEAST_SAMPLES }));
-    let mut claims = Vec::from_iter(claims);
-    let large = claims.partition_point(|(_, claim)| claim.size() >= least).max(1).min(claims.len());
-    let mut smaller = claims.split_off(large);
+    // A rare request's cause is a small part of all the time.
+    let least_in_a_request = (LEAST_OF_ALL_REQUESTS * input.ledger.judged_whole()).max(LEAST_NS);
+    let request_of = |ledger: &Ledger<'j>, claim: &Claim| {
+        (claim.size() >= least_in_a_request).then(|| ledger.main_request(claim))?
+    };
+    let takes_a_request = |request: Option<(&str, f64, f64)>| {
+        request.is_some_and(|(_, ns, part)| ns >= least_in_a_request && part >= least_of_a_request)
+    };
+    let (mut claims, mut smaller): (Vec<_>, Vec<_>) = claims
+        .into_iter()
+        .partition(|(_, claim)| claim.size() >= least || takes_a_request(request_of(&input.ledger, claim)));
+    if claims.is_empty() && !smaller.is_empty() {
+        claims.push(smaller.remove(0));
+    }
     let mut found = Vec::new();
     for (method, claim) in claims {
         let others = std::mem::take(&mut smaller);
         let cost = claim.cost() + others.iter().map(|(_, claim)| claim.cost()).sum::<f64>();
         let size = claim.size() + others.iter().map(|(_, claim)| claim.size()).sum::<f64>();
         // With no method that stands out, there is no line to change.
-        let is_minor = size < least || claim.size() < LISTED * least;
-        if size < LISTED * least && cost < LISTED * least_working {
+        let request = request_of(&input.ledger, &claim);
+        let is_urgent = takes_a_request(request);
+        let is_minor = !is_urgent && (size < least || claim.size() < LISTED * least);
+        if !is_urgent && size < LISTED * least && cost < LISTED * least_working {
             continue;
         }
         let share_of = if is_timed { ShareOf::WorkingTime } else { ShareOf::Samples };
-        let mut candidate =
-            Candidate { method: Some(method), is_minor, ..Candidate::part_of(share_of, cost, title) };
+        let mut candidate = Candidate {
+            method: Some(method),
+            is_minor,
+            is_urgent,
+            ..Candidate::part_of(share_of, cost, title)
+        };
         if claim.critical_ns.is_some() {
             candidate.critical_ns = Some(size);
             candidate.time_ns =
@@ -73,6 +92,10 @@ pub fn candidates(
             if let Some(label) = spot.label.filter(|_| !spot.state.needs_a_core()) {
                 candidate = candidate.fact("label", &*label, format!("That was mostly for {label}."));
             }
+        }
+        if let Some((name, _, part)) = request {
+            candidate =
+                candidate.fact("request", name, format!("That is {} of the time of {name}.", percent(part)));
         }
         if !claim.others_waits.is_empty() {
             let lost = total(&claim.others_waits);

@@ -1,18 +1,20 @@
 //! What every rule is given.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use super::elapsed::Elapsed;
 use super::ledger::Ledger;
 use crate::analysis::facts::blame::blamed_method;
+use crate::analysis::facts::calls_out::{CallsOut, calls_out};
 use crate::analysis::facts::codegen::Codegen;
 use crate::analysis::facts::collections::GcLoss;
 use crate::analysis::facts::hot_calls::{HotCall, hot_calls};
-use crate::analysis::facts::hot_spots::costs_of;
+use crate::analysis::facts::hot_spots::{costs_of, functions};
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::workers::LoopReport;
 use crate::model::digest::ProcessDigest;
-use crate::model::{Candidate, FunctionId, Run, Sample, State, TimeRanges};
+use crate::model::{Candidate, FunctionId, NodeId, Run, Sample, Set, State, TimeRanges};
 
 /// For a rule that judges each process by itself.
 pub struct Input<'j> {
@@ -21,6 +23,7 @@ pub struct Input<'j> {
     pub recorded: TimeRanges,
     pub gc_loss: Option<GcLoss>,
     pub hot_calls: Vec<HotCall<'j>>,
+    pub calls_out: Arc<[CallsOut<'j>]>,
     pub ledger: Ledger<'j>,
     elapsed: OnceCell<Elapsed>,
 }
@@ -35,6 +38,7 @@ impl<'j> Input<'j> {
             recorded: profile.process.recorded(),
             gc_loss,
             hot_calls,
+            calls_out: calls_out(profile.run, profile.process).into(),
             ledger,
             elapsed: OnceCell::new(),
         }
@@ -45,6 +49,18 @@ impl<'j> Input<'j> {
         found.method.is_some_and(|method| {
             !self.ledger.is_claimed(method) && !self.ledger.is_out_of_users_hands(method)
         })
+    }
+
+    /// Whether a stack is within a statement or a commit that was counted. The rules about calls out judge those.
+    pub fn is_in_a_statement(&self) -> impl Fn(NodeId) -> bool + use<'j> {
+        let (run, sites) = (self.profile.run, &self.profile.process.requests.sites);
+        let drivers = Set::from_iter(
+            sites
+                .iter()
+                .filter(|site| site.callee.kind.is_sql())
+                .filter_map(|site| functions(run, site.stack).next()),
+        );
+        move |stack| !drivers.is_empty() && functions(run, stack).any(|function| drivers.contains(&function))
     }
 
     /// The slices that findings are judged by.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::own_samples::{OwnSamples, by_method};
 use super::path_costs::{Key, tied_to};
-use crate::analysis::facts::blame::{blamed_method, sums};
+use crate::analysis::facts::blame::{blamed_method, costliest, sums};
 use crate::analysis::facts::collections::{Cause, GcLoss};
 use crate::analysis::facts::heap::without_first_of_each_thread;
 use crate::analysis::facts::hot_spots::{Cost, costs_of, functions, total};
@@ -20,8 +20,11 @@ pub struct Ledger<'j> {
     pub costs: Vec<Cost>,
     /// The same of the critical path, where there is one.
     path: Vec<(Cost, Key)>,
-    /// All of the path, by the key of its working time.
+    critical_whole: Option<f64>,
+    /// All of the path but the waits that are claimed, by the key of its working time.
     critical: Option<Map<Key, f64>>,
+    /// The same by the name of the request.
+    requests: Map<&'j str, f64>,
     /// In bytes.
     pub allocations: Vec<Cost>,
     pub is_timed: bool,
@@ -84,9 +87,17 @@ impl<'j> Ledger<'j> {
         Self {
             run,
             whole,
+            critical_whole: path.as_ref().map(|path| path.iter().map(|(cost, _)| cost.1.round()).sum()),
             critical: path
                 .as_ref()
                 .map(|path| sums(path.iter().map(|&((_, ns), key)| (key, ns))).into_iter().collect()),
+            requests: sums(
+                path.iter()
+                    .flatten()
+                    .filter_map(|&(((stack, ..), ns), _)| Some((run.request_of(stack)?, ns))),
+            )
+            .into_iter()
+            .collect(),
             path: path.unwrap_or_default(),
             gc_ns_a_byte: if is_from_allocation { in_gc(&costs) / allocated.max(1.0) } else { 0.0 },
             costs,
@@ -173,9 +184,24 @@ impl<'j> Ledger<'j> {
         claims
     }
 
+    /// The request in which it costs most, with that cost and its part of that request's time.
+    pub fn main_request(&self, claim: &Claim) -> Option<(&'j str, f64, f64)> {
+        (!self.requests.is_empty()).then_some(())?;
+        let keys = Set::from_iter(
+            if claim.behind.is_empty() { &claim.costs } else { &claim.behind }.iter().map(|cost| cost.0),
+        );
+        let claimed = self
+            .path
+            .iter()
+            .filter(|(cost, key)| keys.contains(if claim.behind.is_empty() { key } else { &cost.0 }));
+        let (name, ns) =
+            costliest(claimed.filter_map(|&(((stack, ..), ns), _)| Some((self.run.request_of(stack)?, ns))))?;
+        Some((name, ns, ns / self.requests[name]))
+    }
+
     /// What the sizes of claims are a part of.
     pub fn judged_whole(&self) -> f64 {
-        self.critical.as_ref().map_or(self.whole, |critical| critical.values().map(|ns| ns.round()).sum())
+        self.critical_whole.unwrap_or(self.whole)
     }
 
     pub fn critical_ns(&self, costs: &[Cost]) -> Option<f64> {
@@ -205,7 +231,16 @@ impl<'j> Ledger<'j> {
         let costs =
             Map::from_iter(claim.costs.iter().chain(&claim.others_waits).chain(&claim.behind).copied());
         self.path.retain(|(cost, key)| {
-            !costs.contains_key(&cost.0) && (!claim.behind.is_empty() || !costs.contains_key(key))
+            let is_claimed =
+                costs.contains_key(&cost.0) || claim.behind.is_empty() && costs.contains_key(key);
+            // Its working time has another stack, and stays on offer.
+            if is_claimed && !costs.contains_key(key) {
+                self.critical
+                    .iter_mut()
+                    .filter_map(|critical| critical.get_mut(key))
+                    .for_each(|ns| *ns -= cost.1);
+            }
+            !is_claimed
         });
         let allocations = Map::from_iter(claim.allocations.iter().copied());
         self.claimed.extend(self.costs.extract_if(.., |cost| costs.contains_key(&cost.0)));

@@ -1,5 +1,6 @@
 //! Causes of slowness, ranked by how much of the run they touch.
 
+mod call_claims;
 mod candidate;
 mod claims;
 mod elapsed;

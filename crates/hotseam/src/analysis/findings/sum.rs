@@ -5,7 +5,7 @@ use super::input::elapsed_in_all;
 use super::rules::{Gain, gain_of, is_per_process};
 use crate::analysis::Amount;
 use crate::analysis::facts::jit::execution_metric;
-use crate::analysis::facts::time::critical_ns;
+use crate::analysis::facts::time::{critical_ns, is_of_requests};
 use crate::analysis::periods::period_weight;
 use crate::analysis::statistics::share_interval;
 use crate::model::digest::ProcessDigest;
@@ -86,6 +86,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
         && ns_in(State::needs_a_core) >= MOSTLY_RUNNING * ns_in(|state| state != State::Unknown);
     let critical_ns = critical_ns(processes);
     let room = critical_ns.map_or(room_on_cores, |ns| room_on_cores * ns / busy_ns);
+    let waited_ns = critical_ns.filter(|_| is_of_requests(processes)).unwrap_or(elapsed_in_all(processes));
     let merge = |group: &Vec<(usize, &Candidate)>| {
         let numerator = |&(index, candidate): &(usize, &Candidate)| parts[index].numerator(candidate);
         let &(_, costliest) = group.iter().min_by(|a, b| numerator(b).total_cmp(&numerator(a)))?;
@@ -127,7 +128,7 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
             let elapsed_ns = group.iter().map(|(_, candidate)| candidate.elapsed_ns).sum::<Option<f64>>();
             let on_the_path =
                 critical_ns.filter(|_| is_put_on_the_time).map(|whole| (critical_of(group) / whole).min(1.0));
-            let saved = elapsed_ns.map(|ns| ns / elapsed_in_all(processes)).or(on_the_path);
+            let saved = elapsed_ns.map(|ns| ns / waited_ns).or(on_the_path);
             let saved = saved.unwrap_or(finding.time_share * busy_ns / elapsed_in_all(processes));
             let gain = speedup(saved);
             finding.speedup_estimate = match gain_of(&finding.kind) {

@@ -2,8 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::analysis::views::{keep_only_paths_through, matching_scopes, traced};
+use crate::analysis::views::{keep_only_paths_through, matching_scopes, requests, traced};
 use crate::analysis::{Unanswerable, pattern};
+use crate::model::requests::Requests;
 use crate::model::{
     Combine, Frame, Metric, NodeId, Process, Run, Sample, Sampler, Scopes, Set, State, Time, Unit, Values,
     measures,
@@ -18,6 +19,7 @@ pub struct Filter {
     pub to: Option<Time>,
     pub focus: Vec<String>,
     pub states: Vec<State>,
+    pub requests: Vec<String>,
 }
 
 impl Filter {
@@ -25,12 +27,17 @@ impl Filter {
         !self.threads.is_empty() || !self.ranks.is_empty()
     }
 
+    /// Whether it needs the time account.
+    pub fn by_state_or_request(&self) -> bool {
+        !self.states.is_empty() || !self.requests.is_empty()
+    }
+
     pub fn keeps_all(&self) -> bool {
-        !self.by_thread() && !self.by_time() && self.focus.is_empty() && self.states.is_empty()
+        !self.by_thread() && !self.by_time() && self.focus.is_empty() && !self.by_state_or_request()
     }
 
     pub fn by_time_alone(&self) -> bool {
-        self.by_time() && !self.by_thread() && self.focus.is_empty() && self.states.is_empty()
+        self.by_time() && !self.by_thread() && self.focus.is_empty() && !self.by_state_or_request()
     }
 
     pub fn by_time(&self) -> bool {
@@ -44,6 +51,7 @@ impl Filter {
         }
         Ok(Selection {
             states: self.states.clone(),
+            requests: (!self.requests.is_empty()).then(|| self.requests_in(run)).transpose()?,
             threads: self.by_thread().then(|| self.threads_in(run)).transpose()?,
             window: self.by_time().then(|| self.window_in(run)).transpose()?,
             focus: self
@@ -76,7 +84,28 @@ impl Filter {
         let is_named = |index: usize| by_name.is_empty() || by_name.iter().any(|selection| selection[index]);
         let chosen = names.iter().enumerate().filter(|&(index, name)| is_named(index) && in_ranks(name));
         let chosen: Set<_> = chosen.map(|(_, name)| name.to_string()).collect();
-        if chosen.is_empty() { Err(no_such_thread(&names)) } else { Ok(chosen) }
+        if chosen.is_empty() {
+            Err(none_of("thread", &names, "this input has no costs by thread"))
+        } else {
+            Ok(chosen)
+        }
+    }
+
+    fn requests_in(&self, run: &Run) -> Result<Set<String>, Unanswerable> {
+        let (names, mut chosen) = (requests::names(run), Set::default());
+        for text in &self.requests {
+            let fitting = names.iter().zip(pattern::select(text, &names)).filter(|&(_, fits)| fits);
+            let fitting = Vec::from_iter(fitting.map(|(name, _)| name.to_string()));
+            if fitting.is_empty() {
+                return Err(none_of(
+                    "request",
+                    &names,
+                    "this input has no requests; `hotseam run` and `attach` record them",
+                ));
+            }
+            chosen.extend(fitting);
+        }
+        Ok(chosen)
     }
 
     fn window_in(&self, run: &Run) -> Result<Range<Time>, Unanswerable> {
@@ -108,10 +137,13 @@ pub fn outline(mut run: Run) -> Run {
         run.tree.child(NodeId::ROOT, run.symbols.intern_frame(Frame::of(function)));
     }
     for process in &mut run.processes {
-        let Process { spans, mut threads, mut series, account, .. } = std::mem::take(process);
+        let Process { spans, mut threads, mut series, account, mut requests, .. } = std::mem::take(process);
         threads.values_mut().for_each(|thread| (thread.timeline, thread.started_in) = Default::default());
         series.values_mut().for_each(|series| series.samples = Vec::new());
-        *process = Process { spans, threads, series, account, ..Process::default() };
+        let mut names = Set::default();
+        requests.all.retain(|request| names.insert(request.name));
+        let requests = Requests { all: requests.all, ..Requests::default() };
+        *process = Process { spans, threads, series, account, requests, ..Process::default() };
     }
     run
 }
@@ -119,6 +151,7 @@ pub fn outline(mut run: Run) -> Run {
 /// A filter in terms that hold for any part of the input.
 pub struct Selection {
     threads: Option<Set<String>>,
+    requests: Option<Set<String>>,
     window: Option<Range<Time>>,
     states: Vec<State>,
     /// Each pattern with the names of its functions.
@@ -134,6 +167,7 @@ impl Selection {
                 "an export's findings and tiers are of whole processes, so --focus narrows only its stacks",
             );
         }
+        self.requests.iter().for_each(|names| requests::keep(run, names));
         self.threads.iter().for_each(|names| keep_threads(run, names));
         self.window.iter().for_each(|window| {
             run.processes.iter_mut().for_each(|one| keep_window(one, &run.metrics, window))
@@ -186,6 +220,7 @@ fn keep_threads(run: &mut Run, names: &Set<String>) {
 /// A wait is cut at the window's edges, so the windows of any partition add up to the whole.
 pub(super) fn keep_window(process: &mut Process, metrics: &[Metric], window: &Range<Time>) {
     process.narrowing.window = Some((window.start, window.end));
+    process.requests.keep(|request| window.contains(&request.end), |calls| window.contains(&calls.time));
     let cut = |event: &mut Sample| {
         let (is_instant, start, end) =
             (event.duration_ns == 0, event.time.max(window.start), event.end().min(window.end));
@@ -213,14 +248,14 @@ pub(super) fn keep_window(process: &mut Process, metrics: &[Metric], window: &Ra
         .for_each(|(_, events)| events.retain_mut(cut));
 }
 
-fn no_such_thread(names: &[&str]) -> Unanswerable {
+fn none_of(what: &str, names: &[&str], if_there_are_none: &str) -> Unanswerable {
     const SHOWN: usize = 12;
     let distinct: indexmap::IndexSet<_> = names.iter().copied().collect();
     let more =
         if distinct.len() > SHOWN { format!(" and {} more", distinct.len() - SHOWN) } else { String::new() };
     Unanswerable(match Vec::from_iter(distinct.into_iter().take(SHOWN)).join(", ") {
-        list if list.is_empty() => "this input has no costs by thread".into(),
-        list => format!("no thread matches; there are: {list}{more}"),
+        list if list.is_empty() => if_there_are_none.into(),
+        list => format!("no {what} matches; there are: {list}{more}"),
     })
 }
 

@@ -9,6 +9,7 @@ mod evaluate;
 pub mod filter;
 pub mod kept_part;
 pub mod procedures;
+mod requests;
 mod rows;
 pub mod same_run;
 mod spread;

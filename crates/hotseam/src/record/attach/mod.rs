@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
+use hotseam_agent::commands::LONGEST_WAIT_OF_A_RECORD;
 use hotseam_agent::plan::Plan;
 
 pub use list::{RunningJvm, running_jvms};
@@ -92,14 +93,14 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
 fn record_into<'a>(
     folder: &'a RunFolder,
     jvm: &Connection,
-    &Options { duration, sampling, .. }: &Options,
+    &Options { duration, ref sampling, .. }: &Options,
     owns_jfr: bool,
     signals: &mut CaughtSignals,
     on_start: impl FnOnce(),
 ) -> Result<Harvest<'a>> {
     jfr_settings::write(
         &folder.settings(),
-        &crate::record::Options { no_jit_log: true, sampling, ..Default::default() },
+        &crate::record::Options { no_jit_log: true, sampling: sampling.clone(), ..Default::default() },
     )?;
     let mut recording = Recording::start(jvm, &fs::read(folder.settings())?, duration)?;
     let start = Instant::now();
@@ -112,6 +113,8 @@ fn record_into<'a>(
     });
     on_start();
     let interrupted = wait(jvm.target, duration.saturating_sub(start.elapsed()), signals);
+    // So that the file has every request that ended before now.
+    thread::sleep(2 * LONGEST_WAIT_OF_A_RECORD);
     match recording.stop()? {
         Ending::Stopped if interrupted => {
             harvest.warn("was recorded for less time than asked: hotseam was interrupted")

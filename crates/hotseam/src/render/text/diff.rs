@@ -4,15 +4,17 @@ use super::table::Column::{Name, Number, Words};
 use super::table::Table;
 use super::{Page, Text, amount, names, total};
 use crate::analysis::answers::diff::Diff;
-use crate::analysis::answers::diff::time::{Seconds, TimeChange};
+use crate::analysis::answers::diff::time::{Latency, RequestChange, Seconds, TimeChange};
 use crate::analysis::findings::Finding;
 use crate::analysis::wording::place;
 use crate::analysis::wording::{duration, grouped, percent};
 
 const MOST_JIT_CHANGES: usize = 20;
+const MOST_REQUESTS: usize = 10;
 
 impl Text for Diff {
     fn write(&self, page: &mut Page) {
+        write_requests(page, &self.time.requests);
         write_time(page, &self.time);
         let groups = [
             ("gone", GOOD, &self.findings_lost),
@@ -39,6 +41,26 @@ impl Text for Diff {
             page.paragraph(DIM, "", &format!("{} more; --json shows all.", grouped(more as f64)));
         }
     }
+}
+
+fn write_requests(page: &mut Page, changes: &[RequestChange]) {
+    if changes.is_empty() {
+        return;
+    }
+    page.heading("Requests");
+    let mut table =
+        Table::new([("each second", Number), ("p50", Number), ("p99", Number), ("request", Name)], [0, 2]);
+    for RequestChange { name, before, after } in changes.iter().take(MOST_REQUESTS) {
+        let figures: [fn(Latency) -> String; 3] = [
+            |one| format!("{:.1}", one.per_second),
+            |one| duration(one.p50_ms * 1e6),
+            |one| duration(one.p99_ms * 1e6),
+        ];
+        let cells =
+            figures.map(|figure| [before, after].map(|side| side.map_or("none".into(), figure)).join(" → "));
+        table.row(cells.into_iter().chain([name.clone()]));
+    }
+    table.write(page);
 }
 
 fn write_time(page: &mut Page, time: &TimeChange) {

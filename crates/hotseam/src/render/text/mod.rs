@@ -8,6 +8,7 @@ pub(super) mod names;
 mod page;
 mod proof;
 mod report;
+mod requests;
 mod table;
 mod time;
 mod top;

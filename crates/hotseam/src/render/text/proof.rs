@@ -2,7 +2,7 @@ use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
 use super::{Page, Text};
 use crate::analysis::answers::proof::{Proof, Trial, Verdict};
 use crate::analysis::statistics::geometric_mean;
-use crate::analysis::wording::{bytes, counted, duration};
+use crate::analysis::wording::{bytes, counted, duration, number};
 
 impl Text for Proof {
     fn write(&self, page: &mut Page) {
@@ -66,6 +66,12 @@ pub fn write_trial(page: &mut Page, lead: &str, trial: &Trial, has_figure: bool)
         rounds => format!("From {} to {}, in {}.", usual(0), usual(1), counted(rounds as f64, "round")),
     };
     page.paragraph(PLAIN, "   ", &(purpose + &times));
+    if !trial.figures.is_empty() {
+        let usual = |side: usize| {
+            number(geometric_mean(&Vec::from_iter(trial.figures.iter().map(|pair| pair[side]))))
+        };
+        page.paragraph(PLAIN, "   ", &format!("The measured figure went from {} to {}.", usual(0), usual(1)));
+    }
     trial
         .failure
         .iter()

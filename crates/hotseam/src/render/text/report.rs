@@ -1,20 +1,29 @@
 use super::page::{ALERT, BOLD, DIM, GOOD, PLAIN};
-use super::{Page, Text, jit, names, time};
+use super::{Page, Text, jit, names, requests, time};
 use crate::analysis::answers::report::{Report, Verdict};
 use crate::analysis::facts::jit::Tier;
 use crate::analysis::facts::summary::{ProcessSummary, Summary};
 use crate::analysis::findings::Finding;
 use crate::analysis::wording::{counted, duration, percent};
-use crate::model::{Basis, ShareOf, State, jvm_names};
+use crate::model::{Basis, CriticalOf, ShareOf, State, jvm_names};
 
 const MOST_PROCESSES: usize = 8;
 const SLOW_CODE: f64 = 0.25;
 
 impl Text for Report {
     fn write(&self, page: &mut Page) {
+        self.time.iter().for_each(|time| time::write_recorder_notes(page, time));
+        if is_of_requests(self) {
+            requests::write_table(page, &self.requests);
+            requests::write_tails(page, &self.requests);
+        }
         self.time.iter().for_each(|time| time::write_account(page, time));
         write_findings(page, self);
-        time::write_hot_spots(page, &self.hot_spots);
+        time::write_hot_spots(page, "Hot spots", &self.hot_spots);
+        if !is_of_requests(self) {
+            requests::write_table(page, &self.requests);
+            requests::write_calls(page, "Calls out", &self.calls, None);
+        }
         if let Some(top) = self.top.as_ref().filter(|_| self.hot_spots.is_empty()) {
             top.write(page);
         }
@@ -34,6 +43,10 @@ impl Text for Report {
             page.paragraph(PLAIN, "- ", &format!("{} {}", unknown.what, unknown.how_to_record));
         }
     }
+}
+
+fn is_of_requests(report: &Report) -> bool {
+    report.time.as_ref().is_some_and(|time| time.critical_of == Some(CriticalOf::RequestTime))
 }
 
 /// Whether a finding is about compiling, or much of the time ran in code that the JIT had not finished with.
@@ -144,7 +157,10 @@ fn write_finding(page: &mut Page, rank: usize, finding: &Finding, report: &Repor
         page.paragraph(
             PLAIN,
             "   - ",
-            &format!("Without that time, the run would be an estimated {gain:.1} times as fast."),
+            &format!(
+                "Without that time, {} would be an estimated {gain:.1} times as fast.",
+                if is_of_requests(report) { "the average request" } else { "the run" }
+            ),
         );
     }
     page.paragraph(PLAIN, "   Fix: ", &finding.fix.advice);

@@ -1,15 +1,22 @@
 //! The opening of a report: how the time divides into states, and its hot spots.
 
 use super::page::{ALERT, BOLD, DIM, PLAIN, Page};
-use crate::analysis::facts::time::{HotSpot, TimeAccount};
+use crate::analysis::facts::time::{HotSpot, StateShare, TimeAccount};
 use crate::analysis::wording::{call_path, duration, percent, place, waiters};
-use crate::model::TimeBasis;
+use crate::model::{CriticalOf, TimeBasis};
 
 const BAR_WIDTH: f64 = 30.0;
 const LEAST_SHOWN: f64 = 0.005;
 /// Below this, the working time tells nothing that the path does not.
 const SIDE_BY_SIDE: f64 = 1.2;
 const MOST_HOT_SPOTS: usize = 5;
+
+pub fn write_recorder_notes(page: &mut Page, time: &TimeAccount) {
+    if !time.recorder_notes.is_empty() {
+        page.heading("Recording was costly");
+    }
+    time.recorder_notes.iter().for_each(|note| page.paragraph(ALERT, "", note));
+}
 
 pub fn write_account(page: &mut Page, time: &TimeAccount) {
     let seconds = |seconds: f64| duration(seconds * 1e9);
@@ -20,23 +27,20 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
         TimeBasis::CpuSamples => " at least: the recording does not see waiting",
     };
     let elapsed = time.elapsed_s.map(|elapsed| format!("{} elapsed. ", seconds(elapsed))).unwrap_or_default();
-    if !time.recorder_notes.is_empty() {
-        page.heading("Recording was costly");
-    }
-    time.recorder_notes.iter().for_each(|note| page.paragraph(ALERT, "", note));
     page.heading("Time");
     let worked = format!("Threads worked for {}{basis}", seconds(time.working_s));
-    let lead = if time.critical_s.is_some() {
-        "This is what the program's end waited for, thread by thread (the critical path):".into()
-    } else {
-        format!("{worked}.")
+    let lead = match time.critical_of.zip(time.critical_s) {
+        Some((CriticalOf::ElapsedTime, _)) => {
+            "This is what the program's end waited for, thread by thread (the critical path):".into()
+        }
+        Some((CriticalOf::RequestTime, sum)) => format!(
+            "Requests took {} in all, and this is what they waited for (the critical path):",
+            seconds(sum)
+        ),
+        None => format!("{worked}."),
     };
     page.paragraph(PLAIN, "", &format!("{elapsed}{lead}"));
-    for part in time.judged_states().iter().filter(|part| part.share >= LEAST_SHOWN) {
-        let bar = "█".repeat((part.share * BAR_WIDTH).ceil() as usize);
-        let lead = format!("{:>6}  {:<9}  ", percent(part.share), part.state.name());
-        page.paragraph(PLAIN, &lead, &format!("{bar} {}", part.state.meaning()));
-    }
+    write_states(page, time.judged_states());
     if time.critical_s.is_some_and(|critical| time.working_s > SIDE_BY_SIDE * critical) {
         let largest =
             time.states.iter().take(3).map(|part| format!("{} {}", percent(part.share), part.state.name()));
@@ -55,9 +59,17 @@ pub fn write_account(page: &mut Page, time: &TimeAccount) {
     }
 }
 
-pub fn write_hot_spots(page: &mut Page, spots: &[HotSpot]) {
+pub fn write_states(page: &mut Page, states: &[StateShare]) {
+    for part in states.iter().filter(|part| part.share >= LEAST_SHOWN) {
+        let bar = "█".repeat((part.share * BAR_WIDTH).ceil() as usize);
+        let lead = format!("{:>6}  {:<9}  ", percent(part.share), part.state.name());
+        page.paragraph(PLAIN, &lead, &format!("{bar} {}", part.state.meaning()));
+    }
+}
+
+pub fn write_hot_spots(page: &mut Page, heading: &str, spots: &[HotSpot]) {
     if !spots.is_empty() {
-        page.heading("Hot spots");
+        page.heading(heading);
     }
     for spot in spots.iter().take(MOST_HOT_SPOTS) {
         let place = place(&spot.location);

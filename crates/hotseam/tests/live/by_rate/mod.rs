@@ -9,5 +9,6 @@ mod flags;
 mod libraries;
 mod native;
 mod pressure;
+mod requests;
 mod runtime;
 mod time;

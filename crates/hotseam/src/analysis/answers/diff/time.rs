@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::names;
+use crate::analysis::answers::requests::{NamedRequests, requests};
 use crate::analysis::facts::hot_spots::MOST_KEPT;
-use crate::analysis::facts::time::{TimeAccount, time_account};
+use crate::analysis::facts::time::{TimeAccount, is_of_requests, time_account};
 use crate::model::digest::ProcessDigest;
 use crate::model::{
-    HotSpotDigest, Location, OrderedMap, Process, Run, SECOND, State, TimeBasis, TimeDigest, TimeRanges,
+    HotSpotDigest, Location, OrderedMap, OrderedSet, Process, Run, SECOND, State, TimeBasis, TimeDigest,
+    TimeRanges,
 };
 
 /// Of the longer run's working time.
@@ -25,6 +27,26 @@ pub struct TimeChange {
     /// Only those that moved, the largest move first. They are of the critical time if both runs have a path.
     pub states: Vec<StateChange>,
     pub hot_spots: Vec<HotSpotChange>,
+    pub requests: Vec<RequestChange>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RequestChange {
+    pub name: String,
+    /// `None` for a run that had none.
+    pub before: Option<Latency>,
+    pub after: Option<Latency>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Latency {
+    pub count: usize,
+    pub per_second: f64,
+    pub mean_ms: f64,
+    pub p50_ms: f64,
+    pub p99_ms: f64,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -72,6 +94,9 @@ pub struct Timing {
     /// Whether whoever recorded chose the length, as with `attach` or a window.
     pub has_set_length: bool,
     pub working: Option<Working>,
+    /// By name, the most time first.
+    pub requests: OrderedMap<String, Latency>,
+    pub is_of_requests: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -107,8 +132,16 @@ impl Timing {
                 basis: time.basis,
             }),
             recorded,
+            requests: requests(digests).requests.into_iter().map(latency).collect(),
+            is_of_requests: is_of_requests(digests),
         }
     }
+}
+
+fn latency(
+    NamedRequests { name, count, per_second, total_s, p50_ms, p99_ms, .. }: NamedRequests,
+) -> (String, Latency) {
+    (name, Latency { count, per_second, mean_ms: 1e3 * total_s / count as f64, p50_ms, p99_ms })
 }
 
 fn times(digests: &[ProcessDigest]) -> impl Iterator<Item = &TimeDigest> {
@@ -120,7 +153,7 @@ pub fn time_change(sides: [(&Run, &[ProcessDigest]); 2]) -> TimeChange {
     let working = timings.each_ref().map(|timing| timing.working);
     let (mut states, mut hot_spots) = (Vec::new(), Vec::new());
     if let ([Some(old), Some(new)], [Some(before), Some(after)]) = (working, digests.map(time_account)) {
-        let by_path = before.critical_s.is_some() && after.critical_s.is_some();
+        let by_path = before.critical_of.is_some() && before.critical_of == after.critical_of;
         let judged = |working: Working, time: &TimeAccount| match time.critical_s.filter(|_| by_path) {
             Some(seconds) => {
                 Working { seconds, observations: working.observations * seconds / working.seconds, ..working }
@@ -142,8 +175,14 @@ pub fn time_change(sides: [(&Run, &[ProcessDigest]); 2]) -> TimeChange {
     states.sort_by(|a, b| larger_first(a.seconds, b.seconds));
     hot_spots.sort_by(|a, b| larger_first(a.seconds, b.seconds));
     hot_spots.truncate(MOST_HOT_SPOTS);
+    let names = OrderedSet::from_iter(timings.iter().flat_map(|timing| timing.requests.keys()));
+    let change = |name: &String| {
+        let [before, after] = timings.each_ref().map(|timing| timing.requests.get(name).copied());
+        RequestChange { name: name.clone(), before, after }
+    };
     TimeChange {
-        elapsed_s: timings.map(|timing| timing.elapsed_s).into(),
+        requests: names.into_iter().map(change).collect(),
+        elapsed_s: timings.each_ref().map(|timing| timing.elapsed_s).into(),
         working_s: working.map(|working| Some(working?.seconds)).into(),
         basis: working.map(|working| Some(working?.basis)),
         states,

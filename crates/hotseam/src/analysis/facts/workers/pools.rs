@@ -99,7 +99,7 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
             busy_basis: Basis::Estimated,
             ..Worker::default()
         };
-        pools.entry(thread.name.trim_end_matches(|c: char| c.is_ascii_digit())).or_default().push(worker);
+        pools.entry(thread.pool()).or_default().push(worker);
     }
     let to_loop = |(name, mut workers): (&str, Vec<Worker>)| {
         workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));

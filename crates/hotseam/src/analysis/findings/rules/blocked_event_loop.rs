@@ -12,12 +12,11 @@ const ADVICE: &str = "Hand the blocking call to a pool of worker threads, or use
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.profile.run;
     let loops = event_loops(run, input.profile.process.events(EventKind::ThreadSeen));
-    let (function, name) =
-        (|node: NodeId| run.frame(node).function, |node: NodeId| run.symbols.name(run.frame(node).function));
+    let function = |node: NodeId| run.frame(node).function;
     // The user's code that it runs must be what waits: neither its selector, nor the writing of an answer.
     let is_blocked = |stack| {
-        let own = run.tree.stack(stack).take_while(|&node| Link::named(name(node)).is_none());
-        let mut callers = own.skip_while(|&node| run.symbols.origin(function(node)) != Origin::User);
+        let mut callers =
+            run.own_nodes(stack).skip_while(|&node| run.symbols.origin(function(node)) != Origin::User);
         callers.any(|node| loops.contains(&function(node)))
             && !run.names(stack).take(2).any(|name| name.contains(".write") || name.contains("EPoll"))
     };

@@ -15,11 +15,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let (process, elapsed) = (input.profile.process, input.recorded.length());
     // Virtual threads that queue for a carrier are like the tasks in a pool's queue.
     let is_virtual = |stack| input.profile.run.names(stack).take(1).any(waits_for_a_carrier);
-    let queueing = input
-        .ledger
-        .costs
-        .iter()
-        .filter(|((stack, state, _), _)| *state == State::CpuQueue && !is_virtual(*stack));
+    // A woken thread's wait is in its own working time already.
+    let is_on_the_path = |stack| input.profile.run.request_of(stack).is_some();
+    let queueing = input.ledger.costs.iter().filter(|((stack, state, _), _)| {
+        *state == State::CpuQueue && !is_virtual(*stack) && !is_on_the_path(*stack)
+    });
     let queued: f64 = queueing.map(|cost| cost.1).sum();
     if queued < (LEAST_SHARE * input.ledger.whole).max(SECOND as f64) {
         return None;

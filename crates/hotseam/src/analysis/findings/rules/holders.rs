@@ -5,13 +5,14 @@ use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{Cost, costs_of, functions, hot_spots, total};
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::{call_path, percent, place};
+use crate::model::requests::QUEUED;
 use crate::model::{EventKind, FunctionId, Link, Map, NodeId, Origin, Run, Sample, Set, State, TimeRanges};
 
 /// The stack that waits for a lock or a pool, as `wanted` says. In a chain with several, the last is the deepest cause.
 pub fn waiter(run: &Run, wanted: State, stack: NodeId, state: State) -> Option<NodeId> {
     let state_at = |(link, waiting)| match link {
         Link::Lock => Some((State::Lock, waiting)),
-        Link::Pool => Some((State::Pool, waiting)),
+        Link::Pool if !is_a_servers_queue(run, waiting) => Some((State::Pool, waiting)),
         _ => None,
     };
     let own = matches!(state, State::Lock | State::Pool).then_some((state, stack));
@@ -20,15 +21,15 @@ pub fn waiter(run: &Run, wanted: State, stack: NodeId, state: State) -> Option<N
         .map(|(_, waiting)| entry_under(run, waiting, stack).unwrap_or(waiting))
 }
 
+pub fn is_a_servers_queue(run: &Run, waiting: NodeId) -> bool {
+    run.names(waiting).next() == Some(QUEUED)
+}
+
 /// Where a library waits for its own lock, the user's method that the holder calls under it.
 fn entry_under(run: &Run, waiting: NodeId, stack: NodeId) -> Option<NodeId> {
     let is_users = |node: &NodeId| run.symbols.origin(run.frame(*node).function) == Origin::User;
-    let is_own = |node: &NodeId| Link::named(run.symbols.name(run.frame(*node).function)).is_none();
     let holder = run.tree.stack(stack).take_while(|&node| node != waiting);
-    holder
-        .filter(is_users)
-        .last()
-        .filter(|_| !run.tree.stack(waiting).take_while(is_own).any(|node| is_users(&node)))
+    holder.filter(is_users).last().filter(|_| !run.own_nodes(waiting).any(|node| is_users(&node)))
 }
 
 pub fn add(found: Candidate, profile: &ProcessProfile, state: State, method: FunctionId) -> Candidate {

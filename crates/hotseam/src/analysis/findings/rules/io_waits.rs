@@ -28,9 +28,10 @@ fn transfers(run: &Run, stack: NodeId, state: State) -> bool {
 }
 
 pub fn small_io(input: &mut Input) -> Vec<Candidate> {
-    let run = input.profile.run;
-    let mut claims =
-        input.ledger.find(|stack, state| transfers(run, stack, state).then(|| blamed_method(run, stack))?);
+    let (run, is_in_a_statement) = (input.profile.run, input.is_in_a_statement());
+    let mut claims = input.ledger.find(|stack, state| {
+        (transfers(run, stack, state) && !is_in_a_statement(stack)).then(|| blamed_method(run, stack))?
+    });
     let mut counts = Map::default();
     claims.retain(|&method, claim| {
         let stacks = Set::from_iter(claim.costs.iter().map(|cost| cost.0.0));

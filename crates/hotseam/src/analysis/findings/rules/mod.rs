@@ -3,6 +3,7 @@
 mod blocked_event_loop;
 mod code_cache_full;
 mod codegen_overhead;
+mod commit_per_row;
 mod cpu_starved;
 mod deadlock;
 mod deopt_churn;
@@ -23,11 +24,14 @@ mod not_compiled;
 mod patterns;
 mod pinned_thread;
 mod pool_wait;
+mod process_churn;
 mod regex_backtracking;
 mod remote_wait;
+mod repeated_query;
 mod safepoint_wait;
 mod serial_waits;
 mod sleep_wait;
+mod slow_query;
 mod slow_stage;
 mod spinning;
 mod start_up;
@@ -104,6 +108,10 @@ const RULES: &[Rule] = &[
         .supersedes(&["lock-contention", "sleep-wait", "pool-wait", "worker-skew", START_UP]),
     rule("safepoint-wait", AtMostOne(safepoint_wait::find)),
     rule("pinned-thread", InProcess(pinned_thread::find)).gains(Gain::UpToTheCores),
+    rule("slow-query", InProcess(slow_query::find)),
+    rule("commit-per-row", InProcess(commit_per_row::find)),
+    rule("repeated-query", InProcess(repeated_query::statements)),
+    rule("process-churn", InProcess(process_churn::find)),
     rule("", InProcess(patterns::find)),
     rule(hidden_shifting::KIND, AtMostOne(hidden_shifting::find)),
     rule("regex-backtracking", InProcess(regex_backtracking::find)),
@@ -123,7 +131,10 @@ const RULES: &[Rule] = &[
     rule("serial-waits", InProcess(serial_waits::on_the_path))
         .gains(Gain::UpToTheCores)
         .supersedes(&["worker-skew"]),
+    rule("serial-waits", InProcess(serial_waits::in_callbacks)),
+    rule("repeated-query", InProcess(repeated_query::addresses)),
     rule("slow-stage", AtMostOne(slow_stage::find)).supersedes(&["worker-skew"]),
+    rule("pool-wait", InProcess(pool_wait::in_a_servers_queue)).gains(Gain::UpToTheCores),
     rule("remote-wait", InProcess(remote_wait::find)),
     rule("sleep-wait", InProcess(sleep_wait::find)),
     rule("megamorphic-call", InProcess(megamorphic_call::find)),

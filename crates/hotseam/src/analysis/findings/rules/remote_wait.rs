@@ -81,11 +81,11 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
-    let run = input.profile.run;
+    let (run, is_in_a_statement) = (input.profile.run, input.is_in_a_statement());
     // A wait for a library's thread, with many calls out at once, is no call of its own.
     let is_own_call = |stack| run.names(stack).next().and_then(Link::named).is_none();
     let mut claims = input.ledger.find_waits(State::Socket, |stack, state| {
-        (state == State::Socket && is_own_call(stack)).then_some(stack)
+        (state == State::Socket && is_own_call(stack) && !is_in_a_statement(stack)).then_some(stack)
     });
     claims.truncate(super::MOST_LOOKED_AT);
     claims.retain(|&method, claim| trips(input, method, claim.cost()).is_some());

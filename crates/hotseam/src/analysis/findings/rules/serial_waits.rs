@@ -1,11 +1,14 @@
 //! Work that is handed to other threads or a peer, and awaited one piece after another.
 
+use super::super::call_claims::{MOST_TEXTS, described};
 use super::super::claims::{Found, LEAST_WAITING, candidates};
 use super::super::ledger::Claim;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::{blamed_method, costliest};
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME, usual_ns};
+use crate::analysis::facts::calls_out::CallsOut;
 use crate::analysis::wording::duration;
+use crate::model::requests::{CallKind, NO_THREAD};
 use crate::model::{FunctionId, Link, NodeId, Run, Set, State};
 
 const TITLE: &str = "waits for each call before it starts the next";
@@ -82,4 +85,28 @@ pub fn on_the_path(input: &mut Input) -> Vec<Candidate> {
         Some(candidate.fact("seconds_each", each / 1e9, text).fix([], ADVICE))
     };
     found.into_iter().filter_map(describe).collect()
+}
+
+/// A request that chains its calls with callbacks has no thread that waits.
+pub fn in_callbacks(input: &mut Input) -> Vec<Candidate> {
+    const LEAST_CALLS: f64 = 2.5;
+    let (run, process, all) = (input.profile.run, input.profile.process, input.calls_out.clone());
+    let judge = |calls: &CallsOut| {
+        let (name, each, blamed) = (calls.request?, calls.per_request()?, calls.builder?);
+        let requests = process.requests.kept().filter(|(_, one)| one.name == name);
+        // Calls that overlap add up to more than their requests.
+        let part = calls.ns / requests.map(|(_, one)| one.ns() as f64).sum::<f64>();
+        (each >= LEAST_CALLS && (0.5..1.0).contains(&part)).then_some(())?;
+        let claims = input.ledger.find_waits(State::Thread, |stack, _| {
+            let is_theirs = run.request_of(stack) == Some(run.symbols.text(name));
+            (is_theirs && run.names(stack).next() == Some(NO_THREAD)).then_some(blamed)
+        });
+        let found = candidates(input, claims, LEAST_WAITING, TITLE).pop()?.candidate;
+        Some(described(run, found, calls, blamed).spread_over(each).fix([], ADVICE))
+    };
+    all.iter()
+        .take(MOST_TEXTS)
+        .filter(|calls| calls.callee.kind == CallKind::Http)
+        .filter_map(judge)
+        .collect()
 }

@@ -44,7 +44,11 @@ fn phase_of(run: &Run, function: FunctionId) -> Option<Phase> {
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (profile, run, ledger) = (input.profile, input.profile.run, &input.ledger);
-    if !ledger.is_timed || profile.process.was_running_before() || profile.flags.interpreter_only().is_some()
+    // No request waits for a service's start.
+    if !ledger.is_timed
+        || profile.process.requests.are_the_path
+        || profile.process.was_running_before()
+        || profile.flags.interpreter_only().is_some()
     {
         return None;
     }

@@ -1,9 +1,12 @@
 //! What hotseam's sampler writes inside a JVM: each thread's stack and state as they change, and Linux's counters.
 //! `docs/formats.md` has the lines.
 
+mod requests;
+
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use self::requests::RequestLines;
 use crate::formats::input::lines::for_each_line;
 use crate::formats::{Problem, Source};
 use crate::model::{
@@ -23,16 +26,16 @@ pub fn read(source: Source, needs: Needs) -> Result<Run, Problem> {
         if needs.runtime || line.starts_with(HEADER) { reader.read_line(line) } else { Some(()) }
     });
     reader.add_waits();
-    let Reader { mut run, mut process, open, last_tick, newer_version, lack_of_jfr, .. } = reader;
+    std::mem::take(&mut reader.open).into_values().for_each(|seen| reader.close(seen, reader.last_tick));
+    let Reader { mut run, process, requests, newer_version, lack_of_jfr, .. } = reader;
     if let Some(version) = newer_version {
         return Err(Problem::Whole(format!(
             "has thread samples of version {version}, which need a newer hotseam"
         )));
     }
-    open.into_values().for_each(|seen| close(&mut process, seen, last_tick));
     losses.report(&mut run);
     lack_of_jfr.into_iter().for_each(|warning| run.warn(warning));
-    run.processes.push(Process { has_thread_samples: true, ..process });
+    run.processes.push(Process { has_thread_samples: true, requests: requests.joined(&process), ..process });
     Ok(run)
 }
 
@@ -42,10 +45,11 @@ struct Reader {
     process: Process,
     methods: Vec<FunctionId>,
     nodes: Vec<NodeId>,
-    /// By Java id, what each thread was last seen to do.
-    open: OrderedMap<u64, Sample>,
+    /// By Java id, what each thread was last seen to do, and for which request.
+    open: OrderedMap<u64, (Sample, u64)>,
     /// The changes that the next tick will date.
-    changes: Vec<(u64, Option<Sample>)>,
+    changes: Vec<(u64, Option<(Sample, u64)>)>,
+    requests: RequestLines,
     /// With the Java ids of the waiter and of its waker, whose `thread` lines may come later.
     waits: Vec<([u64; 2], Wait)>,
     /// By waiter, the holder of its lock and since when.
@@ -120,8 +124,13 @@ impl Reader {
                     node => node,
                 };
                 let weight = number(fields).filter(|weight| (0.0..1e9).contains(weight))?;
-                self.changes.push((id, Some(Sample { thread, state, ..Sample::of(node, weight) })));
+                let seen = Sample { thread, state, ..Sample::of(node, weight) };
+                self.changes.push((id, Some((seen, number(fields).unwrap_or(0)))));
             }
+            "text" => self.requests.text(&mut self.run, fields)?,
+            "request" => self.requests.request(fields)?,
+            "calls" => self.requests.calls(self.last_tick.or(self.process.sampling_began)?, fields)?,
+            "site" => self.requests.site(&self.run, &self.nodes, fields)?,
             "wait" => self.wait(fields)?,
             "holder" => self.holder(number(fields)?, number(fields)?),
             "safepoint" => {
@@ -191,12 +200,12 @@ impl Reader {
     /// What is seen at a tick stands for the time since the tick before.
     fn tick(&mut self, now: Time, lost_ns: Option<i64>) -> Option<()> {
         let since = Some(self.last_tick.unwrap_or(now)).filter(|&since| since <= now)?;
-        for (id, seen) in self.changes.drain(..) {
+        for (id, seen) in std::mem::take(&mut self.changes) {
             let before = match seen {
-                Some(seen) => self.open.insert(id, Sample { time: since, ..seen }),
+                Some((seen, request)) => self.open.insert(id, (Sample { time: since, ..seen }, request)),
                 None => self.open.swap_remove(&id),
             };
-            before.into_iter().for_each(|before| close(&mut self.process, before, Some(since)));
+            before.into_iter().for_each(|before| self.close(before, Some(since)));
         }
         if let Some(duration_ns) = lost_ns.map(|lost| lost.clamp(0, now - since)) {
             self.process.add_event(
@@ -207,6 +216,15 @@ impl Reader {
         self.process.add_event(EventKind::Tick, Sample::at(now, 1.0));
         self.last_tick = Some(now);
         Some(())
+    }
+
+    fn close(&mut self, (seen, request): (Sample, u64), end: Option<Time>) {
+        let Some(end) = end.filter(|&end| end > seen.time) else { return };
+        let seen = Sample { duration_ns: end - seen.time, ..seen };
+        if request != 0 {
+            self.requests.served(request, &seen);
+        }
+        self.process.add_event(EventKind::ThreadSeen, seen);
     }
 
     fn task<'l>(&mut self, fields: &mut impl Iterator<Item = &'l str>) -> Option<()> {
@@ -249,12 +267,6 @@ fn lack_of_jfr(status: &str, cause: &str) -> Option<String> {
 
 fn is_time(nanoseconds: &Time) -> bool {
     (0..1 << 62).contains(nanoseconds)
-}
-
-fn close(process: &mut Process, seen: Sample, end: Option<Time>) {
-    if let Some(end) = end.filter(|&end| end > seen.time) {
-        process.add_event(EventKind::ThreadSeen, Sample { duration_ns: end - seen.time, ..seen });
-    }
 }
 
 fn number<'l, N: FromStr>(fields: &mut impl Iterator<Item = &'l str>) -> Option<N> {

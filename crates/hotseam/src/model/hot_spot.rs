@@ -1,0 +1,26 @@
+//! A method of the user's, with the time that it spends itself or through other people's code.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Location, State};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HotSpotDigest {
+    pub method: String,
+    pub descriptor: Option<String>,
+    pub location: Location,
+    pub ns: f64,
+    pub state: State,
+    pub through: Vec<String>,
+    pub label: Option<String>,
+    #[serde(default)]
+    pub waiters: Vec<Waiter>,
+}
+
+/// A method of the user's that waits for a hot spot in another thread.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Waiter {
+    pub method: String,
+    pub location: Location,
+}
