@@ -41,7 +41,8 @@ impl Origin {
         matches!(self, Self::User | Self::Library)
     }
 
-    pub(super) fn of_jvm_method(name: &str) -> Self {
+    /// By its name alone.
+    pub fn of_jvm_method(name: &str) -> Self {
         if jvm_names::is_recorder(name) {
             Self::Recorder
         } else if RUNTIME_PACKAGES.iter().any(|package| name.starts_with(package))

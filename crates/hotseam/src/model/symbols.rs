@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use super::texts::Texts;
-use super::{Map, OrderedSet, Origin, TextId, handle, jvm_names};
+use super::{Map, OrderedSet, Origin, Set, TextId, handle, jvm_names};
 
 handle!(FunctionId);
 handle!(FrameId);
@@ -70,6 +70,8 @@ pub struct Symbols {
     origins: OnceLock<Vec<Origin>>,
     /// The packages or classes that the user named as theirs. All other code is then a library.
     users_code: Vec<String>,
+    /// The packages that are known to have come from a library's jar.
+    libraries: Set<String>,
 }
 
 impl Symbols {
@@ -172,8 +174,19 @@ impl Symbols {
         self.origins.take();
     }
 
+    pub fn set_libraries(&mut self, packages: Set<String>) {
+        self.libraries = packages;
+        self.origins.take();
+    }
+
     fn origin_of_method(&self, name: &str) -> Origin {
-        self.as_the_user_says(name, Origin::of_jvm_method(name))
+        let origin = match Origin::of_jvm_method(name) {
+            Origin::User if self.libraries.contains(jvm_names::split(jvm_names::split(name).0).0) => {
+                Origin::Library
+            }
+            by_name => by_name,
+        };
+        self.as_the_user_says(name, origin)
     }
 
     fn as_the_user_says(&self, name: &str, origin: Origin) -> Origin {

@@ -11,7 +11,7 @@ use crate::analysis::account::with_account;
 use crate::analysis::answers::digest::{Keep, reduce};
 use crate::analysis::facts::jit::execution_metric;
 use crate::analysis::views::filter::{Filter, outline};
-use crate::analysis::views::{Hiding, allocations, kept_part, same_run};
+use crate::analysis::views::{Hiding, allocations, code_sources, kept_part, same_run};
 use crate::formats::{Error, Groups, Opener, start_of_recordings};
 use crate::model::{Metric, Needs, PatternRule, Run, Sampler, Time, measures};
 
@@ -39,6 +39,7 @@ impl Inputs {
 
     fn prepared(&self, mut run: Run, needs: Needs) -> Run {
         run.symbols.set_users_code(&self.users_code);
+        code_sources::mark_libraries(&mut run);
         run.rules.clone_from(&self.rules);
         self.warnings.iter().for_each(|warning| run.warn(warning));
         if needs.runtime {

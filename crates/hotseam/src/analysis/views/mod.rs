@@ -3,6 +3,7 @@
 mod absolute;
 pub mod allocations;
 mod build;
+pub mod code_sources;
 pub mod columns;
 mod edit;
 mod evaluate;
