@@ -95,7 +95,7 @@ impl<'j> Ticks<'j> {
     }
 
     /// Also gives the moment of the stacks. `None` once the JVM is ending.
-    pub fn tick(&mut self, takes_stacks: bool, text: &mut Vec<u8>) -> Option<(u64, Cost)> {
+    pub fn tick(&mut self, can_afford_stacks: bool, text: &mut Vec<u8>) -> Option<(u64, Cost)> {
         let (asked, paused) = (wakes::now(), pauses::total());
         let (jvmti, cpu_before) = (self.jvmti, self.jvmti.own_cpu_ns()?);
         self.count += 1;
@@ -107,6 +107,9 @@ impl<'j> Ticks<'j> {
         if held > LONG_STOP {
             add_line(text, format_args!("safepoint\t{asked}\t{}", held.as_nanos()), &[]);
         }
+        // While no thread runs, a safepoint comes at once and holds up nobody.
+        let takes_stacks =
+            can_afford_stacks || activity.busy_cores < 1.0 / STALLED as f64 && held < SHORT_STOP;
         let (stacks, mut cost) =
             if takes_stacks { self.take_stacks(&threads, &activity) } else { Default::default() };
         let moment = wakes::note_tick();

@@ -1,12 +1,12 @@
 //! Why a thread that the JVM calls running was not on a core: a class that another thread initialises, or a safepoint.
 
 use crate::model::{
-    Ending, EventKind, MILLISECOND, Process, Run, Sample, State, TimeRanges, Wait, jvm_names,
+    Ending, EventKind, MILLISECOND, Process, Run, Sample, State, Task, TimeRanges, Wait, jvm_names,
 };
 
 /// A shorter one may be chance: a thread that mostly waits, and was seen running twice.
 const LEAST_NS: i64 = 40 * MILLISECOND;
-/// With this part of a stall spent by any threads in the queue for a core, it is taken to be that.
+/// With this part of a stall spent in the queue for a core, it is taken to be that.
 const QUEUED: f64 = 0.3;
 
 /// Settles the state of each slice that stood still, and gives the waits for initialisers. Any other counts as running.
@@ -14,7 +14,17 @@ pub fn explain(run: &Run, process: &Process, slices: &mut [Sample]) -> Vec<Wait>
     let had_no_core = |slice: &Sample| {
         // Linux adds a wait for a core only once it is over.
         let window = (slice.time, slice.end().saturating_add(200 * MILLISECOND));
-        process.tasks.values().map(|task| task.within(window, |usage| usage.queued_ns)).sum::<f64>()
+        // Linux keeps the first 15 bytes of a thread's name, which JDK 8 does not give it.
+        let name = &process.threads[slice.thread as usize].name;
+        let is_own =
+            |task: &Task| task.name == *name || task.name.len() >= 14 && name.starts_with(&task.name);
+        let is_known = process.tasks.values().any(is_own);
+        process
+            .tasks
+            .values()
+            .filter(|task| !is_known || is_own(task))
+            .map(|task| task.within(window, |usage| usage.queued_ns))
+            .sum::<f64>()
             > QUEUED * slice.duration_ns as f64 + LEAST_NS as f64 / 4.0
     };
     let initialises = |slice: &Sample| run.names(slice.node).any(|name| name.ends_with(".<clinit>"));
