@@ -37,6 +37,7 @@ impl Texts {
         id.index().checked_sub(1).map_or(0, |before| self.entries[before].0)..self.entries[id.index()].0
     }
 
+    #[inline]
     pub fn get(&self, id: TextId) -> &str {
         &self.joined[self.range(id)]
     }

@@ -28,7 +28,6 @@ pub use waits::{event_loops, waits_for_a_carrier};
 
 use self::path::Step;
 use self::request_path::RequestStep;
-use self::waits::{Seen, Stacks};
 use self::wakers::Wakers;
 use crate::analysis::periods::execution_metric;
 use crate::model::{
@@ -80,11 +79,7 @@ fn with_states(
     });
     let for_initialisers = stalls::explain(run, process, &mut slices);
     process.waits.extend(for_initialisers);
-    let mut stacks = Stacks::new(run, &slices);
-    let mut all = Vec::from_iter(slices.into_iter().map(|slice| {
-        let (reason, context) = stacks.read(slice.node, slice.state);
-        Seen { slice, reason, context }
-    }));
+    let mut all = waits::read_stacks(run, slices);
     let wakers = Wakers::of(process, &all);
     let sampled = if process.waits.is_empty() { Vec::new() } else { chains::sample(&wakers, &all) };
     idle::settle(run, process, &wakers, &chains::reasons(&wakers, &all, &sampled), &mut all);

@@ -1,7 +1,10 @@
 //! What a stack says of why its thread does not run.
 
-use crate::analysis::by_function::ByFunction;
-use crate::model::{FunctionId, Map, NodeId, Origin, Run, Sample, Set, State, jvm_names};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use crate::model::{FunctionId, NodeId, OrderedSet, Origin, Run, Sample, Set, State, jvm_names};
 
 /// All but `Known` are work in one program and idleness in another, so the other threads must tell.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -176,24 +179,20 @@ pub struct Context {
     pub is_in_event_loop: bool,
 }
 
-pub struct Stacks<'r> {
-    run: &'r Run,
-    known: Map<(NodeId, State), (Reason, Context)>,
-    serves: ByFunction<bool>,
-    loops: Set<FunctionId>,
-}
-
-impl<'r> Stacks<'r> {
-    pub fn new(run: &'r Run, slices: &[Sample]) -> Self {
-        Self { run, known: Map::default(), serves: ByFunction::of(run), loops: event_loops(run, slices) }
-    }
-
-    pub fn read(&mut self, stack: NodeId, state: State) -> (Reason, Context) {
-        *self
-            .known
-            .entry((stack, state))
-            .or_insert_with(|| read(self.run, &self.serves, &self.loops, stack, state))
-    }
+/// Each slice with what its stack says.
+pub fn read_stacks(run: &Run, slices: Vec<Sample>) -> Vec<Seen> {
+    let (loops, stacks) =
+        (event_loops(run, &slices), OrderedSet::from_iter(slices.iter().map(|one| (one.node, one.state))));
+    let serves = Vec::from_iter(run.symbols.function_ids().map(|_| OnceLock::new()));
+    let known: Vec<_> = Vec::from_iter(&stacks)
+        .par_iter()
+        .map(|&&(stack, state)| read(run, &serves, &loops, stack, state))
+        .collect();
+    let seen = |slice: Sample| {
+        let (reason, context) = known[stacks.get_index_of(&(slice.node, slice.state))?];
+        Some(Seen { slice, reason, context })
+    };
+    slices.into_iter().filter_map(seen).collect()
 }
 
 fn has_any(name: &str, parts: &[&str]) -> bool {
@@ -234,13 +233,28 @@ pub fn waits_for_a_carrier(innermost: &str) -> bool {
 
 fn read(
     run: &Run,
-    serves: &ByFunction<bool>,
+    serves: &[OnceLock<bool>],
     loops: &Set<FunctionId>,
     stack: NodeId,
     state: State,
 ) -> (Reason, Context) {
     let functions = run.tree.stack(stack).map(|node| run.frame(node).function);
-    let frames = Vec::from_iter(functions.map(|one| (one, run.symbols.name(one), run.symbols.origin(one))));
+    let mut frames = Vec::with_capacity(128);
+    // Of running code only the innermost name matters, and looking all of them up is slow.
+    frames.extend(functions.enumerate().map(|(depth, one)| {
+        (
+            one,
+            if depth == 0 || state != State::Running { run.symbols.name(one) } else { "" },
+            run.symbols.origin(one),
+        )
+    }));
+    // On its way into or out of a system call, a thread is not in native code to the JVM.
+    let is_in_call = |(_, name, origin): &(_, &str, _)| {
+        *origin == Origin::Runtime && run.frame(stack).line.is_none() && has_any(name, &NATIVE_CALLS)
+    };
+    if state == State::Running && frames.first().is_some_and(is_in_call) {
+        return read(run, serves, loops, stack, State::Native);
+    }
     let first_of_program = frames.iter().position(|frame| frame.2.is_program());
     let first_of_user = frames.iter().position(|frame| frame.2 == Origin::User);
     let names = |end: Option<usize>| {
@@ -257,16 +271,11 @@ fn read(
         has_users_code: first_of_user.is_some(),
         is_task: state != State::Running && frames.iter().any(|frame| is_task(frame.1)),
         is_in_event_loop: state != State::Running && frames.iter().any(|frame| loops.contains(&frame.0)),
-        is_in_server: frames
-            .iter()
-            .any(|frame| frame.2 != Origin::User && serves.get(frame.0, || has_any(frame.1, &SERVERS))),
+        is_in_server: frames.iter().any(|frame| {
+            frame.2 != Origin::User
+                && *serves[frame.0.index()].get_or_init(|| has_any(run.symbols.name(frame.0), &SERVERS))
+        }),
     };
-    // On its way into or out of a system call, a thread is not in native code to the JVM.
-    let is_in_call = |(_, name, origin): &(_, &str, _)| {
-        *origin == Origin::Runtime && run.frame(stack).line.is_none() && has_any(name, &NATIVE_CALLS)
-    };
-    let state =
-        if state == State::Running && frames.first().is_some_and(is_in_call) { State::Native } else { state };
     let is_java = |origin: Origin| origin.is_program() || matches!(origin, Origin::Runtime | Origin::Unknown);
     let wait = match frames.first() {
         _ if matches!(state, State::Unknown | State::Thread | State::Safepoint) => Reason::Known(state),

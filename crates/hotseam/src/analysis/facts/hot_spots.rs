@@ -1,5 +1,7 @@
 //! The user's methods, each with the working time that it spends itself or through others' code.
 
+use rayon::prelude::*;
+
 use super::blame::{blamed_frame, blamed_method, costliest, sums};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::location::location_of;
@@ -64,7 +66,8 @@ pub fn hot_spots(run: &Run, costs: Vec<Cost>) -> Vec<HotSpotDigest> {
         by_method.insert(fork, below.collect());
     }
     by_method.sort_by_cached_key(|_, costs| std::cmp::Reverse(total(costs) as u64));
-    by_method.iter().take(MOST_KEPT).filter_map(|(&function, costs)| describe(run, function, costs)).collect()
+    let kept = Vec::from_iter(by_method.iter().take(MOST_KEPT));
+    kept.into_par_iter().filter_map(|(&function, costs)| describe(run, function, costs)).collect()
 }
 
 pub fn total(costs: &[Cost]) -> f64 {

@@ -87,7 +87,12 @@ fn a_jobs_calls_out_name_their_loop() {
 fn a_wait_for_a_clients_own_thread_is_the_callers() {
     for (jdk, class_path) in jdks::only(&[17]).into_iter().zip(&*CLASS_PATH) {
         let (mut server, port) = services::start(jdk, "Waiting serve").unwrap();
-        let reports = ["okhttp", "apache"].map(|client| Case::on(jdk, client).java_from(jdk, class_path, &format!("Waiting {client} {port}")).run().report());
+        let reports = ["okhttp", "apache"].map(|client| {
+            Case::on(jdk, client)
+                .java_from(jdk, class_path, &format!("Waiting {client} {port}"))
+                .run()
+                .report()
+        });
         server.kill().and_then(|()| server.wait()).unwrap();
         for (report, method) in reports.iter().zip(["Waiting.overHttp2", "Waiting.asynchronously"]) {
             assert_eq!(report["findings"][0]["method"], method);

@@ -16,6 +16,9 @@ const IN_AN_INITIALISER: &str = "A static initialiser keeps its carrier on every
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let (run, process) = (input.profile.run, input.profile.process);
+    if !run.symbols.function_ids().any(|one| run.symbols.name(one).starts_with("java.lang.VirtualThread.")) {
+        return Vec::new();
+    }
     // Before JDK 24 a wait on a monitor keeps the carrier too.
     let waits_pin = process.jvm.feature_version().is_some_and(|version| version < 24);
     let is_pinned = |stack| {

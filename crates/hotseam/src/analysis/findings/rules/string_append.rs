@@ -1,8 +1,11 @@
 //! A long string that is copied whole for each piece that is added to it.
 
+use std::cell::LazyCell;
+
 use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::ledger::runs;
 use super::{Candidate, Input};
+use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::{costs_of, functions, total};
 use crate::model::{NodeId, Run};
@@ -33,16 +36,20 @@ fn copies(run: &Run, stack: NodeId) -> bool {
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.profile.run;
+    let known = ByFunction::of(run);
+    let is_join =
+        |one| known.get(one, || JOINS.iter().any(|prefix| run.symbols.name(one).starts_with(prefix)));
     let joins = |stack| {
-        let mut innermost = run.names(stack).take(8);
+        let mut innermost = functions(run, stack).take(8);
         // An exception's message is no work of its catcher's loop.
-        innermost.any(|name| JOINS.iter().any(|prefix| name.starts_with(prefix)))
-            && !innermost.any(|name| name.contains("Exception."))
+        innermost.any(is_join) && !innermost.any(|one| run.symbols.name(one).contains("Exception."))
     };
     let mut claims =
         input.ledger.find(|stack, state| (runs(state) && joins(stack)).then(|| blamed_method(run, stack))?);
-    let samples = input.profile.series.map_or(Vec::new(), |series| costs_of(&series.samples));
     let period = input.profile.series.and_then(|series| series.period_ns).unwrap_or_default() as f64;
+    claims.retain(|_, claim| !claim.allocations.is_empty());
+    let samples =
+        LazyCell::new(|| input.profile.series.map_or(Vec::new(), |series| costs_of(&series.samples)));
     claims.retain(|&method, claim| {
         let sampled = samples.iter().filter(|((stack, ..), _)| {
             joins(*stack) && !copies(run, *stack) && blamed_method(run, *stack) == Some(method)
