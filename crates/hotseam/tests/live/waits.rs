@@ -37,3 +37,20 @@ fn a_loop_that_only_asks_is_told_from_its_bytecode() {
         assert_eq!(found, ["busy-wait RiskValuation$Desk.nextScenario"]);
     }
 }
+
+#[test]
+fn a_job_that_starts_its_own_server_is_no_service() {
+    for (jdk, libraries) in jdks::only(&[17]).into_iter().zip(&*crate::services::CLASS_PATH) {
+        let (case, class_path) =
+            (Case::on(jdk, "own-server"), format!(".:{libraries}:/usr/share/java/commons-codec.jar"));
+        let source = example("concurrency/CatalogMirror.java");
+        succeed(
+            Command::new(jdk.tool("javac"))
+                .args(["-proc:none", "-cp", &class_path, "-d"])
+                .arg(&case.scratch)
+                .arg(source),
+        );
+        let report = case.java_from(jdk, &class_path, "CatalogMirror slow").run().report();
+        assert!(report["time"]["critical_of"] != "request-time" && report["requests"][0]["count"] == 80);
+    }
+}

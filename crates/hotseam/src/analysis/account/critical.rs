@@ -3,7 +3,7 @@
 use super::chains::Grafts;
 use super::path::Step;
 use super::{during, total_ns, weighted_ns};
-use crate::model::{Map, NodeId, OrderedMap, Process, Run, Sample, State, TimeRanges};
+use crate::model::{Map, NodeId, OrderedMap, Process, Run, SECOND, Sample, State, TimeRanges};
 
 /// Other processes that compute for this part of the critical time are more than peers, and the path would miss their work.
 pub const MOST_WORK_OFF_THE_PATH: f64 = 0.25;
@@ -112,7 +112,21 @@ fn keep_only_services(processes: &mut [Process], paths: &mut [Option<Vec<Sample>
         processes.iter_mut().zip(paths).partition(|(process, _)| process.requests.are_the_path);
     let in_requests = total_ns(services.iter().flat_map(|(_, path)| path.iter().flatten()));
     let others_ns: f64 = others.iter().map(|(process, _)| computing_ns(process)).sum();
-    let is_of_services = !services.is_empty() && in_requests >= LEAST_OF_THE_WORK * others_ns;
+    // A job that starts its own server and then waits for the network is that server's client.
+    let is_a_jobs = |service: &Process| {
+        others.iter().any(|(job, path)| {
+            let outlives = job
+                .span()
+                .zip(service.span())
+                .is_some_and(|(job, own)| job.0 <= own.0 && own.1 <= job.1 + SECOND);
+            let path = || path.iter().flatten();
+            outlives
+                && total_ns(path().filter(|slice| slice.state == State::Socket))
+                    > LEAST_OF_THE_WORK * total_ns(path())
+        })
+    };
+    let is_of_services = !services.iter().all(|(service, _)| is_a_jobs(service))
+        && in_requests >= LEAST_OF_THE_WORK * others_ns;
     for (process, path) in if is_of_services { others } else { services } {
         (process.requests.are_the_path, *path) = (false, None);
     }

@@ -25,8 +25,16 @@ pub fn steps(process: &Process, wakers: &Wakers, all: &mut [Seen]) -> Option<Vec
         let mut chain = root.map(|root| wakers.chain(all, root, moment));
         let (is_unknown, may_be_for_others) = chain.as_ref().map_or((true, true), |chain| doubts(all, chain));
         let other = may_be_for_others.then(|| working.pick(all, moment, chain.as_ref())).flatten();
+        // A thread that waits for this one is not what this one waits for.
+        let waits_in_turn = |rest: &Chain| {
+            chain
+                .iter()
+                .flat_map(|chain| &chain.members)
+                .any(|own| rest.members.iter().any(|one| one.0 == own.0))
+        };
+        let other = other.map(|other| wakers.chain(all, other, moment)).filter(|rest| !waits_in_turn(rest));
         guessed += if is_unknown || other.is_some() { moment - start } else { 0 };
-        if let Some(mut rest) = other.map(|other| wakers.chain(all, other, moment)) {
+        if let Some(mut rest) = other {
             rest.members.splice(..0, chain.into_iter().flat_map(|chain| chain.members));
             chain = Some(rest);
         }
