@@ -32,6 +32,8 @@ pub struct CallClaim<'c> {
     /// Whether a frame is one that leads to the calls.
     pub leads_there: &'c dyn Fn(Line) -> bool,
     pub in_state: fn(State) -> bool,
+    /// The states in which the time of those who queue for its lock or its pool is its fault too.
+    pub holds_up_in: fn(State) -> bool,
     pub least: f64,
     pub title: &'c str,
 }
@@ -56,19 +58,18 @@ impl CallClaim<'_> {
         let (run, first) = (input.profile.run, self.calls.first()?);
         let sites = self.calls.iter().flat_map(|calls| &calls.sites);
         let callers = Set::from_iter(sites.flat_map(|site| functions(run, site.stack)));
-        // Another request counts only while it waits for one of these.
-        let is_theirs = |stack| {
-            run.request_of(stack)
-                .is_none_or(|name| first.request.is_some_and(|own| run.symbols.text(own) == name))
-                || run.links(stack).any(|(link, _)| matches!(link, Link::Lock | Link::Pool))
+        let is_own = |stack| run.links(stack).all(|(link, _)| !matches!(link, Link::Lock | Link::Pool));
+        let is_theirs = |stack, state| match run.request_of(stack) {
+            _ if !is_own(stack) => (self.holds_up_in)(state),
+            Some(name) => first.request.is_some_and(|own| run.symbols.text(own) == name),
+            None => true,
         };
         let claims = input.ledger.find_waits(State::Socket, |stack, state| {
             let fits = !matches!(state, State::Pool | State::Gc) && (self.in_state)(state);
-            (fits && is_below(run, stack, &callers, self.leads_there) && is_theirs(stack))
+            (fits && is_below(run, stack, &callers, self.leads_there) && is_theirs(stack, state))
                 .then_some(self.blamed)
         });
         let (_, claim) = claims.first()?;
-        let is_own = |stack| run.links(stack).all(|(link, _)| !matches!(link, Link::Lock | Link::Pool));
         let own_ns: f64 = if claim.behind.is_empty() { &claim.costs } else { &claim.behind }
             .iter()
             .filter(|cost| is_own(cost.0.0))

@@ -59,7 +59,7 @@ fn check(line: &str, check: impl Fn(&Value)) {
 #[ignore = "holds by rate"]
 fn a_connection_pool_that_is_too_small() {
     check("Shop slow", |report| {
-        assert_first_hot_spot(report, "Shop.connect", "pool");
+        assert_first_hot_spot(report, "Shop.total", "sleep");
         assert_eq!(causes(report), ["pool-wait Shop.connect"]);
         assert!(report["findings"][0]["evidence"].to_string().contains("Shop.total"));
     });

@@ -48,6 +48,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             blamed,
             leads_there,
             in_state: |_| true,
+            holds_up_in: |_| true,
             least: LEAST_IN_CALLS,
             title: "commits each row by itself",
         };

@@ -35,7 +35,8 @@ fn candidate(
 ) -> Option<Candidate> {
     let (run, blamed) = (input.profile.run, calls.looper.or(calls.builder)?);
     let leads_there = &|line| line == line_of(run, blamed);
-    CallClaim { calls: &[calls], blamed, leads_there, in_state, least, title }.candidate(input)
+    CallClaim { calls: &[calls], blamed, leads_there, in_state, holds_up_in: |_| true, least, title }
+        .candidate(input)
 }
 
 pub fn statements(input: &mut Input) -> Vec<Candidate> {

@@ -1,9 +1,10 @@
 //! A statement that is slow each time that it runs.
 
 use super::super::call_claims::{CallClaim, LEAST_IN_CALLS, MOST_TEXTS};
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::calls_out::{CallsOut, line_of};
-use crate::analysis::facts::hot_spots::functions;
+use crate::analysis::facts::hot_spots::{Cost, functions};
 use crate::model::requests::CallKind;
 use crate::model::{Run, State};
 
@@ -31,13 +32,18 @@ fn searches(run: &Run, calls: &CallsOut) -> bool {
             .any(|word| ["where", "join", "order"].iter().any(|one| word.eq_ignore_ascii_case(one)))
 }
 
-/// Whether the driver was seen to compute, and never to use a socket.
+/// Whether the driver was mostly seen to compute, and never to use a socket.
 fn is_embedded(input: &Input, calls: &CallsOut) -> bool {
     let run = input.profile.run;
     let Some(driver) = calls.sites.first().map(|site| run.frame(site.stack).function) else { return false };
-    let mut in_driver =
-        input.ledger.costs.iter().filter(|cost| functions(run, cost.0.0).any(|one| one == driver)).peekable();
-    in_driver.peek().is_some() && in_driver.all(|cost| cost.0.1 != State::Socket)
+    let in_driver =
+        input.ledger.costs.iter().filter(|cost| functions(run, cost.0.0).any(|one| one == driver));
+    let balance = |&((_, state, _), ns): &Cost| match state {
+        State::Socket => f64::NEG_INFINITY,
+        _ if runs(state) => ns,
+        _ => -ns,
+    };
+    in_driver.map(balance).sum::<f64>() > 0.0
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
@@ -53,12 +59,14 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         };
         let blamed = calls.builder.filter(|_| is_slow)?;
         let leads_there = &|line| line == line_of(run, blamed);
+        // While its thread only waits, a larger pool would serve the others too, so their wait is `pool-wait`.
         let title = "runs a statement that is slow each time";
         let claim = CallClaim {
             calls: &[calls],
             blamed,
             leads_there,
             in_state: |_| true,
+            holds_up_in: runs,
             least: LEAST_IN_CALLS,
             title,
         };
