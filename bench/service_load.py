@@ -10,7 +10,9 @@ from pathlib import Path
 
 from peers import ROOT, jdk
 
-WARM_UP_SECONDS, SECONDS = 12, 8
+WARM_UP_SECONDS, TURNS_IN_A_ROUND = 20, 10
+# The number of clients, and the work in a request that gives about 5,000 requests a second on two cores.
+LOADS = [(1, 60), (8, 180)]
 # Each request has a path of three random words.
 DISTINCT_PATHS = """
 function word() local w = "/" for i = 1, 7 do w = w .. string.char(math.random(103, 122)) end return w end
@@ -68,7 +70,16 @@ def sizes(folder: Path) -> str:
         samples.read_bytes().count(b"\ntext\t"),
     )
     files = sum(file.stat().st_size for file in (folder / "run").rglob("*") if file.is_file())
-    return f"{resident} MiB resident, {texts} texts, {files / 1e6:.0f} MB of files"
+    return f"{resident} MiB resident, {texts} texts in the latest part, {files / 1e6:.0f} MB of files"
+
+
+def compare(addresses: list[str], clients: int, turns: int) -> None:
+    """The machine's speed drifts within seconds, so the plain and the recorded server take short turns."""
+    pairs = [[wrk(address, 1, f"-c{clients}") for address in addresses] for _ in range(turns)]
+    for column, label in [(1, "requests a second"), (2, "ms at p99")]:
+        low, middle, high = statistics.quantiles(ours[column] / plain[column] - 1 for plain, ours in pairs)
+        usual = statistics.median(plain[column] for plain, _ in pairs)
+        print(f"  {middle:+6.1%} ({low:+.1%} to {high:+.1%})  {label}, {clients} at once, plain {usual:.2f}")
 
 
 def service_overhead(hotseam: Path, folder: Path, rounds: int) -> None:
@@ -79,21 +90,16 @@ def service_overhead(hotseam: Path, folder: Path, rounds: int) -> None:
         [str(hotseam), "run", "--max-size", "200M", "--out", "run", "--"],
     )
 
-    def figures(is_recorded: bool) -> tuple[int, float, float]:
-        with serving([*(recorder if is_recorded else []), *java, "TomcatServer"], folder) as address:
-            wrk(f"{address}/compute/1", WARM_UP_SECONDS, "-c4")
-            return wrk(f"{address}/compute/1", SECONDS, "-c1")
-
-    print(f"\nTomcat under load, recorded and not (median of {rounds} rounds)")
-    pairs = [
-        {mode: figures(mode) for mode in ([False, True] if turn % 2 else [True, False])}
-        for turn in range(rounds)
-    ]
-    for column, label in [(1, "requests a second"), (2, "ms at p99")]:
-        changes = sorted(pair[True][column] / pair[False][column] - 1 for pair in pairs)
-        plain = statistics.median(pair[False][column] for pair in pairs)
-        spread = f"{changes[0]:+.1%} to {changes[-1]:+.1%}"
-        print(f"  {statistics.median(changes):+6.1%} ({spread})  {label}, plain {plain:.2f}", flush=True)
+    print("\nTomcat, recorded and not (the median and quartiles of turns of one second)")
+    with (
+        serving([*java, "TomcatServer"], folder) as plain_server,
+        serving([*recorder, *java, "TomcatServer"], folder) as recorded_server,
+    ):
+        servers = [plain_server, recorded_server]
+        for server in servers:
+            wrk(f"{server}/compute/1", WARM_UP_SECONDS, "-c1")
+        for clients, work in LOADS:
+            compare([f"{server}/compute/{work}" for server in servers], clients, TURNS_IN_A_ROUND * rounds)
 
     (folder / "paths.lua").write_text(DISTINCT_PATHS)
     with serving([*recorder, *java, "NettyServer"], folder) as address:

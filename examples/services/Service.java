@@ -15,12 +15,18 @@ class Service {
     /** `/later/…` is answered by another thread after 20 ms, `/compute/…` after some work, and any other path at once. */
     static void answer(String path, Callable<?> reply) {
         try {
-            if (path.startsWith("/compute")) for (int i = 0; i < 60_000; i++) state = state * 31 + (state >>> 7) + i;
+            if (path.startsWith("/compute/")) compute(Integer.parseInt(path.substring(9)));
             if (path.startsWith("/later")) WORKERS.submit(() -> afterAPause(reply));
             else reply.call();
         } catch (Exception failure) {
             throw new IllegalStateException(failure);
         }
+    }
+
+    static void compute(int thousands) {
+        long mixed = state;
+        for (int i = 0; i < 1000 * thousands; i++) mixed = mixed * 31 + (mixed >>> 7) + i;
+        state = mixed;
     }
 
     static Object afterAPause(Callable<?> reply) throws Exception {
