@@ -35,7 +35,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
     "java/TrapStorm": [(17, STORM, "")],
     "java/TypePollution": [(17, "", "slow")],
     "java/Warmer": [(8, "-Xmx256m", "slow")],
-    "libraries/Imports": [(17, "", "lookups"), (17, "", "commits"), (17, "", "processes")],
+    "libraries/Imports": [(21, "", "lookups"), (21, "", "commits"), (21, "", "processes")],
     "jdk21/Virt": [(21, "", "paced 6"), (25, "", "paced 6"), (21, "", "pingpong 5"), (25, "", "pingpong 5")],
     "faults/causes/Nested": [(21, "-Xss16m", "slow")],
     "faults/causes/Sessions": [(21, "-Xmx96m", "")],
@@ -46,7 +46,7 @@ RUNS: dict[str, list[tuple[int, str, str]]] = {
 # These run for a set time, only print something, hang, or wait for a load, so their time cannot show a loss.
 UNTIMED = {
     "java": "Active Bystander Contortions Deadlocks Echo Ending EvenPool Guarded Hello IdleQueue Late"
-    " Property Secret Sleepers TimeMix Turnover Zone",
+    " Attachments Deep Property Secret Sleepers TimeMix TooLarge Turnover Zone",
     "faults/causes": "Frames",
     "faults/waits": "Bank Calls EventLoop QueuePool Ticker",
 }

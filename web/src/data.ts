@@ -460,7 +460,11 @@ recorder_cost_s: number | null,
 /**
  * Where recording could not stay cheap, what it did to the program or to this report.
  */
-recorder_notes: Array<string>, };
+recorder_notes: Array<string>,
+/**
+ * Whether a JVM ended within moments of an `OutOfMemoryError`.
+ */
+ran_out_of_memory: boolean, };
 
 export type TimeBasis = "thread-samples" | "perf-events" | "wall-samples" | "thread-dumps" | "jfr-events" | "cpu-samples";
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::jfr::time_zone;
 use super::jvm::{Class, Event, Global, Handler, Java, Jni, Jvmti, Ref, Vm, lock};
 use super::sampler::{platform_threads, virtual_threads};
-use super::{jfr, pauses, requests, routines, session, wakes};
+use super::{direct_memory, jfr, pauses, requests, routines, session, wakes};
 use crate::plan::Plan;
 
 /// How long the JVM's exit may wait for the last samples.
@@ -78,10 +78,17 @@ impl Agent {
     }
 
     fn switch_events(&self, on: bool) {
-        let always = [Event::VmDeath, Event::PauseStart, Event::PauseEnd, Event::VirtualThreadStart];
+        let always = [
+            Event::VmDeath,
+            Event::PauseStart,
+            Event::PauseEnd,
+            Event::HeapExhausted,
+            Event::VirtualThreadStart,
+        ];
         let thread_end = platform_threads::needs_thread_ends(self.jvmti).then_some(Event::ThreadEnd);
         always.into_iter().chain(thread_end).for_each(|event| _ = self.jvmti.switch(event, on));
         wakes::switch(on);
+        direct_memory::switch(on);
     }
 
     fn note_last_thread(&self, jni: &Jni) -> Option<()> {
@@ -147,6 +154,11 @@ impl Handler for Agent {
 
     fn pause_end() -> Option<()> {
         pauses::note_end()
+    }
+
+    fn heap_exhausted() -> Option<()> {
+        pauses::note_exhaustion();
+        Some(())
     }
 
     fn class_load(signature: &[u8]) -> Option<()> {

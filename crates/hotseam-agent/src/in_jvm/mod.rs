@@ -2,6 +2,7 @@
 
 mod agent;
 mod class_file;
+mod direct_memory;
 mod jfr;
 mod jvm;
 mod launcher;
@@ -10,6 +11,7 @@ mod requests;
 mod routines;
 mod sampler;
 mod session;
+mod shards;
 mod wakes;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::agent::{Agent, Started};
 use super::class_file::binding_class;
+use super::direct_memory::DirectMemory;
 use super::jfr::{self, LeakSampling, Starter};
-use super::jvm::{Java, Jni, Jvmti, without_panic};
+use super::jvm::{Java, Jni, Jvmti, memory_hooks, without_panic};
 use super::requests::{self, Inbox};
 use super::sampler::{Sampler, virtual_threads};
 use super::{pauses, routines, wakes};
@@ -50,6 +51,7 @@ fn install_hooks(jvmti: Jvmti, java: &'static Java, jni: &Jni) -> Option<()> {
     const HELPER: &CStr = c"hotseam/Hooks";
     let helper = jni.define_boot_class(HELPER, &binding_class(HELPER.to_str().ok()?))?;
     wakes::install(jvmti, java, jni, helper.borrow());
+    memory_hooks::install::<DirectMemory>(jvmti, java, jni, helper.borrow());
     requests::install(jvmti, java, jni, helper.borrow())
 }
 

@@ -70,6 +70,8 @@ pub struct TimeDigest {
     pub critical: Option<CriticalDigest>,
     #[serde(default)]
     pub requests: Vec<RequestDigest>,
+    #[serde(default)]
+    pub died_of_a_full_heap: bool,
     /// Those that no request made.
     #[serde(default)]
     pub calls: Vec<Call>,

@@ -117,6 +117,12 @@ pub enum EventKind {
     OldObject,
     /// The same again, where the path to its root was recorded. The label is the field that holds it.
     OldObjectHolder,
+    /// The bytes of direct buffers and of `Unsafe` that were allocated during the recording and not freed, as they change.
+    DirectMemory,
+    /// An allocation that took those past their peak. The value is the growth that it stands for.
+    DirectGrowth,
+    /// The JVM threw an `OutOfMemoryError` for its heap.
+    OutOfMemory,
     /// A call of `System.gc()`.
     GcRequest,
     /// The bytes in use as a collection began, and as it ended.

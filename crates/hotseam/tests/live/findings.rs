@@ -31,3 +31,23 @@ fn a_jvm_that_refuses_attaching_is_still_sampled() {
         assert!(run.files("recording").is_empty());
     }
 }
+
+#[test]
+fn a_jvm_that_ran_out_of_heap_says_so_first() {
+    for jdk in jdks::usually(&[17]) {
+        let run = Case::on(jdk, "out-of-heap").java(jdk, "-Xmx96m Late TooLarge").run();
+        assert!(common::text("report", &[&run.folder]).starts_with("The JVM ran out of heap"));
+    }
+}
+
+#[test]
+fn a_deep_stack_keeps_its_roots() {
+    for jdk in jdks::usually(&[17]) {
+        let run = Case::on(jdk, "deep").java(jdk, "Deep").run();
+        let stacks = common::text("export -f folded -o -", &[&run.folder]);
+        let is_whole = |line: &str| {
+            line.starts_with("Deep.main") && line.contains("<truncated>") && line.contains("Ending.spin")
+        };
+        assert!(stacks.lines().any(is_whole));
+    }
+}

@@ -23,6 +23,7 @@ pub enum Event {
     ClassPrepare = sys::JVMTI_EVENT_CLASS_PREPARE,
     /// It is switched by [`Jvmti::listen_to_class_files`].
     ClassFile = sys::JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+    HeapExhausted = sys::JVMTI_EVENT_RESOURCE_EXHAUSTED,
     Routine = sys::JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
 }
 
@@ -43,6 +44,7 @@ pub trait Handler {
     /// The same for a class of any loader that is being retransformed.
     fn retransformed_class_file(name: &[u8], bytes: &[u8]) -> Option<Vec<u8>>;
     fn class_prepare(class: Class) -> Option<()>;
+    fn heap_exhausted() -> Option<()>;
     fn routine(name: &[u8], address: usize, length: i32) -> Option<()>;
 }
 
@@ -90,6 +92,7 @@ impl Jvmti {
             GarbageCollectionFinish: Some(pause_end::<H>),
             ClassLoad: Some(class_load::<H>),
             ClassPrepare: Some(class_prepare::<H>),
+            ResourceExhausted: Some(heap_exhausted::<H>),
             ClassFileLoadHook: Some(class_file::<H>),
             DynamicCodeGenerated: Some(routine::<H>),
             ..Default::default()
@@ -149,6 +152,18 @@ unsafe extern "C" fn pause_start<H: Handler>(_: Env) {
 
 unsafe extern "C" fn pause_end<H: Handler>(_: Env) {
     without_panic(H::pause_end);
+}
+
+unsafe extern "C" fn heap_exhausted<H: Handler>(
+    _: Env,
+    _: JniEnv,
+    flags: i32,
+    _: *const c_void,
+    _: *const c_char,
+) {
+    /// `JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP`. The event is also sent for class metadata and for threads.
+    const JAVA_HEAP: i32 = 2;
+    without_panic(|| (flags & JAVA_HEAP != 0).then(H::heap_exhausted)?);
 }
 
 unsafe extern "C" fn class_load<H: Handler>(env: Env, _: JniEnv, _: sys::jthread, class: sys::jclass) {

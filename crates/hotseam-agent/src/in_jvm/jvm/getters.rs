@@ -16,9 +16,12 @@ const MOST_CLASSES: usize = 16;
 pub struct Getter {
     name: String,
     kind: Kind,
-    /// By class, the id of the method or field, and whether its type is `boolean`.
-    known: RwLock<Vec<(Weak, Option<(usize, bool)>)>>,
+    /// By class.
+    known: RwLock<Vec<(Weak, Option<MemberId>)>>,
 }
+
+/// The id of a method or a field, and whether its type is `boolean`.
+type MemberId = (usize, bool);
 
 enum Kind {
     Field,
@@ -76,7 +79,7 @@ impl Getter {
         }
     }
 
-    fn member_in(&self, jvmti: Jvmti, jni: &Jni, class: Ref) -> Option<(usize, bool)> {
+    fn member_in(&self, jvmti: Jvmti, jni: &Jni, class: Ref) -> Option<MemberId> {
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(&(_, member)) = known.iter().find(|(one, _)| jni.is_remembered_in(class, one)) {
             return member;
@@ -89,7 +92,7 @@ impl Getter {
         member
     }
 
-    fn look_up(&self, jvmti: Jvmti, jni: &Jni, class: Ref) -> Option<(usize, bool)> {
+    fn look_up(&self, jvmti: Jvmti, jni: &Jni, class: Ref) -> Option<MemberId> {
         let (members, fits): (_, &[&str]) = match self.kind {
             Kind::Method(None) => (jvmti.methods_of(Class(class)), &["()L", "()Z"]),
             Kind::Method(Some(_)) => (jvmti.methods_of(Class(class)), &["(Ljava/lang/String;)L"]),

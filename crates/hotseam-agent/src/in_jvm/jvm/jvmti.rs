@@ -161,6 +161,7 @@ impl Jvmti {
             wanted.set_can_get_current_thread_cpu_time(1);
             wanted.set_can_get_thread_cpu_time(1);
             wanted.set_can_generate_garbage_collection_events(1);
+            wanted.set_can_generate_resource_exhaustion_heap_events(1);
         })
     }
 

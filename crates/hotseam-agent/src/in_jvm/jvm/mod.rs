@@ -20,6 +20,7 @@ pub mod hooks;
 mod java;
 mod jni;
 mod jvmti;
+pub mod memory_hooks;
 pub mod method_hooks;
 mod rebind;
 mod stack;

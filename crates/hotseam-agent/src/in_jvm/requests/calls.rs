@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rows::{Action, Row};
 use super::serving::Served;
-use super::shards::Shards;
 use super::texts::{self, Kind};
 use super::{Record, paths, sql, threads};
 use crate::in_jvm::jvm::Stack;
 use crate::in_jvm::jvm::method_hooks::Hooked;
 use crate::in_jvm::sampler::{DEPTH, scrambled};
+use crate::in_jvm::shards::Shards;
 use crate::in_jvm::wakes::now;
 
 /// So many calls of a text in a route all give their stack, and then fewer and fewer.

@@ -5,7 +5,6 @@ mod classes;
 mod paths;
 mod rows;
 mod serving;
-mod shards;
 mod sql;
 mod texts;
 mod threads;

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::rows::{Action, Row};
-use super::shards::Shards;
 use super::texts::{self, Kind};
 use super::threads::{self, Thread};
 use super::{REQUEST_CAME, Record, paths, raise};
 use crate::in_jvm::jvm::lock;
 use crate::in_jvm::jvm::method_hooks::Hooked;
+use crate::in_jvm::shards::Shards;
 use crate::in_jvm::wakes::now;
 
 /// A request that begins later than this in a task is not what the task was queued for.

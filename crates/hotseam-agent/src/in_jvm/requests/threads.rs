@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Record;
 use super::calls::{Calls, Open};
 use super::serving::{Frame, Request, Served};
-use super::shards::Shards;
+use crate::in_jvm::shards::Shards;
 
 /// Bounds the memory while no sampler takes them.
 const MOST_RECORDS: usize = 1 << 16;

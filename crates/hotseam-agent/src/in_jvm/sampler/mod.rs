@@ -20,9 +20,10 @@ pub use self::stacks::DEPTH;
 use self::tasks::Tasks;
 use self::ticks::Ticks;
 use super::agent::Started;
+use super::direct_memory;
 use super::jfr::Status;
 use super::jvm::{Jni, Jvmti};
-use super::pauses::Pause;
+use super::pauses::{self, Pause};
 use super::requests::{self, Record};
 use super::wakes::{self, Ending, Wait};
 use crate::plan::{Plan, path_for};
@@ -31,6 +32,8 @@ pub struct Sampler<'j> {
     ticks: Ticks<'j>,
     tasks: Tasks,
     records: Records,
+    /// As last written.
+    direct_bytes: i64,
     pace: Pace,
     file: Output,
     /// What each part of the file begins with.
@@ -55,6 +58,7 @@ impl<'j> Sampler<'j> {
             ticks: Ticks::new(jvmti, started, jni),
             tasks: Tasks::default(),
             records: Records::default(),
+            direct_bytes: 0,
             pace: Pace::new(plan.interval),
             file: Output::open(&path_for(pid, &plan.samples), plan.part_bytes)?,
             text: header.clone(),
@@ -67,8 +71,22 @@ impl<'j> Sampler<'j> {
         let (moment, cost) = self.ticks.tick(self.pace.can_afford_stacks(), &mut self.text)?;
         self.add_tick(moment, cost.lost);
         self.tasks.read_if_due(&mut self.text);
+        self.note_direct_memory(moment);
         let pause = self.pace.pause_after(cost);
         Some(if self.write()? { Duration::ZERO } else { pause })
+    }
+
+    fn note_direct_memory(&mut self, moment: u64) {
+        for (bytes, stack) in direct_memory::take_growth() {
+            if let Some(node) = self.ticks.stacks.node_of(&stack, false, &mut self.text) {
+                add_line(&mut self.text, format_args!("direct-growth\t{moment}\t{bytes}\t{node}"), &[]);
+            }
+        }
+        let bytes = direct_memory::total();
+        if bytes >> 20 != self.direct_bytes >> 20 {
+            self.direct_bytes = bytes;
+            add_line(&mut self.text, format_args!("direct\t{moment}\t{bytes}"), &[]);
+        }
     }
 
     /// Says whether a new part has begun.
@@ -118,6 +136,9 @@ impl<'j> Sampler<'j> {
                 format_args!("wait\t{thread}\t{start}\t{end}\t{how}\t{waker}\t{time}\t{wakes}\t{writes}"),
                 &[],
             );
+        }
+        if let Some(time) = pauses::take_exhaustion() {
+            add_line(&mut self.text, format_args!("out-of-memory\t{}", nanoseconds(time)), &[]);
         }
         add_line(&mut self.text, format_args!("tick\t{moment}\t{}", lost.as_nanos()), &[]);
     }

@@ -8,6 +8,9 @@ use super::super::jvm::{Frame, Java, Jni, Jvmti, Line, Method, MethodId, Stack};
 use super::add_line;
 
 pub const DEPTH: usize = 512;
+/// Once a stack has reached that depth, so many frames are taken, and the middle of a deeper stack is left out.
+pub const DEPTH_FOR_ROOTS: usize = 8192;
+const ROOTS: usize = 128;
 /// Bounds the memory. Past it the tables start afresh, and what is seen again is written again.
 const MOST_NODES: usize = 1 << 18;
 
@@ -45,15 +48,21 @@ impl<'j> Stacks<'j> {
         let top = frames.first().filter(|_| runs_java);
         // All at once, since looking at them takes much longer.
         let mut new = HashMap::new();
-        for (depth, frame) in frames.iter().enumerate() {
+        let middle = if frames.len() > DEPTH { DEPTH - ROOTS - 1..frames.len() - ROOTS } else { 0..0 };
+        for (depth, frame) in frames.iter().enumerate().filter(|(depth, _)| !middle.contains(depth)) {
             let is_new_call = Some(frame) == top && !self.callees.contains_key(frame);
             if (is_new_call || !self.methods.contains_key(&frame.method)) && !new.contains_key(&frame.method)
             {
                 new.insert(frame.method, stack.method_at(self.jvmti, self.jni, depth)?);
             }
         }
-        let mut node = if frames.len() == DEPTH { self.child(0, 0, 0, text) } else { 0 };
-        for frame in frames.iter().rev() {
+        let mut node =
+            if matches!(frames.len(), DEPTH | DEPTH_FOR_ROOTS) { self.child(0, 0, 0, text) } else { 0 };
+        for (depth, frame) in frames.iter().enumerate().rev() {
+            if middle.contains(&depth) {
+                node = if depth == middle.start { self.child(node, 0, 0, text) } else { node };
+                continue;
+            }
             let (method, line) = self.place(*frame, new.get(&frame.method), text).unwrap_or_default();
             node = self.child(node, method, line, text);
         }

@@ -10,7 +10,7 @@ use super::super::{pauses, wakes};
 use super::holders::Holders;
 use super::pace::Cost;
 use super::platform_threads::PlatformThreads;
-use super::stacks::{DEPTH, Stacks};
+use super::stacks::{DEPTH, DEPTH_FOR_ROOTS, Stacks};
 use super::{add_line, virtual_threads};
 
 /// From this JDK on, one thread's stack is taken without stopping the others.
@@ -67,6 +67,7 @@ pub struct Ticks<'j> {
     /// The most threads that are worth asking one by one.
     most_handshakes: usize,
     cores: u32,
+    depth: usize,
 }
 
 impl<'j> Ticks<'j> {
@@ -87,6 +88,7 @@ impl<'j> Ticks<'j> {
             previous: Instant::now(),
             most_handshakes,
             cores,
+            depth: DEPTH,
         }
     }
 
@@ -113,6 +115,9 @@ impl<'j> Ticks<'j> {
         let (stacks, mut cost) =
             if takes_stacks { self.take_stacks(&threads, &activity) } else { Default::default() };
         let moment = wakes::note_tick();
+        if stacks.iter().any(|(stack, _)| stack.frames().len() == DEPTH) {
+            self.depth = DEPTH_FOR_ROOTS;
+        }
         for (position, &(id, thread)) in activity.moved.iter().enumerate() {
             match stacks.get(position) {
                 Some(seen) => self.note(id, thread, seen, None, text),
@@ -199,9 +204,9 @@ impl<'j> Ticks<'j> {
         let (start, paused_before) = (Instant::now(), pauses::total());
         let stops_all = threads.len() > self.most_handshakes;
         let stacks = if stops_all {
-            with_requests(&activity.moved, || self.jvmti.stacks(&threads, DEPTH))
+            with_requests(&activity.moved, || self.jvmti.stacks(&threads, self.depth))
         } else {
-            let one = |thread| vec![self.jvmti.stacks(&[thread], DEPTH).pop().unwrap_or_default()];
+            let one = |thread| vec![self.jvmti.stacks(&[thread], self.depth).pop().unwrap_or_default()];
             activity.moved.chunks(1).flat_map(|moved| with_requests(moved, || one(moved[0].1))).collect()
         };
         // A collection that it ran into would have stopped the threads anyway.

@@ -35,6 +35,7 @@ pub fn with_jfr_stacks(
     let (mut jfr, outside): (Vec<_>, Vec<_>) = jfr_slices(run, process, &running)
         .into_iter()
         .partition(|slice| (sampled.0..sampled.1).contains(&slice.time));
+    let without_roots = total_ns(&take_those_without_roots(run, &mut jfr));
     let coverage = total_ns(&jfr) / total_ns(&running);
     // On crowded cores JFR's own thread runs late, which loses samples of all code alike.
     let queued = share_queued(process, &running);
@@ -44,7 +45,7 @@ pub fn with_jfr_stacks(
         keep_what_jfr_missed(run, &mut running, &jfr);
         let working =
             total_ns(slices.iter().chain(&running).chain(&jfr).filter(|slice| slice.state != State::Idle));
-        account.at_safepoints = total_ns(&running) / working.max(1.0);
+        account.at_safepoints = (total_ns(&running) - without_roots).max(0.0) / working.max(1.0);
         slices.append(&mut running);
     }
     jfr.extend(outside);
@@ -55,6 +56,18 @@ pub fn with_jfr_stacks(
         slice.node = *plain.entry(slice.node).or_insert_with(|| without_linkage(run, slice.node));
     }
     slices
+}
+
+/// JFR cuts the roots off a deep stack, and the sampler its middle. So there the sampler's stacks say more.
+fn take_those_without_roots(run: &Run, jfr: &mut Vec<Sample>) -> Vec<Sample> {
+    let is_cut = |node| {
+        let function = run.frame(node).function;
+        run.symbols.function(function).placeholder && run.symbols.name(function) == "<truncated>"
+    };
+    let sampler_keeps_roots =
+        run.tree.nodes().any(|node| run.tree.parent(node) != NodeId::ROOT && is_cut(node));
+    jfr.extract_if(.., |slice| sampler_keeps_roots && run.tree.stack(slice.node).last().is_some_and(is_cut))
+        .collect()
 }
 
 /// There the sampler's stacks are all that is known.

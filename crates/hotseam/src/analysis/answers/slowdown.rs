@@ -57,8 +57,10 @@ fn of_each<T>(runs: &[Vec<Timing>; 2], value: impl Fn(&Timing) -> Option<T>) -> 
     Some([before?, after?])
 }
 
+type Figure = fn(&Latency) -> f64;
+
 /// The figures that are compared for each name, each with the fewest requests that make it steady, and the least rise in milliseconds.
-const PERCENTILES: [(&str, fn(&Latency) -> f64, usize, f64); 2] =
+const PERCENTILES: [(&str, Figure, usize, f64); 2] =
     [("p50", |one| one.p50_ms, 20, 1.0), ("p99", |one| one.p99_ms, 1000, 10.0)];
 
 /// The mean at the baseline's mix of requests, unless one name's percentile rose by more.

@@ -1,6 +1,6 @@
 //! What the collections say of the heap.
 
-use crate::model::{EventKind, Map, Process, Sample, Time, TimeRanges};
+use crate::model::{EventKind, Map, Process, SECOND, Sample, Time, TimeRanges};
 
 const PARTS: i64 = 5;
 
@@ -17,6 +17,15 @@ pub fn kept_bytes(process: &Process) -> Option<u64> {
         .filter(|used| used.time >= halfway)
         .map(|used| used.value as u64)
         .min()
+}
+
+/// Whether the JVM ended within moments of an `OutOfMemoryError`.
+pub fn died_of_a_full_heap(process: &Process) -> bool {
+    let (last_error, last_tick) =
+        (process.events(EventKind::OutOfMemory).last(), process.events(EventKind::Tick).last());
+    // With its heap still full, a JVM cannot even say that it ends. Only an attach can stop before the JVM does.
+    (process.exit.is_some() || !process.was_running_before())
+        && last_error.zip(last_tick).is_some_and(|(error, tick)| tick.time - error.time < 2 * SECOND)
 }
 
 /// From the heap's growth between collections, which every JDK records.

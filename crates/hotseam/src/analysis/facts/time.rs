@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::blame::sums;
 use super::calls_out::calls_out;
+use super::heap::died_of_a_full_heap;
 use super::hot_spots::{costs_of, hot_spots};
 use super::recorder;
 use super::requests::request_digests;
@@ -40,6 +41,8 @@ pub struct TimeAccount {
     pub recorder_cost_s: Option<f64>,
     /// Where recording could not stay cheap, what it did to the program or to this report.
     pub recorder_notes: Vec<String>,
+    /// Whether a JVM ended within moments of an `OutOfMemoryError`.
+    pub ran_out_of_memory: bool,
     #[serde(skip)]
     pub is_too_short: bool,
 }
@@ -151,6 +154,7 @@ pub fn time_digest(run: &Run, process: &Process) -> Option<TimeDigest> {
         background_cpu: background_cpu(process),
         hot_spots: hot_spots(run, costs_of(slices)),
         recorder: recorder::cost(run, process),
+        died_of_a_full_heap: died_of_a_full_heap(process),
         requests: request_digests(run, process, &calls),
         calls: calls.iter().filter(|one| one.request.is_none()).map(|one| one.listed(run)).collect(),
     })
@@ -183,6 +187,7 @@ pub fn time_account(processes: &[ProcessDigest]) -> Option<TimeAccount> {
             .filter_map(|time| Some(time.recorder?.lost_ns / 1e9))
             .reduce(|a, b| a + b),
         recorder_notes: recorder::notes(&times),
+        ran_out_of_memory: times.iter().any(|time| time.died_of_a_full_heap),
         is_too_short: sum(&|time| time.observations().max(time.critical_ns() / time.resolution_ns as f64))
             < LEAST_OBSERVATIONS
             || critical_ns.unwrap_or(sum(&|time| time.busy_ns)) < LEAST_BUSY_NS,

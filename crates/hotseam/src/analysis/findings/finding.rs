@@ -7,6 +7,8 @@ use crate::model::{Evidence, Fix, FunctionId, Location, ShareOf};
 
 /// A finding is shown when its share, or the lower end of its interval, is above this.
 pub const THRESHOLD: f64 = 0.05;
+/// The evidence of a cause that has ended the program, or will though it costs no time. Such a finding comes first.
+pub(super) const FATAL: &str = "ends_the_program";
 
 #[derive(Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]

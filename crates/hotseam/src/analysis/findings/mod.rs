@@ -80,6 +80,9 @@ pub fn findings(run: &Run, processes: &[ProcessDigest]) -> Vec<Finding> {
     findings.extend(of_run.into_iter().map(|found| found.clone().with_share(run, found.cost)));
     findings.retain(|finding| finding.share > 0.0 || finding.time_share > 0.0 || finding.above_threshold);
     findings.iter_mut().for_each(|finding| finding.is_per_process = rules::is_per_process(&finding.kind));
-    findings.sort_by(|a, b| b.share.total_cmp(&a.share).then_with(|| a.method.cmp(&b.method)));
+    let is_fatal = |finding: &Finding| finding.evidence.iter().any(|entry| entry.fact == finding::FATAL);
+    findings.sort_by(|a, b| {
+        is_fatal(b).cmp(&is_fatal(a)).then(b.share.total_cmp(&a.share)).then_with(|| a.method.cmp(&b.method))
+    });
     findings
 }

@@ -8,11 +8,15 @@ use crate::analysis::facts::jit::join;
 use crate::analysis::run_builder::RunBuilder;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::jit::{Outcome, Receivers};
-use crate::model::{Basis, MILLISECOND, State, Timeline, measures};
+use crate::model::{Basis, EventKind, MILLISECOND, Run, Sample, State, Timeline, measures};
 
 /// The kind and the method of each finding that a report would show.
 fn shown(builder: &RunBuilder) -> Vec<String> {
-    let run = with_account(builder.finish());
+    shown_in(builder.finish())
+}
+
+fn shown_in(run: Run) -> Vec<String> {
+    let run = with_account(run);
     let all = findings(&run, &Vec::from_iter(join(&run).iter().map(judge)));
     let shown = all.into_iter().filter(|finding| finding.above_threshold);
     shown
@@ -294,4 +298,32 @@ fn a_gain_is_of_elapsed_time_however_many_threads_share_the_wait() {
     assert_eq!((&*found.kind, found.time_share), ("remote-wait", 30.0 / 31.0));
     // One second of four is left.
     assert!((3.8..4.3).contains(&found.speedup_estimate.unwrap()), "{:?}", found.speedup_estimate);
+}
+
+#[test]
+fn repeated_setup_of_any_library() {
+    let build = |run: &mut RunBuilder, (called, times): (&str, i64)| {
+        for start in (0..times).map(|time| time * 2000 / times) {
+            let (middle, end) = (start + 1000 / times, start + 2000 / times);
+            run.samples(&format!("A.f;{called}"), start..middle).samples("A.f", middle..end);
+        }
+    };
+    let (made, parsed) = ("org.apache.any.Engine.<init>", "org.apache.any.Engine.parse");
+    divides("repeated-setup A.f", 2000, [(made, 5), (made, 4)], build);
+    divides("repeated-setup A.f", 2000, [(made, 10), (parsed, 10)], build);
+}
+
+#[test]
+fn native_memory_that_levels_off_is_no_leak() {
+    let shown_with = |limit_mib: i64| {
+        let mut run = RunBuilder::lasting(5000).samples("A.f", 0..5000).finish();
+        let (start, _) = run.span().unwrap();
+        for step in 0..50 {
+            let held = ((10 * step).min(limit_mib) << 20) as f64;
+            run.processes[0]
+                .add_event(EventKind::DirectMemory, Sample::at(start + 100 * step * MILLISECOND, held));
+        }
+        shown_in(run)
+    };
+    assert_eq!((shown_with(1000), shown_with(300)), (vec!["native-memory-leak".into()], vec![]));
 }

@@ -12,7 +12,7 @@ const SLOW_CODE: f64 = 0.25;
 
 impl Text for Report {
     fn write(&self, page: &mut Page) {
-        self.time.iter().for_each(|time| time::write_recorder_notes(page, time));
+        self.time.iter().for_each(|time| time::write_alerts(page, time));
         if is_of_requests(self) {
             requests::write_table(page, &self.requests);
             requests::write_tails(page, &self.requests);

@@ -11,7 +11,11 @@ const LEAST_SHOWN: f64 = 0.005;
 const SIDE_BY_SIDE: f64 = 1.2;
 const MOST_HOT_SPOTS: usize = 5;
 
-pub fn write_recorder_notes(page: &mut Page, time: &TimeAccount) {
+/// What the reader has to know before any figure.
+pub fn write_alerts(page: &mut Page, time: &TimeAccount) {
+    if time.ran_out_of_memory {
+        page.paragraph(ALERT, "", "The JVM ran out of heap (OutOfMemoryError), and then ended.");
+    }
     if !time.recorder_notes.is_empty() {
         page.heading("Recording was costly");
     }

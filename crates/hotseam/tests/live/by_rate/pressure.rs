@@ -98,3 +98,13 @@ mod lock_contention {
         assert_none(jdks::usually(JDKS), "lock-quiet", "QuietPool planted");
     }
 }
+
+#[test]
+#[ignore = "holds by rate"]
+fn direct_buffers_that_are_kept() {
+    for jdk in crate::jdks::usually(&[8, 25]) {
+        let found = |line| crate::common::causes(&super::time::report(jdk, line));
+        assert_eq!(found("Attachments slow")[0], "native-memory-leak Attachments.receive");
+        assert!(found("Attachments fixed").iter().all(|cause| !cause.starts_with("native-memory-leak")));
+    }
+}

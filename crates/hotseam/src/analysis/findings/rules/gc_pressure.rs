@@ -1,5 +1,6 @@
 //! Time for which the garbage collector stops the program.
 
+use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::blame::Blame;
@@ -57,7 +58,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     };
     Some(match cause {
         Cause::Allocation | Cause::HeapFull => from_allocation(profile, found, cause == Cause::HeapFull),
-        Cause::Humongous => with_allocation_site(profile, because(found, "humongous", "Arrays of half a G1 region or more")).fix([], "Use the large arrays again, or split them into smaller ones. A larger G1HeapRegionSize can make it slower, so measure that first."),
+        Cause::Humongous => with_clearing(input, with_allocation_site(profile, because(found, "humongous", "Arrays of half a G1 region or more"))).fix([], "Use the large arrays again, or split them into smaller ones. A larger G1HeapRegionSize can make it slower, so measure that first."),
         Cause::Stalls => with_allocation_site(profile, because(found, "stalls", "Allocating faster than the collector frees")).fix(larger_heap(profile), "Allocate less, or give the collector room to work in with a larger heap, if the machine has the memory."),
         Cause::Concurrent => with_allocation_site(profile, because(found, "concurrent", "The collector's work beside the program")).fix(larger_heap(profile), "Allocate less, add cores, or make collections rarer with a larger heap, if the machine has the memory."),
         Cause::SystemGc => super::explicit_gc::explain(profile, because(found, "system-gc", "Calls of System.gc()")),
@@ -70,6 +71,34 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         Cause::Tool => because(found, "tool", "Heap dumps, histograms or other requests from a tool")
             .fix([], "The program is not the cause. Run the tool less often."),
     })
+}
+
+/// The JVM fills a new array with zeros at the line that makes it, which can cost far more than the pauses.
+fn with_clearing(input: &Input, found: Candidate) -> Candidate {
+    let (run, ledger) = (input.profile.run, &input.ledger);
+    let is_at_the_site = |stack| {
+        let top = run.tree.stack(stack).next().map(|top| run.frame(top));
+        top.is_some_and(|top| {
+            Some(top.function) == found.method
+                && top.line.is_some()
+                && top.line.map(u32::from) == found.location.line
+        })
+    };
+    let at_the_site = ledger
+        .costs
+        .iter()
+        .filter(|&&((stack, state, _), _)| ledger.is_timed && runs(state) && is_at_the_site(stack));
+    let ns: f64 = at_the_site.map(|cost| cost.1).sum();
+    if ns <= 0.0 {
+        return found;
+    }
+    let (cost, time_ns) =
+        (found.cost + ns * input.recorded.length() / ledger.whole, found.time_ns.map(|paused| paused + ns));
+    Candidate { cost, time_ns, ..found }.fact(
+        "clearing_seconds",
+        ns / 1e9,
+        format!("Making and clearing the arrays at that line took another {}.", duration(ns)),
+    )
 }
 
 /// Twice the size, unless the memory is too small for that.

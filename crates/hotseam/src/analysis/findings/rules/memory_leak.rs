@@ -1,9 +1,10 @@
 //! What is alive after collections grows steadily, to the end of the recording.
 
+use super::super::finding::FATAL;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::blame::{Blame, costliest};
-use crate::analysis::facts::heap::floors;
+use crate::analysis::facts::heap::{died_of_a_full_heap, floors};
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::wording::{bytes, duration, percent};
 use crate::model::ShareOf;
@@ -33,8 +34,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         pair[1].1 - pair[0].1 > least * (pair[1].0 - pair[0].0) as f64 + 0.002 * max
     });
     // Until the old generation is collected, what it holds may be garbage.
-    let is_confirmed =
-        process.events(EventKind::OldGcPause).iter().any(|pause| pause.time >= start + (end - start) / 2);
+    let has_died = died_of_a_full_heap(process);
+    let is_confirmed = has_died
+        || process.events(EventKind::OldGcPause).iter().any(|pause| pause.time >= start + (end - start) / 2);
     if !is_steady
         || !is_confirmed
         || last - first < max * if end - start >= LONG { LEAST_GROWTH_IF_LONG } else { LEAST_GROWTH }
@@ -59,12 +61,16 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         "growth_bytes_per_second",
         Amount((rate * 1e9).round()),
         format!("That is {} more each second.", bytes(rate * 1e9)),
-    )
-    .fact(
-        "seconds_left",
-        left_ns / 1e9,
-        format!("At that rate the heap of {} is full {} later.", bytes(max), duration(left_ns)),
     );
+    let found = if has_died {
+        found.fact(FATAL, true, format!("The heap of {} then ran out, and the JVM ended.", bytes(max)))
+    } else {
+        found.fact(
+            "seconds_left",
+            left_ns / 1e9,
+            format!("At that rate the heap of {} is full {} later.", bytes(max), duration(left_ns)),
+        )
+    };
     // Old objects are sampled only once the heap grows, which in a short run may be after the last floor.
     let sampled_from = process.events(EventKind::OldObject).iter().map(|object| object.time).min();
     let last_collection = process.events(EventKind::GcPause).iter().map(|pause| pause.time).max();

@@ -17,9 +17,11 @@ mod huge_method;
 mod inline_refused;
 mod io_waits;
 mod late_member;
+mod library_setup;
 mod lock_contention;
 mod megamorphic_call;
 mod memory_leak;
+mod native_memory_leak;
 mod not_compiled;
 mod patterns;
 mod pinned_thread;
@@ -103,6 +105,7 @@ const RULES: &[Rule] = &[
     rule("deopt-churn", InProcess(trap_storm::find)),
     rule("not-compiled", InProcess(not_compiled::with_unknown_cause)),
     rule("memory-leak", AtMostOne(memory_leak::find)).gains(Gain::Unknown).supersedes(&["gc-pressure"]),
+    rule("native-memory-leak", AtMostOne(native_memory_leak::find)).gains(Gain::Unknown),
     rule("deadlock", AtMostOne(|input| deadlock::find(input).or_else(|| hang::find(input))))
         .gains(Gain::Unknown)
         .supersedes(&["lock-contention", "sleep-wait", "pool-wait", "worker-skew", START_UP]),
@@ -114,6 +117,7 @@ const RULES: &[Rule] = &[
     rule("process-churn", InProcess(process_churn::find)),
     rule("", InProcess(patterns::find)),
     rule(hidden_shifting::KIND, AtMostOne(hidden_shifting::find)),
+    rule("repeated-setup", InProcess(library_setup::find)),
     rule("regex-backtracking", InProcess(regex_backtracking::find)),
     rule("string-append", InProcess(string_append::find)),
     rule("type-pollution", InProcess(type_pollution::find)),

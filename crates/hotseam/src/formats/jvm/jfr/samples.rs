@@ -141,7 +141,7 @@ impl SampleReader {
             }
         }
         let truncated = "samples whose stack was cut at the depth limit, so outer methods lack inclusive cost \
-            (raise it with -XX:FlightRecorderOptions=stackdepth=512)";
+            in JFR's metrics (raise it with -XX:FlightRecorderOptions=stackdepth=2048)";
         resolver.run.count_loss(self.truncated, truncated);
         resolver
             .run

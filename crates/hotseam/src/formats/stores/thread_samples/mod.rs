@@ -80,6 +80,19 @@ impl Reader {
                 let (time, bytes) = (number(fields).filter(is_time)?, number::<u64>(fields)?);
                 self.process.add_event(EventKind::EarlyHeap, Sample::at(time, bytes as f64));
             }
+            "out-of-memory" => self
+                .process
+                .add_event(EventKind::OutOfMemory, Sample::at(number(fields).filter(is_time)?, 1.0)),
+            "direct" | "direct-growth" => {
+                let (time, bytes) = (number(fields).filter(is_time)?, number::<u64>(fields)? as f64);
+                match position(fields) {
+                    Some(node) => self.process.add_event(
+                        EventKind::DirectGrowth,
+                        Sample { time, ..Sample::of(*self.nodes.get(node)?, bytes) },
+                    ),
+                    None => self.process.add_event(EventKind::DirectMemory, Sample::at(time, bytes)),
+                }
+            }
             "pause" => {
                 let (time, duration_ns) = (number(fields).filter(is_time)?, number(fields).filter(is_time)?);
                 self.process

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
-use crate::in_jvm::jvm::lock;
+use super::jvm::lock;
 
 const SHARDS: usize = 64;
-const MOST_IN_A_SHARD: usize = 2048;
+pub const MOST_IN_A_SHARD: usize = 2048;
 
 /// Each has a cache line of its own.
 #[repr(align(64))]

@@ -1,0 +1,78 @@
+//! An object of any library is made again and again from no input, so that each is the same as the last.
+
+use super::super::claims::{Found, candidates};
+use super::super::ledger::{Claim, runs};
+use super::{Candidate, Input};
+use crate::analysis::facts::blame::costliest;
+use crate::analysis::facts::hot_spots::{functions, is_plumbing};
+use crate::model::{FunctionId, Map, NodeId, Origin, Run, Sample, Set, State, jvm_names};
+
+const LEAST_SHARE: f64 = 0.25;
+/// One thread must be seen to come back to it so often, with other work in between.
+const LEAST_TIMES: usize = 5;
+const FACTORIES: [&str; 6] =
+    ["<init>", "newInstance", "getInstance", "newFactory", "createDefault", "buildDefault"];
+
+const ADVICE: &str = "Make it once and use it again. Keep it in a static final field if its documentation says that threads may share it, \
+    and otherwise keep one for each thread.";
+
+/// A constructor with an argument may well do honest work on it, such as parsing.
+fn makes_from_nothing(run: &Run, function: FunctionId) -> bool {
+    let method = jvm_names::split(run.symbols.name(function)).1;
+    run.symbols.origin(function) == Origin::Library
+        && run.symbols.descriptor(function).is_some_and(|descriptor| descriptor.starts_with("()"))
+        && FACTORIES.iter().any(|start| method.starts_with(start))
+}
+
+/// The user's nearest method, and the constructor or factory that it calls.
+fn call_in(run: &Run, stack: NodeId) -> Option<(FunctionId, FunctionId)> {
+    let depth = functions(run, stack).position(|one| run.symbols.origin(one) == Origin::User)?;
+    let called = functions(run, stack).take(depth).filter(|&one| !is_plumbing(run.symbols.name(one))).last();
+    let called = called.filter(|&called| makes_from_nothing(run, called))?;
+    let is_once =
+        run.names(stack).any(|name| name.ends_with(".<clinit>") || name.ends_with("ClassLoader.loadClass"));
+    functions(run, stack).nth(depth).filter(|_| !is_once).zip(Some(called))
+}
+
+fn times_on_one_thread(slices: &[Sample], claim: &Claim) -> usize {
+    let stacks = Set::from_iter(claim.costs.iter().map(|cost| cost.0.0));
+    let mut by_thread = Map::<u32, Vec<_>>::default();
+    for slice in slices.iter().filter(|slice| slice.state == State::Running) {
+        by_thread.entry(slice.thread).or_default().push((slice.time, stacks.contains(&slice.node)));
+    }
+    let times = |mut own: Vec<(i64, bool)>| {
+        own.sort_unstable();
+        own.chunk_by(|a, b| a.1 == b.1).filter(|stretch| stretch[0].1).count()
+    };
+    by_thread.into_values().map(times).max().unwrap_or(0)
+}
+
+pub fn find(input: &mut Input) -> Vec<Candidate> {
+    let (run, slices) = (input.profile.run, input.profile.process.working_time());
+    if !run.symbols.function_ids().any(|one| makes_from_nothing(run, one)) {
+        return Vec::new();
+    }
+    let mut claims = input
+        .ledger
+        .find(|stack, state| Some((runs(state) || state == State::File).then(|| call_in(run, stack))??.0));
+    claims.truncate(super::MOST_LOOKED_AT);
+    claims.retain(|_, claim| times_on_one_thread(slices, claim) >= LEAST_TIMES);
+    let describe = |Found { candidate, claim }| {
+        let (called, _) =
+            costliest(claim.costs.iter().filter_map(|cost| Some((call_in(run, cost.0.0)?.1, cost.1))))?;
+        let name = run.symbols.name(called);
+        Some(
+            candidate
+                .fact(
+                    "made_by",
+                    name,
+                    format!("{name} takes no argument, so it does the same work each time."),
+                )
+                .fix([], ADVICE),
+        )
+    };
+    candidates(input, claims, LEAST_SHARE, "makes a library's object again for each use")
+        .into_iter()
+        .filter_map(describe)
+        .collect()
+}
