@@ -9,7 +9,7 @@ public class Late {
     static boolean hasJfr(Path runFolder) throws Exception {
         String pid = Files.readSymbolicLink(Paths.get("/proc/self")).toString();
         try (DirectoryStream<Path> parts = Files.newDirectoryStream(runFolder, "threads-pid" + pid + ".*")) {
-            for (Path part : parts) if (new String(Files.readAllBytes(part), "ISO-8859-1").contains("\njfr\t")) return true;
+            for (Path part : parts) if (new String(Files.readAllBytes(part), "ISO-8859-1").replace("\njfr\tput-off", "").contains("\njfr\t")) return true;
         }
         return false;
     }

@@ -14,6 +14,7 @@ pub const AGE_FOR_JFR: Duration = Duration::from_millis(200);
 pub const LONGEST_WAIT_OF_A_RECORD: Duration = Duration::from_millis(40);
 
 const TIME_TO_LISTEN: Duration = Duration::from_secs(2);
+const TIME_FOR_USERS_RECORDING: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(5);
 
 /// With these C1 may be the last compiler, or the user's directives would be hidden by ours.
@@ -96,6 +97,14 @@ impl Listener {
         let Some(arguments) = &plan.jfr_start else { return Ok(false) };
         let send =
             |line: String| attach_socket::command(&self.socket, &line).map_err(|error| error.to_string());
+        // JDK 8 starts the user's recording late, and prints its number, which ours must not take.
+        let start = Instant::now();
+        while self.records_already()
+            && !send("JFR.check".into())?.contains("name=")
+            && start.elapsed() < TIME_FOR_USERS_RECORDING
+        {
+            thread::sleep(10 * POLL);
+        }
         let ours = left_to_us(&plan.jfr_configuration, &self.options);
         if !ours.is_empty() && !self.records_already() {
             send(format!("JFR.configure {}", ours.join(" ")))?;

@@ -93,7 +93,7 @@ fn limit_file_size(case: &mut Case, bytes: u64) {
 #[test]
 fn the_disk_fills_up() {
     each_jdk(&[17], |jdk| {
-        let mut case = Case::on(jdk, "full-disk").java(jdk, "Sleepers 4");
+        let mut case = Case::on(jdk, "full-disk").java(jdk, "Late Sleepers 4");
         let Some(disk) = SmallDisk::mount(case.scratch.join("run")) else {
             limit_file_size(&mut case, 4_000_000);
             return assert_unharmed(&case.run(), 0, "done\n");
@@ -127,7 +127,7 @@ fn there_is_no_room_to_begin_with() {
 #[test]
 fn the_run_folder_is_removed() {
     each_jdk(&[11], |jdk| {
-        let script = r#""$JAVA" -cp "$CLASSES" Sleepers 3; "$JAVA" -cp "$CLASSES" Ending exit 0"#;
+        let script = r#""$JAVA" -cp "$CLASSES" Late Sleepers 3; "$JAVA" -cp "$CLASSES" Ending exit 0"#;
         let case = Case::on(jdk, "removed").script(jdk, script);
         let folder = case.scratch.join("run");
         let run = case.run_while(|_| {
@@ -174,8 +174,9 @@ fn hotseam_is_killed_while_the_jit_log_grows_fast() {
 #[test]
 fn a_long_run_keeps_its_latest_part() {
     for jdk in jdks::usually(&[21]) {
-        let case =
-            Case::on(jdk, "latest").args(&["--max-size", "18M", "--no-jit-log"]).java(jdk, "Sleepers 15");
+        let case = Case::on(jdk, "latest")
+            .args(&["--max-size", "18M", "--no-jit-log"])
+            .java(jdk, "Late Sleepers 15");
         let (folder, mut peak) = (case.scratch.join("run"), 0);
         let run = case.run_while(|_| peak = peak_bytes(&folder, await_recording(&folder)));
         assert_unharmed(&run, 0, "done\n");

@@ -30,14 +30,11 @@ impl Case {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hotseam"));
         command.args([subcommand, "--out", "run"]).current_dir(&scratch).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // A shell starts a background job with SIGINT ignored, which its children inherit.
-        // SAFETY: `signal` may be called between fork and exec.
-        unsafe {
-            command.pre_exec(|| {
-                libc::signal(libc::SIGINT, libc::SIG_DFL);
-                Ok(())
-            })
-        };
+        // `nohup` and a shell's background jobs ignore these. Children inherit that, and `-Xcheck:jni` complains of it.
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+            // SAFETY: `signal` takes no pointers.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
         for name in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"] {
             command.env_remove(name);
         }

@@ -64,6 +64,10 @@ impl Discovery {
         // An ended JVM is not asked about again: its number may be reused.
         for (&pid, jvm) in &mut self.jvms {
             jvm.running = jvm.running && is_running(pid);
+            // A launcher may start itself anew, and has no command line meanwhile.
+            if jvm.running && jvm.launch.is_none() {
+                jvm.launch = Launch::of_process(pid);
+            }
         }
     }
 
