@@ -131,6 +131,47 @@ fn a_jvm_is_one_process_with_both_kinds_of_sample() {
     }
 }
 
+const PYTHON: &str = "
+def is_known(words, word): return word in words
+def tally(count):
+    words = list(range(5000))
+    return sum(is_known(words, -1) for _ in range(count))
+tally(20000)";
+const JAVASCRIPT: &str = "
+function is_known(words, word) { return words.join().includes(word); }
+function tally(count) { const words = Array.from(Array(5000).keys()); while (count--) is_known(words, 'x'); }
+tally(5000);";
+
+#[test]
+fn a_scripts_functions_are_seen_if_its_interpreter_names_them_and_are_said_to_be_unknown_if_not() {
+    let python = std::env::var("HOTSEAM_TEST_PYTHON").unwrap_or("python3.12".into());
+    for (interpreter, options, file, source) in [
+        (&*python, "-Xperf", "tally.py", PYTHON),
+        ("node", "--perf-basic-prof --interpreted-frames-native-stack --no-opt", "tally.js", JAVASCRIPT),
+    ] {
+        let Some(scratch) = can_sample().then(common::Scratch::new) else { return };
+        let script = scratch.write(file, source).display().to_string();
+        let report = |options: &str| {
+            let words = [interpreter].into_iter().chain(options.split_whitespace()).chain([&*script]);
+            let run = record(&format!("{file}-{}", options.len()), &Vec::from_iter(words));
+            run.processes()
+                .iter()
+                .for_each(|one| _ = fs::remove_file(format!("/tmp/perf-{}.map", one["pid"])));
+            (common::json("report", &[&run.folder]), common::text("export --format folded", &[&run.folder]))
+        };
+        let (named, stacks) = report(options);
+        assert_eq!(find(&named["hot_spots"], "method", "is_known")["location"]["file"], file);
+        assert!(
+            stacks
+                .lines()
+                .any(|stack| stack.split_once("tally").is_some_and(|(_, rest)| rest.contains("is_known")))
+        );
+        let says_unknown =
+            |report: &Value| report["unknowns"].to_string().contains("functions took the time");
+        assert_eq!([says_unknown(&named), says_unknown(&report("").0)], [false, true]);
+    }
+}
+
 #[test]
 fn without_perf_the_program_does_not_start() {
     turns::share();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::model::digest::ProcessDigest;
-use crate::model::{EventKind, Run, Runtime, Sampler};
+use crate::model::{EventKind, Frame, Run, Runtime, Sampler};
 
 /// Something that the input could not tell, and how to record it.
 #[derive(PartialEq, Serialize)]
@@ -104,12 +104,12 @@ const INTERPRETERS: [(&str, &str, &str); 4] = [
     (
         "_PyEval_Eval",
         "Python",
-        "Record with `py-spy record --format speedscope -o profile.json -- python …`, and pass that file to `hotseam report`.",
+        "With Python 3.12 or later, run `python -X perf …`. Or record with `py-spy record --format speedscope -o profile.json -- python …`, and pass that file to `hotseam report`.",
     ),
     (
         "node::",
         "JavaScript",
-        "Record with `node --cpu-prof …`, and pass the .cpuprofile file to `hotseam report`.",
+        "Run `node --perf-basic-prof --interpreted-frames-native-stack …`. Or record with `node --cpu-prof …`, and pass the .cpuprofile file to `hotseam report`.",
     ),
     (
         "rb_vm_exec",
@@ -124,9 +124,19 @@ const INTERPRETERS: [(&str, &str, &str); 4] = [
 ];
 
 fn interpreter_gap(profile: &ProcessProfile) -> Option<(String, String)> {
+    let symbols = &profile.run.symbols;
+    // A script's function has its source file for a module.
+    let is_scripts = |frame: &Frame| {
+        let function = symbols.function(frame.function);
+        function.file.is_some() && function.file == function.module
+    };
     let (_, language, how) = INTERPRETERS
         .iter()
         .find(|(start, ..)| profile.process.runtime == Runtime::Native && runs(profile, start))?;
+    let mut stacks = profile.process.working_time().iter().map(|slice| slice.node);
+    stacks
+        .all(|stack| !profile.run.tree.stack(stack).any(|node| is_scripts(profile.run.frame(node))))
+        .then_some(())?;
     Some((
         format!("Which {language} functions took the time. perf sees only the interpreter's own code."),
         how.to_string(),

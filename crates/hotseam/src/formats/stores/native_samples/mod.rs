@@ -2,6 +2,7 @@
 
 mod collect;
 mod names;
+mod perf_map;
 mod stream;
 mod unwind;
 mod write;

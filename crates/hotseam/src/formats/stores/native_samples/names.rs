@@ -5,10 +5,11 @@ use std::path::Path;
 use addr2line::Loader;
 use object::{Object, ObjectSymbol, ReadCache, SymbolKind};
 
+use super::perf_map;
 use super::unwind::{JIT, KERNEL};
 use crate::formats::input::demangle::demangle;
 use crate::model::manifest::routines_file;
-use crate::model::{Map, Origin, base_name};
+use crate::model::{Map, Origin, Time, base_name};
 
 /// Sources that are compiled into a program, and are not its own.
 const OTHERS_SOURCES: [&str; 6] =
@@ -51,18 +52,22 @@ impl SymbolTable {
         (address < *end).then_some(name)
     }
 
-    /// Lines of numbers in hex and a name, as `parse` finds them.
-    fn of_text(
-        path: &Path,
-        parse: impl Fn(&[&str]) -> Option<(u64, u64, String)>,
-        separator: &[char],
-    ) -> Self {
-        let text = std::fs::read_to_string(path).unwrap_or_default();
-        Self::of(
-            text.lines()
-                .filter_map(|line| parse(&Vec::from_iter(line.split(separator))))
-                .filter(|symbol| symbol.0 != 0),
-        )
+    /// Lines of a start and a length in hex, and a name.
+    fn of_ranges(text: &str) -> Self {
+        let parse = |line: &str| {
+            let mut fields = line.splitn(3, [' ', '\t']);
+            let start = hex(fields.next()?)?;
+            Some((start, start.checked_add(hex(fields.next()?)?)?, fields.next()?.into()))
+        };
+        Self::of(text.lines().filter_map(parse))
+    }
+
+    fn of_kernel() -> Self {
+        let parse = |line: &str| {
+            let mut fields = line.split([' ', '\t']);
+            Some((hex(fields.next()?).filter(|&start| start != 0)?, u64::MAX, fields.nth(1)?.into()))
+        };
+        Self::of(std::fs::read_to_string("/proc/kallsyms").unwrap_or_default().lines().filter_map(parse))
     }
 }
 
@@ -123,21 +128,36 @@ pub struct Names<'f> {
     folder: &'f Path,
     binaries: Map<String, Binary>,
     kernel: Option<SymbolTable>,
-    /// Of each JVM.
-    routines: Map<u32, SymbolTable>,
+    /// Of the present process's code that has no file: a JVM's routines, or a script's functions.
+    routines: SymbolTable,
+    script: Option<SymbolTable>,
 }
 
 fn hex(text: &str) -> Option<u64> {
-    u64::from_str_radix(text, 16).ok()
+    u64::from_str_radix(text.trim_start_matches("0x"), 16).ok()
 }
 
 impl<'f> Names<'f> {
     pub fn new(folder: &'f Path) -> Self {
-        Self { folder, binaries: Map::default(), kernel: None, routines: Map::default() }
+        Self {
+            folder,
+            binaries: Map::default(),
+            kernel: None,
+            routines: SymbolTable::default(),
+            script: None,
+        }
+    }
+
+    /// The addresses that follow are of this process.
+    pub fn enter(&mut self, pid: u32, started: Time, is_jvm: bool) {
+        let routines = std::fs::read_to_string(self.folder.join(routines_file(pid))).unwrap_or_default();
+        self.routines = SymbolTable::of_ranges(&routines);
+        self.script =
+            perf_map::read(pid, started).filter(|_| !is_jvm).map(|text| SymbolTable::of_ranges(&text));
     }
 
     /// The innermost first.
-    pub fn at(&mut self, pid: u32, module: &str, address: u64) -> Vec<Named> {
+    pub fn at(&mut self, module: &str, address: u64) -> Vec<Named> {
         let plain = |name: &str, module: &str, origin| {
             vec![Named {
                 function: Function { name: name.into(), module: module.into(), file: String::new(), origin },
@@ -146,27 +166,19 @@ impl<'f> Names<'f> {
             }]
         };
         if module == JIT {
-            let parse = |fields: &[&str]| {
-                Some((
-                    hex(fields[0])?,
-                    hex(fields[0])?.checked_add(hex(fields.get(1)?)?)?,
-                    fields.get(2)?.to_string(),
-                ))
-            };
-            let routines = self.routines.entry(pid).or_insert_with(|| {
-                SymbolTable::of_text(&self.folder.join(routines_file(pid)), parse, &['\t'])
-            });
-            return plain(routines.at(address).unwrap_or(JIT_CODE), "", Origin::Runtime);
+            if let Some(symbol) = self.script.as_ref().and_then(|script| script.at(address)) {
+                let (function, line) = perf_map::function(symbol);
+                return vec![Named { function, line, is_inlined: false }];
+            }
+            return plain(self.routines.at(address).unwrap_or(JIT_CODE), "", Origin::Runtime);
         } else if module == KERNEL {
-            let parse = |fields: &[&str]| Some((hex(fields[0])?, u64::MAX, fields.get(2)?.to_string()));
-            let symbols = self
-                .kernel
-                .get_or_insert_with(|| SymbolTable::of_text("/proc/kallsyms".as_ref(), parse, &[' ', '\t']));
+            let symbols = self.kernel.get_or_insert_with(SymbolTable::of_kernel);
             return plain(symbols.at(address).unwrap_or(KERNEL), module, Origin::Kernel);
         } else if !module.starts_with('/') {
             return plain(module, module, Origin::Native);
         }
-        let is_executable = !base_name(module).contains(".so");
+        // An interpreter is no more the user's than a library is.
+        let is_executable = !base_name(module).contains(".so") && self.script.is_none();
         let binary = self
             .binaries
             .entry(module.into())

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use framehop::aarch64::{CacheAarch64 as Cache, UnwindRegsAarch64 as Registers, UnwinderAarch64 as Tables};
 #[cfg(not(target_arch = "aarch64"))]
 use framehop::x86_64::{CacheX86_64 as Cache, UnwindRegsX86_64 as Registers, UnwinderX86_64 as Tables};
-use framehop::{ExplicitModuleSectionInfo, Module, Unwinder as _};
+use framehop::{ExplicitModuleSectionInfo, FrameAddress, Module, Unwinder as _};
 use linux_perf_data::linux_perf_event_reader::SampleRecord;
 use object::{Object, ObjectSection, ReadCache};
 
-use crate::model::{Map, OrderedMap};
+use crate::model::{Map, OrderedMap, base_name};
 
 /// perf's numbers of the program counter, and of the registers that unwinding starts from.
 #[cfg(target_arch = "aarch64")]
@@ -36,6 +36,8 @@ struct Space {
     tables: Tables<Arc<[u8]>>,
     /// By start: the end, the module, and how far it was moved.
     mappings: BTreeMap<u64, (u64, usize, u64)>,
+    has_jvm: bool,
+    has_python: bool,
 }
 
 #[derive(Default)]
@@ -95,6 +97,8 @@ impl Unwinder {
             bias = start.wrapping_sub(offset).wrapping_sub(*distance);
             space.tables.add_module(Module::new(path.into(), start..end, bias, sections.clone()));
         }
+        space.has_jvm |= base_name(path) == "libjvm.so";
+        space.has_python |= base_name(path).trim_start_matches("lib").starts_with("python3");
         space.mappings.insert(start, (end, module, bias));
     }
 
@@ -107,7 +111,7 @@ impl Unwinder {
         self.spaces.remove(&pid);
     }
 
-    /// The innermost frame first. It ends at the first frame that a JIT made.
+    /// The innermost frame first. In a JVM it ends at the first frame that the JIT made, which keeps no frame pointer.
     pub fn stack(&mut self, sample: &SampleRecord) -> Vec<Address> {
         let (kernel, chain) = (
             self.module(KERNEL),
@@ -130,14 +134,25 @@ impl Unwinder {
                 .and_then(|bytes| bytes.get(address.checked_sub(sp)? as usize..)?.first_chunk());
             word.map(|word| u64::from_ne_bytes(*word)).ok_or(())
         };
-        let mut frames =
-            space.tables.iter_frames(pc?, Registers::new(link?, sp, frame?), &mut self.cache, &mut read);
+        let (mut at, mut registers) =
+            (FrameAddress::from_instruction_pointer(pc?), Registers::new(link?, sp, frame?));
         while stack.len() < MOST_FRAMES {
-            let address = frames.next().ok()??.address_for_lookup();
+            let address = at.address_for_lookup();
             let (_, &(_, module, bias)) =
                 space.mappings.range(..=address).next_back().filter(|(_, (end, ..))| address < *end)?;
             stack.push((module, address.wrapping_sub(bias)));
-            self.modules.get_index(module).filter(|(path, _)| *path != JIT)?;
+            let is_generated = self.modules.get_index(module)?.0 == JIT;
+            let caller = match is_generated {
+                true if space.has_jvm => return None,
+                // Python's trampoline on x86-64 may keep no frame pointer either, but its frame is always one word.
+                true if space.has_python && cfg!(target_arch = "x86_64") => {
+                    let top = registers.sp();
+                    registers.set_sp(top.checked_add(16)?);
+                    read(top + 8).ok()?
+                }
+                _ => space.tables.unwind_frame(at, &mut registers, &mut self.cache, &mut read).ok()??,
+            };
+            at = FrameAddress::from_return_address(caller)?;
         }
         None
     }

@@ -57,7 +57,8 @@ pub fn write(
         if let Some([calls, bytes]) = watched.get(&pid).map(|one| one.io) {
             writeln!(out, "io\t{calls}\t{bytes}")?;
         }
-        write_stacks(&mut out, (pid, &process), &collected.unwinder, &mut names)?;
+        names.enter(pid, start, jvms.contains(&pid));
+        write_stacks(&mut out, &process, &collected.unwinder, &mut names)?;
         process.pack()?;
         out.into_inner()?.finish()?.write_all(&process.packed)?;
         files.push((pid, path));
@@ -71,7 +72,7 @@ fn field(text: &str) -> String {
 
 fn write_stacks(
     out: &mut impl Write,
-    (pid, process): (u32, &Process),
+    process: &Process,
     unwinder: &Unwinder,
     names: &mut Names,
 ) -> io::Result<()> {
@@ -80,7 +81,7 @@ fn write_stacks(
     for &(caller, place @ (module, address)) in &process.stacks {
         let mut node = node_of[caller];
         for Named { function, line, is_inlined } in
-            named.entry(place).or_insert_with(|| names.at(pid, unwinder.path(module), address)).iter().rev()
+            named.entry(place).or_insert_with(|| names.at(unwinder.path(module), address)).iter().rev()
         {
             if functions.insert(function.clone()) {
                 let Function { name, module, file, origin } = function;
