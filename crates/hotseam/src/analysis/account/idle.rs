@@ -5,8 +5,8 @@ use super::wakers::Wakers;
 use super::{total_ns, weighted_ns};
 use crate::analysis::load::Load;
 use crate::model::{
-    FunctionId, Map, NodeId, OrderedMap, Process, Run, Sample, Sampler, Set, State, Thread, Time, TimeRanges,
-    measures,
+    FunctionId, MILLISECOND, Map, NodeId, OrderedMap, Process, Run, Sample, Sampler, Set, State, Thread,
+    Time, TimeRanges, measures,
 };
 
 /// A thread that works for less than this part of its sleep is a timer, or sets a pace.
@@ -15,6 +15,8 @@ const WORK_TO_SLEEP: f64 = 0.1;
 const STEADY_HOLDERS: f64 = 0.8;
 /// Whoever fills a queue with jobs is seen for this part of the time.
 const PRODUCER: f64 = 0.2;
+/// No disk takes this long for one read.
+const LONGEST_READ: Time = 500 * MILLISECOND;
 
 #[derive(Default, Clone)]
 struct Behaviour {
@@ -154,7 +156,7 @@ impl<'p> Threads<'p> {
             Reason::Known(state) => (true, *state),
             Reason::Accept | Reason::Queue | Reason::Signal => (false, State::Idle),
             // A selector that returns at once keeps its thread on a core.
-            Reason::Select => (self.part_on_a_core(slice) > Some(0.5), State::Native),
+            Reason::Select => (part_on_a_core(self.process, slice) > Some(0.5), State::Native),
             Reason::Result => {
                 (context.has_users_code && (context.is_task || context.is_in_event_loop), State::Thread)
             }
@@ -170,12 +172,8 @@ impl<'p> Threads<'p> {
                 )
             }
             // A read that never returns is of a pipe or a terminal.
-            Reason::File => {
-                (own.has_moved || self.part_on_a_core(slice).is_none_or(|part| part > 0.01), State::File)
-            }
-            Reason::Native => {
-                (own.has_moved || self.part_on_a_core(slice).is_none_or(|part| part > 0.01), State::Native)
-            }
+            Reason::File => (own.has_moved || !stands_still(self.process, slice), State::File),
+            Reason::Native => (own.has_moved || !stands_still(self.process, slice), State::Native),
             Reason::Sleep => {
                 let is_in_job =
                     context.is_task && (has_peers || own.waits) && (context.has_users_code || has_peers);
@@ -214,13 +212,17 @@ impl<'p> Threads<'p> {
             |(other, behaviour): (&Thread, &Behaviour)| other.parent == Some(thread) && behaviour.accepts;
         self.process.threads.values().zip(&self.behaviour).any(is_started)
     }
+}
 
-    fn part_on_a_core(&self, slice: &Sample) -> Option<f64> {
-        let (&(os_id, _), _) = self.process.threads.get_index(slice.thread as usize)?;
-        let task = self.process.tasks.get(&os_id);
-        let on_core = task.map_or(0.0, |task| task.within(slice.range(), |usage| usage.on_core_ns));
-        (!self.process.tasks.is_empty()).then_some(on_core / slice.duration_ns as f64)
-    }
+fn part_on_a_core(process: &Process, slice: &Sample) -> Option<f64> {
+    let (&(os_id, _), _) = process.threads.get_index(slice.thread as usize)?;
+    let task = process.tasks.get(&os_id);
+    let on_core = task.map_or(0.0, |task| task.within(slice.range(), |usage| usage.on_core_ns));
+    (!process.tasks.is_empty()).then_some(on_core / slice.duration_ns as f64)
+}
+
+fn stands_still(process: &Process, slice: &Sample) -> bool {
+    part_on_a_core(process, slice).is_some_and(|part| part <= 0.01)
 }
 
 /// A thread that passes on a child's output waits for it as a worker does for a task. JFR has no path for a pipe.
@@ -230,15 +232,25 @@ fn mark_waits_for_a_pipe(run: &Run, process: &Process, all: &mut [Seen]) {
     for read in reads.iter().filter(|read| read.label.is_none()) {
         by_thread.entry(read.thread).or_default().push(read.range());
     }
-    by_thread.retain(|&thread, _| {
-        process.threads.get_index(thread as usize).is_some_and(|(_, one)| one.name != "main")
-    });
     let by_thread =
         Map::from_iter(by_thread.into_iter().map(|(thread, ranges)| (thread, TimeRanges::of(ranges))));
-    for seen in all.iter_mut().filter(|seen| seen.reason == Reason::File && !seen.context.is_task) {
-        let in_pipe = by_thread.get(&seen.slice.thread).map_or(0.0, |reads| reads.within(seen.slice.range()));
-        if in_pipe > seen.slice.duration_ns as f64 / 2.0 {
-            seen.reason = Reason::Known(State::Idle);
+    let end = process.span().map_or(Time::MAX, |(_, end)| end);
+    let passes_on = |seen: &&mut Seen| {
+        seen.reason == Reason::File
+            && !(seen.context.is_task && seen.context.has_users_code)
+            && process.threads[seen.slice.thread as usize].name != "main"
+    };
+    for Seen { slice, reason, context } in all.iter_mut().filter(passes_on) {
+        let in_pipe = by_thread.get(&slice.thread).map_or(0.0, |reads| reads.within(slice.range()));
+        // A read that never returns has no event.
+        let never_returns = !context.has_users_code
+            && slice.duration_ns >= LONGEST_READ
+            && end - slice.end() < LONGEST_READ
+            && run.names(slice.node).take(1).any(|name| name.starts_with("java.io.FileInputStream.read"))
+            && stands_still(process, slice)
+            && !reads.iter().any(|read| read.thread == slice.thread && read.time > slice.time);
+        if never_returns || in_pipe > slice.duration_ns as f64 / 2.0 {
+            *reason = Reason::Known(State::Idle);
         }
     }
 }

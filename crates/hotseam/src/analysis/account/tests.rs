@@ -67,6 +67,25 @@ fn threads_that_end_before_their_counters_are_read_share_the_cores() {
 }
 
 #[test]
+fn a_librarys_task_that_waits_for_a_pipe_is_idle() {
+    let reading = |owner: &str, has_ended: bool| {
+        let (task, read) = (format!("{TASK};{owner}.run"), "java.io.FileInputStream.readBytes");
+        states(|run| {
+            run.process.tasks.insert(90, Task { name: String::new(), usage: Vec::new() });
+            let stack = format!("{task};{read}");
+            run.on("pump").seen(Running, &task, 0..100).seen(Native, &stack, 100..1000);
+            if has_ended {
+                run.wait(measures::FILE_READ, &stack, 100..1000);
+            }
+        })
+    };
+    for has_ended in [true, false] {
+        assert_eq!(reading("org.gradle.Pump", has_ended), [(Running, 100)]);
+        assert_eq!(reading("App", has_ended), [(Running, 100), (File, 900)]);
+    }
+}
+
+#[test]
 fn waiting_for_work_is_not_working_time() {
     let idle = [
         (Idle, format!("{TASK};java.util.concurrent.ThreadPoolExecutor.getTask;{TAKE}")),
