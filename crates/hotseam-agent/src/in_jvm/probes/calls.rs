@@ -142,6 +142,11 @@ struct Call {
 /// By Java's id of the thread, which a virtual thread keeps on any carrier.
 static OPEN: Shards<Vec<Call>> = Shards::new();
 
+/// The fingerprints of an inner call are not the time of the calls around it.
+fn leave_out(outer: &mut [Call], spent: Duration) {
+    outer.iter_mut().for_each(|call| call.start += spent);
+}
+
 pub struct Probes;
 
 impl ProbeHooks for Probes {
@@ -179,7 +184,10 @@ impl ProbeHooks for Probes {
             (begun.is_repeat, begun.start) = (Some(is_repeat), Instant::now());
             lock(&probe.totals).repeats.spent += begun.start - now;
         }
-        OPEN.with(call.thread, |open| open.push(begun));
+        OPEN.with(call.thread, |open| {
+            leave_out(open, begun.start - now);
+            open.push(begun);
+        });
         Some(())
     }
 
@@ -204,6 +212,9 @@ impl ProbeHooks for Probes {
         });
         let of_new_arguments = (has_returned && is_repeat == Some(false))
             .then(|| probe.result(call, primitives, OBJECTS_IN_A_KEY));
+        if is_repeat.is_some() && depth > 0 {
+            OPEN.with(call.thread, |open| leave_out(open, now.elapsed()));
+        }
         let totals = &mut *lock(&probe.totals);
         checked.inspect(|&(key, result, changed_nothing)| {
             totals.repeats.add_check(key, result, changed_nothing)
@@ -215,11 +226,12 @@ impl ProbeHooks for Probes {
         let batch = &mut totals.open;
         (batch.calls, batch.time, totals.time) =
             (batch.calls + 1, batch.time + (now - start), totals.time + (now - start));
+        batch.end = wakes::now();
         batch.compared += u64::from(is_repeat.is_some());
         batch.repeated += u64::from(is_repeat == Some(true));
         batch.old_results += u64::from(has_old_result);
         if batch.time >= SHORTEST_BATCH.max(totals.time / TIME_TO_BATCH) {
-            totals.closed.push(Batch { end: wakes::now(), ..std::mem::take(batch) });
+            totals.closed.push(std::mem::take(batch));
         }
         Some(())
     }

@@ -4,7 +4,6 @@ use super::Placed;
 use super::calls::Batch;
 use crate::in_jvm::jvm::lock;
 use crate::in_jvm::sampler::add_line;
-use crate::in_jvm::wakes;
 
 /// What this part of the file says of a probe.
 #[derive(Default)]
@@ -34,8 +33,7 @@ pub fn news(placed: &mut Placed, number: usize, is_last: bool, text: &mut Vec<u8
         );
     }
     let totals = &mut *lock(&probe.totals);
-    let last = (is_last && totals.open.calls > 0)
-        .then(|| Batch { end: wakes::now(), ..std::mem::take(&mut totals.open) });
+    let last = (is_last && totals.open.calls > 0).then(|| std::mem::take(&mut totals.open));
     for Batch { end, calls, time, compared, repeated, old_results } in totals.closed.drain(..).chain(last) {
         let ns = time.as_nanos();
         add_line(
