@@ -7,6 +7,7 @@ mod by_function;
 pub mod facts;
 pub mod findings;
 mod load;
+mod nearest;
 mod outermost;
 mod parallel;
 mod pattern;

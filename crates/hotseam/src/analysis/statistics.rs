@@ -1,4 +1,6 @@
-//! Sampling error, and the noise of repeated runs.
+//! Quantiles, trends, sampling error, and the noise of repeated runs.
+
+use std::cmp::Ordering;
 
 use distrs::{Normal, StudentsT};
 
@@ -37,6 +39,31 @@ pub fn ratio_interval(ratio: f64, samples: [f64; 2]) -> [f64; 2] {
     [ratio / factor, ratio * factor]
 }
 
+/// The value at the position that `rank` gives for their number.
+pub fn ranked<T: PartialOrd + Copy>(
+    values: impl IntoIterator<Item = T>,
+    rank: impl FnOnce(usize) -> usize,
+) -> Option<T> {
+    let mut values = Vec::from_iter(values);
+    let rank = (!values.is_empty()).then(|| rank(values.len()))?;
+    Some(*values.select_nth_unstable_by(rank, |a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal)).1)
+}
+
+/// Of an even number, the larger of the two in the middle.
+pub fn median<T: PartialOrd + Copy>(values: impl IntoIterator<Item = T>) -> Option<T> {
+    ranked(values, |count| count / 2)
+}
+
+/// The part of the points' variance that the best straight line explains.
+pub fn linear_fit(points: &[(f64, f64)]) -> f64 {
+    let mean = |of: &dyn Fn(f64, f64) -> f64| {
+        points.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / points.len() as f64
+    };
+    let (mean_x, mean_y) = (mean(&|x, _| x), mean(&|_, y| y));
+    mean(&|x, y| (x - mean_x) * (y - mean_y)).powi(2)
+        / (mean(&|x, _| (x - mean_x).powi(2)) * mean(&|_, y| (y - mean_y).powi(2)))
+}
+
 pub fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
@@ -71,6 +98,12 @@ mod tests {
     #[track_caller]
     fn assert_near(found: [f64; 2], wanted: [f64; 2]) {
         assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
+    }
+
+    #[test]
+    fn line_through_three_points() {
+        // The means are 1 and 3, the products of the deviations add up to 3, and their squares to 2 and 6.
+        assert_near([linear_fit(&[(0.0, 1.0), (1.0, 4.0), (2.0, 4.0)]); 2], [0.75; 2]);
     }
 
     #[test]

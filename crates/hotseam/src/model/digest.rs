@@ -127,6 +127,8 @@ pub struct ProcessDigest {
     pub generated: GeneratedCode,
     #[serde(skip)]
     pub members: Vec<Member>,
+    #[serde(skip)]
+    pub span: Option<(Time, Time)>,
     /// Of a Spark executor: its working time in spilling.
     #[serde(skip)]
     pub spill_ns: Option<f64>,

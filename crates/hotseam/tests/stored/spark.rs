@@ -8,7 +8,7 @@ use crate::common::{self, Scratch, causes, fixture, list};
 
 /// In milliseconds, the application runs until 10,000, with a query from 2,000 to 9,000. Stage 0 runs from 3,000 to 5,000,
 /// and stage 1 from 4,000 to 8,000 with two rows of `tasks` tasks.
-fn report(operator: &str, tasks: u64, metrics: Value) -> Value {
+fn log(application: &str, operator: &str, tasks: u64, metrics: Value) -> String {
     let query = |end, time| json!({ "Event": format!("org.apache.spark.sql.execution.ui.SparkListenerSQLExecution{end}"), "time": time });
     let stage = |id, from, to| {
         let (name, rdds) = (
@@ -23,13 +23,36 @@ fn report(operator: &str, tasks: u64, metrics: Value) -> Value {
         let info = json!({ "Index": index, "Executor ID": "0", "Launch Time": from, "Finish Time": to });
         json!({ "Event": "SparkListenerTaskEnd", "Stage ID": 1, "Task Info": info, "Task Metrics": metrics })
     };
-    let mut events =
-        vec![json!({ "Event": "SparkListenerApplicationStart", "Timestamp": 0 }), query("Start", 2000)];
+    let mut events = vec![
+        json!({ "Event": "SparkListenerApplicationStart", "App ID": application, "Timestamp": 0 }),
+        query("Start", 2000),
+    ];
     events.extend((0..2 * tasks).map(task));
     events.extend([stage(0, 3000, 5000), stage(1, 4000, 8000), query("End", 9000)]);
     events.push(json!({ "Event": "SparkListenerApplicationEnd", "Timestamp": 10_000 }));
-    let text = String::from_iter(events.iter().map(|event| format!("{event}\n")));
-    common::json("report", &[Scratch::new().write("events", text)])
+    events.iter().map(|event| format!("{event}\n")).collect()
+}
+
+fn report(operator: &str, tasks: u64, metrics: Value) -> Value {
+    common::json("report", &[Scratch::new().write("events", log("app-1", operator, tasks, metrics))])
+}
+
+#[test]
+fn each_of_several_applications_keeps_its_finding_in_the_report_and_in_the_tables() {
+    let scratch = Scratch::new();
+    let python = json!({ "Executor Run Time": 4000 });
+    let logs = [
+        scratch.write("a", log("app-1", "BatchEvalPython", 1, python.clone())),
+        scratch.write("b", log("app-2", "Range", 200, json!({ "Executor Run Time": 10 }))),
+        scratch.write("c", log("app-3", "BatchEvalPython", 1, python)),
+    ];
+    let tables = scratch.path("tables");
+    common::text(&format!("export --format parquet -o {}", tables.display()), &logs);
+    for report in [common::json("report", &logs), common::json("report", &[tables])] {
+        assert_eq!(causes(&report), ["python-udf -", "tiny-tasks -"]);
+        // Twice 4 s of three times 10 s.
+        assert!((report["findings"][0]["share"].as_f64().unwrap() - 8.0 / 30.0).abs() < 1e-9);
+    }
 }
 
 #[test]

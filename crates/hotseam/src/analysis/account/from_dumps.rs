@@ -1,6 +1,7 @@
 //! Slices from thread dumps. Each dump stands for the usual time between two of its burst, and one alone tells no time.
 
 use super::{account, during};
+use crate::analysis::statistics::ranked;
 use crate::model::{
     Account, MILLISECOND, Map, Process, SECOND, Sample, Sampler, Time, TimeBasis, TimeRanges,
 };
@@ -55,7 +56,5 @@ fn lay_out(times: &[Time]) -> Option<(Time, Map<Time, Range>)> {
 
 /// Of two gaps, the shorter is the step and the longer may be a break.
 fn lower_median(values: impl Iterator<Item = Time>) -> Option<Time> {
-    let mut values = Vec::from_iter(values);
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable(middle).1)
+    ranked(values, |count| (count - 1) / 2)
 }

@@ -1,7 +1,7 @@
 //! Slices from a recording in which only running threads are sampled, and only long waits are events.
 
-use super::from_samples::median;
 use super::{account, during};
+use crate::analysis::statistics::median;
 use crate::model::measures::{
     CPU, CPU_TIME, DATADOG_CPU, FILE_READ, FILE_SYNC, FILE_WRITE, LOCK, NATIVE, PARK, SOCKET_READ,
     SOCKET_WRITE,
@@ -35,9 +35,7 @@ pub fn slices(run: &Run, process: &Process) -> Option<(Account, Vec<Sample>)> {
         .find_map(|measure| Some((measure, series(measure).filter(is_jvms)?)));
     let native = series(NATIVE).filter(|_| java.is_none_or(|(measure, _)| measure == CPU));
     let period = match java {
-        Some((CPU_TIME, java)) => {
-            median(&mut Vec::from_iter(java.samples.iter().map(|one| one.value as i64)))?
-        }
+        Some((CPU_TIME, java)) => median(java.samples.iter().map(|one| one.value as i64))?,
         Some((_, java)) => java.period_ns.or_else(|| period_seen(&java.samples))?,
         None => native.and_then(|native| native.period_ns).or(series(LOCK).map(|_| USUAL_NATIVE_PERIOD))?,
     };
@@ -68,7 +66,7 @@ pub fn slices(run: &Run, process: &Process) -> Option<(Account, Vec<Sample>)> {
 fn period_seen(samples: &[Sample]) -> Option<i64> {
     let mut last = Map::default();
     let steps = samples.iter().filter_map(|one| Some(one.time - last.insert(one.thread, one.time)?));
-    median(&mut Vec::from_iter(steps.filter(|&step| step > 0)))
+    median(steps.filter(|&step| step > 0))
 }
 
 /// Each sample with the longest time that it may stand for, which grows where the sampler had to take turns.

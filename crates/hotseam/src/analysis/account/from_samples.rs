@@ -1,6 +1,7 @@
 //! Slices from a sampler that sees every thread, whatever it does.
 
 use super::{account, span_of};
+use crate::analysis::statistics::median;
 use crate::model::{Account, EventKind, MILLISECOND, Process, Run, Sample, Time, TimeBasis, Unit, measures};
 
 pub fn slices(run: &Run, process: &Process) -> Option<(Account, Vec<Sample>)> {
@@ -24,16 +25,11 @@ fn wall_samples(run: &Run, process: &Process) -> Option<(Account, Vec<Sample>)> 
     samples.sort_by_key(|sample| (sample.thread, sample.time));
     // async-profiler visits a few threads in each period, so with many the true step is longer than the stated one.
     let pairs = samples.windows(2).filter(|pair| pair[0].thread == pair[1].thread && pair[0].value == 1.0);
-    let mut steps = Vec::from_iter(pairs.map(|pair| pair[1].time - pair[0].time));
-    let step = median(&mut steps).max(series.period_ns)?;
+    let step = median(pairs.map(|pair| pair[1].time - pair[0].time)).max(series.period_ns)?;
     let slice = |sample: Sample| Sample {
         duration_ns: (sample.value * step as f64).min(1e18) as i64,
         value: 1.0,
         ..sample
     };
     Some((account(TimeBasis::WallSamples, step), samples.into_iter().map(slice).collect()))
-}
-
-pub fn median(values: &mut [i64]) -> Option<i64> {
-    (!values.is_empty()).then(|| *values.select_nth_unstable(values.len() / 2).1)
 }

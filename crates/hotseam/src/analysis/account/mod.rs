@@ -27,7 +27,7 @@ mod wakers;
 pub use cores::{GC_STALL, background_cpu};
 pub use critical::MOST_WORK_OFF_THE_PATH;
 pub use request_time::{Route, routes};
-pub use waits::{event_loops, waits_for_a_carrier};
+pub use waits::{event_loops, is_idle_in, waits_for_a_carrier};
 
 use self::path::Step;
 use self::request_path::RequestStep;

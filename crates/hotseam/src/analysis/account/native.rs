@@ -99,18 +99,20 @@ pub fn slices(run: &mut Run) -> Vec<Option<(Account, Vec<Sample>)>> {
     all
 }
 
+fn has_frame_with(run: &Run, stack: NodeId, parts: &[&str]) -> bool {
+    run.names(stack).take(MOST_FRAMES).any(|name| parts.iter().any(|part| name.contains(part)))
+}
+
 fn wait_in(run: &Run, stack: NodeId) -> State {
-    let fits = |parts: &[&str]| {
-        run.names(stack).take(MOST_FRAMES).any(|name| parts.iter().any(|part| name.contains(part)))
-    };
-    WAITS.iter().find(|(parts, _)| fits(parts)).map_or(State::Unknown, |&(_, state)| state)
+    WAITS
+        .iter()
+        .find(|(parts, _)| has_frame_with(run, stack, parts))
+        .map_or(State::Unknown, |&(_, state)| state)
 }
 
 /// The account calls a wait idle until the path shows that something waited for it.
 pub fn reason_of_wait(run: &Run, stack: NodeId) -> (Reason, State) {
-    let has = |parts: &[&str]| {
-        run.names(stack).take(MOST_FRAMES).any(|name| parts.iter().any(|part| name.contains(part)))
-    };
+    let has = |parts: &[&str]| has_frame_with(run, stack, parts);
     match wait_in(run, stack) {
         State::Lock => (Reason::Lock, State::Lock),
         State::File => (Reason::File, State::File),

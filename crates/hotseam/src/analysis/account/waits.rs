@@ -225,6 +225,11 @@ pub fn event_loops(run: &Run, slices: &[Sample]) -> Set<FunctionId> {
     loops
 }
 
+/// Whether a thread in native code with this innermost frame waits for work.
+pub fn is_idle_in(innermost: &str) -> bool {
+    why_waiting(State::Native, &[innermost], &[innermost], false) == Reason::Known(State::Idle)
+}
+
 /// Whether a runnable thread with this innermost frame is a virtual one that is not mounted.
 pub fn waits_for_a_carrier(innermost: &str) -> bool {
     innermost

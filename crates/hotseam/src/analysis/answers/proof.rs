@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::diff::Diff;
 use crate::analysis::findings::Finding;
-use crate::analysis::statistics::mean_ratio;
+use crate::analysis::statistics::{mean_ratio, median};
 use crate::model::{OrderedMap, jvm_flags};
 
 /// Code layout alone moves a program's speed by about this much, so a smaller gain proves nothing.
@@ -140,11 +140,7 @@ impl Trial {
         let (cpu_speedup, cpu_speedup_interval) = mean(ratios(&rounds, |cost| cost.cpu_seconds));
         let ((speedup, speedup_interval), verdict) =
             (mean(speedups(&rounds)), verdict_of(&rounds, CONFIDENCE));
-        let median_peak = |side: usize| {
-            let mut peaks = Vec::from_iter(rounds.iter().map(|pair| pair[side].peak_bytes));
-            peaks.sort_unstable();
-            peaks.get(peaks.len() / 2).copied()
-        };
+        let median_peak = |side: usize| median(rounds.iter().map(|pair| pair[side].peak_bytes));
         let wall_seconds = rounds.iter().map(|pair| pair.map(|cost| cost.wall_seconds)).collect();
         Self {
             idea,

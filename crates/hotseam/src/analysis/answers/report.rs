@@ -6,7 +6,7 @@ use super::digest::digests;
 use super::requests::{NamedRequests, Requests, requests};
 use crate::analysis::facts::jit::methods::{Methods, methods, not_hidden};
 use crate::analysis::facts::jit::{self, ProcessProfile};
-use crate::analysis::facts::spark::{SparkPath, spark_path};
+use crate::analysis::facts::spark::{SparkPath, spark_paths};
 use crate::analysis::facts::summary::{Summary, Unknown, summary, unknowns};
 use crate::analysis::facts::thread_places::{ThreadPlace, thread_places};
 use crate::analysis::facts::time::{HotSpot, TimeAccount, added_up_hot_spots, time_account};
@@ -158,7 +158,7 @@ pub fn report(run: &Run, all: bool, hidden: &[&str]) -> Report {
     let Requests { requests, calls } = requests(&digests).cut_short(MOST_REQUESTS);
     Report {
         verdict,
-        spark: spark_path(&run.engine.spark),
+        spark: spark_paths(&run.engine.spark).into_iter().next(),
         instructions: run.engine.heavy_hitters.clone(),
         requests,
         calls,

@@ -2,6 +2,7 @@
 
 use super::blame::blamed_method;
 use crate::analysis::load::Load;
+use crate::analysis::statistics::median;
 use crate::model::{EventKind, FunctionId, Map, Process, Run, Sample, Set, State, Time, Wait};
 
 pub struct Calls<'p> {
@@ -84,7 +85,5 @@ pub const ONE_AT_A_TIME: f64 = 1.5;
 
 /// The length of the wait in the middle.
 pub fn usual_ns(waits: &[&Wait]) -> Option<f64> {
-    let mut lengths = Vec::from_iter(waits.iter().map(|wait| wait.end - wait.start));
-    lengths.sort_unstable();
-    lengths.get(lengths.len() / 2).map(|&ns| ns as f64)
+    median(waits.iter().map(|wait| (wait.end - wait.start) as f64))
 }

@@ -1,5 +1,6 @@
 //! What the collections say of the heap.
 
+use crate::analysis::statistics::median;
 use crate::model::{EventKind, Map, Process, SECOND, Sample, Time, TimeRanges};
 
 const PARTS: i64 = 5;
@@ -7,9 +8,7 @@ const PARTS: i64 = 5;
 /// The least that the later half of the collections left in use. Unless one of them collected the old
 /// generation, that may be mostly garbage, and so says nothing.
 pub fn kept_bytes(process: &Process) -> Option<u64> {
-    let mut starts: Vec<_> = process.events(EventKind::GcPause).iter().map(|pause| pause.time).collect();
-    starts.sort_unstable();
-    let halfway = *starts.get(starts.len() / 2)?;
+    let halfway = median(process.events(EventKind::GcPause).iter().map(|pause| pause.time))?;
     process.events(EventKind::OldGcPause).iter().find(|pause| pause.time >= halfway)?;
     process
         .events(EventKind::HeapAfterGc)

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::blame::{blamed_frame, blamed_method, costliest, sums};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::location::location_of;
+use crate::analysis::nearest::Nearest;
 use crate::model::{
     FunctionId, HotSpotDigest, Link, NodeId, OrderedMap, Origin, Run, Sample, Set, State, TextId, Waiter,
     jvm_names,
@@ -54,8 +55,12 @@ pub fn costs_of<'p>(slices: impl IntoIterator<Item = &'p Sample>) -> Vec<Cost> {
 pub fn hot_spots(run: &Run, costs: Vec<Cost>) -> Vec<HotSpotDigest> {
     let (mut by_method, mut foreign): (OrderedMap<FunctionId, Vec<Cost>>, Vec<Cost>) = Default::default();
     let is_users = |&function: &FunctionId| run.symbols.origin(function) == Origin::User;
+    let users = Nearest::new(run, |function| is_users(&function));
     for cost in costs {
-        match blamed_method(run, cost.0.0).filter(is_users) {
+        let is_constructor = |&node: &NodeId| run.symbols.name(run.frame(node).function).ends_with(".<init>");
+        // An exception's constructor passes the blame on, which only the frames below it tell.
+        let from = users.on(cost.0.0).map(|node| if is_constructor(&node) { cost.0.0 } else { node });
+        match from.and_then(|from| blamed_method(run, from)).filter(is_users) {
             Some(function) => by_method.entry(function).or_default().push(cost),
             None => foreign.push(cost),
         }
@@ -117,11 +122,11 @@ fn fork(run: &Run, costs: &[Cost]) -> Option<FunctionId> {
 pub fn describe(run: &Run, function: FunctionId, costs: &[Cost]) -> Option<HotSpotDigest> {
     let (state, _) = costliest(costs.iter().map(|&((_, state, _), ns)| (state, ns)))?;
     let in_state = || costs.iter().filter(move |cost| cost.0.1 == state);
-    let line_in = |stack| {
-        run.tree.stack(stack).map(|node| run.frame(node)).find(|frame| frame.function == function)?.line
-    };
-    let (line, _) = costliest(in_state().map(|cost| (line_in(cost.0.0), cost.1)))?;
-    let at_line = Vec::from_iter(in_state().filter(|cost| line_in(cost.0.0) == line).copied());
+    let call_in = |stack| run.tree.stack(stack).find(|&node| run.frame(node).function == function);
+    let line_in = |stack| run.frame(call_in(stack)?).line;
+    let lines = Vec::from_iter(in_state().map(|cost| (line_in(cost.0.0), *cost)));
+    let (line, _) = costliest(lines.iter().map(|(line, cost)| (*line, cost.1)))?;
+    let at_line = Vec::from_iter(lines.into_iter().filter(|one| one.0 == line).map(|one| one.1));
     // A method that was seen only as it returned has no line of its own.
     let known_line = || {
         let seen = costliest(costs.iter().filter_map(|cost| Some((line_in(cost.0.0)?.get(), cost.1))));
@@ -143,6 +148,7 @@ pub fn describe(run: &Run, function: FunctionId, costs: &[Cost]) -> Option<HotSp
 
 /// The user's methods that wait for it in other threads, on its costliest chain. The outermost comes first.
 fn waiters(run: &Run, function: FunctionId, costs: &[Cost]) -> Vec<Waiter> {
+    let costs = if run.has_chains { costs } else { &[] };
     let places = |stack| {
         let own = run.tree.stack(stack).find(|&node| run.frame(node).function == function).unwrap_or(stack);
         let frames = run.links(own).filter_map(|(_, waiting)| blamed_frame(run, waiting));

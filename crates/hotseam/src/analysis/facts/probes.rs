@@ -1,5 +1,6 @@
 //! What the probes say of a method's calls: how many, whether they repeat, and whether they grow.
 
+use crate::analysis::statistics::{linear_fit, median, ranked};
 use crate::model::probes::{CallBatch, Probe};
 use crate::model::{CountedCalls, FunctionId, Process};
 
@@ -7,12 +8,12 @@ use crate::model::{CountedCalls, FunctionId, Process};
 const BRIEF_NS: f64 = 2000.0;
 const FEWEST_COMPARED: f64 = 20.0;
 
-const PARTS: usize = 5;
-const FEWEST_BATCHES: usize = 4 * PARTS;
+const PARTS: usize = 8;
+const FEWEST_BATCHES: usize = 20;
 /// The last part's calls must take so many times as long as the first's. A busy machine or a cache that no longer fits explains less.
 const LEAST_GROWTH: f64 = 1.45;
-/// No part may grow by less than this part of the mean.
-const STEADY: f64 = 0.15;
+/// A straight line must explain this much of how the parts differ. Of one step, it explains at most three quarters.
+const LEAST_FIT: f64 = 0.85;
 /// A reset leaves a call with under this part of the time that the ones before it took.
 const RESET: f64 = 0.5;
 /// By chance half of the steps between batches are rises. There must be this part, and so many standard deviations more than half.
@@ -70,35 +71,23 @@ fn call_ns(batch: &CallBatch) -> f64 {
     batch.ns / batch.calls
 }
 
-fn quantile(mut all: Vec<f64>, one_in: usize) -> f64 {
-    all.sort_by(f64::total_cmp);
-    all[all.len() / one_in]
-}
-
-/// The lower quartile, since a collection or a busy core lengthens some calls.
-fn usual_call_ns(batches: &[CallBatch]) -> f64 {
-    quantile(batches.iter().map(call_ns).collect(), 4)
-}
-
 fn steady_growth(batches: &[CallBatch]) -> Option<Growth> {
     (batches.len() >= FEWEST_BATCHES).then_some(())?;
-    let parts: [_; PARTS] = std::array::from_fn(|part| {
-        &batches[part * batches.len() / PARTS..(part + 1) * batches.len() / PARTS]
-    });
-    let (levels, calls) =
-        (parts.map(usual_call_ns), parts.map(|part| part.iter().map(|batch| batch.calls).sum::<f64>()));
-    let (first_ns, last_ns) = (levels[0], levels[PARTS - 1]);
-    let least_step = STEADY * (last_ns - first_ns) / (PARTS - 1) as f64;
-    let lapses = levels.windows(2).filter(|pair| pair[1] - pair[0] <= least_step).count();
-    // A machine's speed drifts by enough to hide one step, but not by enough to double the time.
-    let is_steady = lapses == 0 || lapses == 1 && last_ns >= 2.0 * first_ns;
-    let calls = calls.iter().sum::<f64>() - (calls[0] + calls[PARTS - 1]) / 2.0;
-    (is_steady && last_ns >= LEAST_GROWTH * first_ns).then_some(Growth {
+    let (mut points, mut calls_so_far) = (Vec::new(), 0.0);
+    for part in 0..PARTS {
+        let part = &batches[part * batches.len() / PARTS..(part + 1) * batches.len() / PARTS];
+        let calls: f64 = part.iter().map(|batch| batch.calls).sum();
+        // The lower quartile, since a collection or a busy core lengthens some calls.
+        points.push((calls_so_far + calls / 2.0, ranked(part.iter().map(call_ns), |count| count / 4)?));
+        calls_so_far += calls;
+    }
+    let ((first_call, first_ns), (last_call, last_ns)) = (points[0], points[PARTS - 1]);
+    (last_ns >= LEAST_GROWTH * first_ns && linear_fit(&points) >= LEAST_FIT).then_some(Growth {
         first_ns,
         last_ns,
-        calls,
+        calls: last_call - first_call,
         resets: 0,
-        skipped_ns: 0.0,
+        skipped_ns: batches[..batches.len() / PARTS / 2].iter().map(|batch| batch.ns).sum(),
     })
 }
 
@@ -117,7 +106,8 @@ fn growth_between_resets(batches: &[CallBatch]) -> Option<Growth> {
             (*low, *high) = if level < *low { (level, level) } else { (*low, high.max(level)) };
         }
     }
-    let [first_ns, last_ns] = [0, 1].map(|end| quantile(teeth.iter().map(|tooth| tooth[end]).collect(), 2));
+    let usual = |end: usize| median(teeth.iter().map(|tooth| tooth[end]));
+    let (first_ns, last_ns) = (usual(0)?, usual(1)?);
     let calls = batches.iter().map(|batch| batch.calls).sum::<f64>() / teeth.len() as f64;
     (teeth.len() > 2 && first_ns < RESET * last_ns).then_some(Growth {
         first_ns,
@@ -133,7 +123,10 @@ pub fn growth(batches: &[CallBatch]) -> Option<Growth> {
     let after_warm_up = |tenths: usize| {
         let (before, after) = batches.split_at(batches.len() * tenths / 10);
         let growth = steady_growth(after).or_else(|| growth_between_resets(after))?;
-        Some(Growth { skipped_ns: before.iter().map(|batch| batch.ns).sum(), ..growth })
+        Some(Growth {
+            skipped_ns: growth.skipped_ns + before.iter().map(|batch| batch.ns).sum::<f64>(),
+            ..growth
+        })
     };
     [0, 2, 4].into_iter().find_map(after_warm_up)
 }
@@ -156,11 +149,12 @@ mod tests {
 
     #[test]
     fn growth_is_steady_to_the_end_or_to_a_reset() {
-        assert_eq!(growth_of(|index| 100 + index), Some((105.0, 185.0, 0)));
+        // The first part has batches 0 to 11 and the last 87 to 99, whose lower quartiles are 3 and 90.
+        assert_eq!(growth_of(|index| 100 + index), Some((103.0, 190.0, 0)));
         assert_eq!(growth_of(|index| 10 + index % 25 * 10).map(|one| one.2), Some(3));
-        assert_eq!(growth_of(|index| if index < 20 { 900 } else { 80 + index }), Some((104.0, 168.0, 0)));
+        assert_eq!(growth_of(|index| if index < 20 { 900 } else { 80 + index }), Some((102.0, 172.0, 0)));
         let speeds_up = |index: u32| (100 + index * 5) * if index < 80 { 5 } else { 4 };
-        assert_eq!(growth_of(speeds_up), Some((625.0, 2100.0, 0)), "the machine gets faster");
+        assert_eq!(growth_of(speeds_up), Some((575.0, 2200.0, 0)), "the machine gets faster");
         assert_eq!(growth_of(|index| 200 + index), None, "too little");
         assert_eq!(growth_of(|index| if index < 50 { 100 } else { 300 }), None, "one step");
         assert_eq!(growth_of(|index| 100 + index.min(40) * 10), None, "it levels off");

@@ -3,12 +3,19 @@
 use serde::Serialize;
 
 use super::hot_spots::{costs_of, functions};
+use crate::analysis::statistics::median;
 use crate::model::spark::{Moment, SparkLog, SparkStage, SparkTask, TASK_THREADS};
-use crate::model::{Basis, Location, Map, Process, Run, Set, Time, TimeRanges};
+use crate::model::{Basis, Location, Map, OrderedMap, Process, Run, Set, Time, TimeRanges};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SparkPath {
+    /// Spark's id of it.
+    pub application: Option<String>,
+    /// How many the input has.
+    pub applications: usize,
+    #[serde(skip)]
+    pub range: (Time, Time),
     /// From the application's start to its end. The driver's parts and the stages' `critical_s` add up to it.
     pub elapsed_s: f64,
     /// Until the first query or stage.
@@ -111,10 +118,8 @@ fn describe(stage: &SparkStage, tasks: &[&SparkTask], critical_ns: Time, slots: 
         .operators
         .iter()
         .any(|name| ["Python", "InPandas", "InArrow"].iter().any(|part| name.contains(part)));
-    let (mut task_s, mut lengths) =
-        (TaskTime::default(), Vec::from_iter(tasks.iter().map(|task| task.end - task.start)));
+    let mut task_s = TaskTime::default();
     tasks.iter().for_each(|task| task_s.add(task, runs_python));
-    lengths.sort_unstable();
     let (action, location) = stage.call_site.as_deref().and_then(call_site).unzip();
     Stage {
         name: stage.name(),
@@ -124,7 +129,7 @@ fn describe(stage: &SparkStage, tasks: &[&SparkTask], critical_ns: Time, slots: 
         elapsed_s: (stage.range.1 - stage.range.0).max(0) as f64 / 1e9,
         critical_s: critical_ns as f64 / 1e9,
         tasks: tasks.len(),
-        median_task_ms: lengths.get(lengths.len() / 2).map(|&ns| ns as f64 / 1e6),
+        median_task_ms: median(tasks.iter().map(|task| (task.end - task.start) as f64 / 1e6)),
         task_s,
         spilled_bytes: tasks.iter().fold(0.0, |sum, task| sum + task.metrics.spilled_bytes),
         slots,
@@ -132,10 +137,16 @@ fn describe(stage: &SparkStage, tasks: &[&SparkTask], critical_ns: Time, slots: 
     }
 }
 
-fn path_of(log: &SparkLog, application: &Option<String>) -> Option<SparkPath> {
-    let mut stages = Vec::from_iter(log.stages.iter().filter(|stage| stage.application == *application));
-    let mut moments =
-        Vec::from_iter(log.moments.iter().filter(|one| one.0 == *application).map(|one| (one.1, one.2)));
+/// One application's part of the logs.
+#[derive(Default)]
+struct Application<'l> {
+    stages: Vec<&'l SparkStage>,
+    moments: Vec<(Time, Moment)>,
+    tasks: Vec<&'l SparkTask>,
+}
+
+fn path_of(name: &Option<String>, application: Application, applications: usize) -> Option<SparkPath> {
+    let Application { mut stages, mut moments, tasks } = application;
     stages.sort_by_key(|stage| stage.range.0);
     moments.sort_by_key(|moment| moment.0);
     let times = || {
@@ -171,13 +182,13 @@ fn path_of(log: &SparkLog, application: &Option<String>) -> Option<SparkPath> {
     let (busy_ns, stages_ns) = (busy.within((start, end)), critical.iter().sum::<Time>() as f64);
     let start_ns = (busy.parts_within((start, end)).next().map_or(end, |first| first.0) - start) as f64;
 
-    let (tasks, mut by_stage) = (
-        Vec::from_iter(log.tasks.iter().filter(|task| task.application == *application)),
-        Map::<_, Vec<_>>::default(),
-    );
+    let mut by_stage = Map::<_, Vec<_>>::default();
     tasks.iter().for_each(|&task| by_stage.entry(task.stage).or_default().push(task));
     let slots = slots(&tasks);
     (start < end && !stages.is_empty()).then(|| SparkPath {
+        application: name.clone(),
+        applications,
+        range: (start, end),
         elapsed_s: (end - start) as f64 / 1e9,
         start_s: start_ns / 1e9,
         planning_s: (busy_ns - stages_ns) / 1e9,
@@ -188,10 +199,19 @@ fn path_of(log: &SparkLog, application: &Option<String>) -> Option<SparkPath> {
     })
 }
 
-/// Of several applications, that of the one whose stages took longest.
-pub fn spark_path(log: &SparkLog) -> Option<SparkPath> {
-    let times = log.stages.iter().map(|stage| (&stage.application, (stage.range.1 - stage.range.0) as f64));
-    path_of(log, super::blame::costliest(times)?.0)
+/// One for each application. That whose stages took longest comes first.
+pub fn spark_paths(log: &SparkLog) -> Vec<SparkPath> {
+    let mut all = OrderedMap::<_, Application>::default();
+    log.stages.iter().for_each(|stage| all.entry(&stage.application).or_default().stages.push(stage));
+    let count = all.len();
+    log.tasks.iter().for_each(|task| all.entry(&task.application).or_default().tasks.push(task));
+    log.moments
+        .iter()
+        .for_each(|(name, time, moment)| all.entry(name).or_default().moments.push((*time, *moment)));
+    let mut paths = Vec::from_iter(all.into_iter().filter_map(|(name, one)| path_of(name, one, count)));
+    let in_stages = |path: &SparkPath| path.stages.iter().map(|stage| stage.elapsed_s).sum::<f64>();
+    paths.sort_by(|a, b| in_stages(b).total_cmp(&in_stages(a)));
+    paths
 }
 
 /// The working time of a process in writing and reading spill files. `None` if it was not seen to run a task.

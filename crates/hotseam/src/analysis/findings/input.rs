@@ -90,7 +90,7 @@ pub struct RunInput<'r> {
     pub processes: &'r [ProcessDigest],
     pub loops: Vec<LoopReport>,
     pub codegen: Codegen,
-    pub spark: Option<SparkPath>,
+    pub spark: Vec<SparkPath>,
 }
 
 impl RunInput<'_> {

@@ -24,7 +24,7 @@ use super::facts::calls_out::calls_out;
 use super::facts::codegen::{codegen, generated_code};
 use super::facts::jit::ProcessProfile;
 use super::facts::members;
-use super::facts::spark::{spark_path, spill_ns};
+use super::facts::spark::{spark_paths, spill_ns};
 use super::facts::summary::describe;
 use super::facts::workers::{recorded_loops, workers};
 use crate::analysis::facts::time::time_digest;
@@ -74,7 +74,7 @@ fn working_time_of(found: &Candidate, process: &Process, time: &TimeDigest) -> O
 pub fn judge_run(run: &Run, processes: &[ProcessDigest]) -> Vec<Candidate> {
     let (loops, codegen) = (workers(run, processes).loops, codegen(run, processes));
     let mut found =
-        rules::of_run(&RunInput { run, processes, loops, codegen, spark: spark_path(&run.engine.spark) });
+        rules::of_run(&RunInput { run, processes, loops, codegen, spark: spark_paths(&run.engine.spark) });
     found.retain(|candidate| candidate.cost > 0.0);
     found
 }

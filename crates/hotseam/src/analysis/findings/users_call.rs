@@ -2,19 +2,15 @@
 
 use super::input::Input;
 use crate::analysis::facts::blame::costliest;
+use crate::analysis::nearest::Nearest;
 use crate::analysis::wording::place;
 use crate::model::{Candidate, FunctionId, Origin, ShareOf, jvm_names};
 
 fn call_of(input: &Input, method: FunctionId) -> Option<(FunctionId, Option<u32>)> {
     let run = input.profile.run;
+    let calls = Nearest::new(run, |one| one == method);
     let caller = |stack| {
-        let mut above = run
-            .tree
-            .stack(stack)
-            .map(|node| run.frame(node))
-            .skip_while(|frame| frame.function != method)
-            .peekable();
-        above.peek()?;
+        let mut above = run.tree.stack(calls.on(stack)?).map(|node| run.frame(node));
         let users = above.find(|frame| run.symbols.origin(frame.function) == Origin::User);
         Some(users.map(|frame| (frame.function, frame.line.map(u32::from))))
     };

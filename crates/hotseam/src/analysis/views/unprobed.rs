@@ -1,10 +1,10 @@
-//! Takes the probes' hooks out of what was recorded, so that bytecode indexes and sizes are those of the class files.
+//! Takes the agent's hooks out of what was recorded, so that stacks, bytecode indexes and sizes are those of the class files.
 
 use crate::model::jit::JitFacts;
 use crate::model::probes::Probe;
 use crate::model::{EventKind, Frame, FunctionId, Map, NodeId, Process, Run, State, Time};
 
-const HOOKS: [&str; 2] = ["java.lang.HotseamHooks.enterProbe", "java.lang.HotseamHooks.exitProbe"];
+const HOOKS: &str = "java.lang.HotseamHooks.";
 
 fn undo(probes: &[Probe], method: FunctionId, bci: u16, time: Time) -> u16 {
     let probe = probes.iter().find(|probe| probe.method == method && probe.was_in_place(time));
@@ -32,11 +32,11 @@ fn restore_stacks(run: &mut Run, process: &mut Process) {
 fn leave_hooks(run: &Run, process: &mut Process) {
     let mut callers = Map::default();
     for seen in process.events.get_mut(&EventKind::ThreadSeen).into_iter().flatten() {
-        let is_hook = |&node: &NodeId| HOOKS.contains(&run.symbols.name(run.frame(node).function));
+        let is_hook = |&node: &NodeId| run.symbols.name(run.frame(node).function).starts_with(HOOKS);
         let caller = callers.entry(seen.node).or_insert_with(|| {
             run.tree.stack(seen.node).filter(is_hook).last().map(|hook| run.tree.parent(hook))
         });
-        if let Some(caller) = *caller {
+        if let Some(caller) = caller.filter(|_| seen.state.needs_a_core()) {
             (seen.node, seen.state) = (caller, State::Running);
         }
     }
@@ -46,7 +46,7 @@ fn leave_hooks(run: &Run, process: &mut Process) {
 fn restore_compiles(run: &Run, probes: &[Probe], facts: &mut JitFacts, origin: Time) {
     let compiled =
         |id: u32| facts.compilations.get(&id).and_then(|code| code.finished).map_or(0, |time| origin + time);
-    facts.calls.retain(|call| !run.symbols.name(call.callee).starts_with("java.lang.HotseamHooks."));
+    facts.calls.retain(|call| !run.symbols.name(call.callee).starts_with(HOOKS));
     facts
         .calls
         .iter_mut()
@@ -64,8 +64,8 @@ fn restore_compiles(run: &Run, probes: &[Probe], facts: &mut JitFacts, origin: T
 
 pub fn restore(run: &mut Run) {
     let mut processes = std::mem::take(&mut run.processes);
+    processes.iter_mut().for_each(|process| leave_hooks(run, process));
     for process in processes.iter_mut().filter(|process| !process.probes.is_empty()) {
-        leave_hooks(run, process);
         restore_stacks(run, process);
         restore_compiles(run, &process.probes, &mut process.jit, 0);
         if let Some(log) = &mut process.log {

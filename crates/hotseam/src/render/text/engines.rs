@@ -34,8 +34,14 @@ fn write_stage(page: &mut Page, stage: &Stage) {
 
 pub fn write_spark(page: &mut Page, path: &SparkPath) {
     page.heading("Spark");
+    let which = match (path.applications, &path.application) {
+        (0 | 1, _) | (_, None) => "The application".into(),
+        (count, Some(name)) => {
+            format!("Of {count} applications, {name} spent the most time in its stages. It")
+        }
+    };
     let lead = format!(
-        "The application ran for {}, and this is what its end waited for (the critical path):",
+        "{which} ran for {}, and this is what its end waited for (the critical path):",
         duration(path.elapsed_s * 1e9)
     );
     page.paragraph(PLAIN, "", &lead);

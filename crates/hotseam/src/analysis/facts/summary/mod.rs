@@ -124,6 +124,7 @@ pub fn describe(profile: &ProcessProfile) -> ProcessDigest {
                 None => (end - start) as f64 / 1e9,
             }
         }),
+        span: process.span(),
         gc_pause_seconds: pauses.reduce(|sum, pause| sum + pause),
         samples: profile.contexts.total,
         tiers: tiers.into(),

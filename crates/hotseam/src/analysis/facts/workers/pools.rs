@@ -7,6 +7,7 @@ use hotseam_trace::parfor::{Stat, Value};
 
 use super::jvm_activity::add_jvm_activity;
 use super::parfor_threads;
+use crate::analysis::account::is_idle_in;
 use crate::analysis::facts::jit::{ProcessProfile, Tier};
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::{
@@ -46,15 +47,13 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
             times.entry(seen.thread).or_default();
         }
     }
-    // A worker in native code is not idle, unless it waits there for a child process to end.
+    // A worker in native code is not idle, unless it only waits there, as for a child process to end.
     let native =
         profile.run.metric_named(measures::NATIVE).and_then(|metric| profile.process.series.get(&metric));
     native
         .iter()
         .flat_map(|series| &series.samples)
-        .filter(|sample| {
-            !profile.run.names(sample.node).take(1).any(|name| name.contains(".waitForProcessExit"))
-        })
+        .filter(|sample| !profile.run.names(sample.node).take(1).any(is_idle_in))
         .for_each(|sample| times.get_mut(&sample.thread).into_iter().for_each(|own| own.push(sample.time)));
 
     let sampled: Map<u32, usize> = times.iter().map(|(&thread, own)| (thread, own.len())).collect();

@@ -57,11 +57,11 @@ fn mostly<T: Eq + std::hash::Hash>(
 fn judge(input: &mut Input, probe: &Probe) -> Option<Candidate> {
     const TITLE: &str = "does the same work again and again, because a cache keeps missing";
     let (run, method) = (input.profile.run, probe.method);
+    (run.symbols.origin(method) == Origin::User).then_some(())?;
     let named = |function| call_path(&[run.symbols.name(function).into()]);
     let above = mostly(input, method, |stack| cache_above(run, stack, method));
     let below = mostly(input, method, |stack| cache_below(run, stack, method));
     let mut claim = |method| Some(claim(input, method, |state| state != State::Gc, TITLE)?.candidate);
-    (run.symbols.origin(method) == Origin::User).then_some(())?;
     let (found, cache, advice) = match (above, below) {
         (Some((cache, _)), _) if let Some((share, results)) = repeats(probe) => {
             (with_repeats(claim(method)?, "its calls", share, results), cache, MEND_THE_KEY)

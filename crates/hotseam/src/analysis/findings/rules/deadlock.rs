@@ -1,26 +1,23 @@
 //! Threads that wait for each other in a circle: for locks, for initialisers, or for tasks of their own pool.
 
+use super::starved_pools::starved_pools;
 use super::{Candidate, Input};
-use crate::analysis::account::event_loops;
 use crate::analysis::facts::blame::blamed_frame;
 use crate::analysis::facts::jit::ProcessProfile;
 use crate::analysis::facts::location::location_of;
 use crate::analysis::wording::{duration, place};
 use crate::model::{
-    Ending, EventKind, Frame, Map, NodeId, OrderedMap, Process, Run, SECOND, Sample, Sampler, Set, ShareOf,
-    State, Time, TimeRanges, Wait,
+    Ending, Frame, Map, NodeId, OrderedMap, Process, Run, SECOND, Sample, Sampler, Set, ShareOf, State, Time,
+    TimeRanges, Wait,
 };
 
 /// Holders are asked for one after another, so a circle must last before it is sure.
 const LEAST_NS: Time = SECOND / 4;
-/// Nothing but their standing still shows that a pool's tasks wait for each other, so that must last longer.
-const LEAST_NS_OF_A_POOL: Time = SECOND;
-const LEAST_DUMPS_OF_A_POOL: i64 = 3;
 const MOST_NAMED: usize = 8;
 
-struct Deadlock {
-    threads: Vec<u32>,
-    range: (Time, Time),
+pub struct Deadlock {
+    pub threads: Vec<u32>,
+    pub range: (Time, Time),
 }
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
@@ -182,66 +179,4 @@ fn circles(process: &Process) -> Vec<Deadlock> {
         (range.1 - range.0 >= LEAST_NS && threads.len() > 1).then_some(Deadlock { threads, range })
     };
     long.values().flatten().filter_map(circle).collect()
-}
-
-/// Every thread of a pool waits in a task for a future, while no thread of the process works.
-fn starved_pools(run: &Run, process: &Process) -> Vec<Deadlock> {
-    // With a selector at hand, any other future may be for an answer from the network.
-    let dumps = process.series_from(Sampler::ThreadDumps);
-    let seen = dumps.map_or(process.events(EventKind::ThreadSeen), |dumps| &dumps.samples);
-    let has_selector = std::cell::LazyCell::new(|| !event_loops(run, seen).is_empty());
-    let step = process.account.filter(|_| dumps.is_some()).map_or(0, |account| account.resolution_ns);
-    let least_ns = LEAST_NS_OF_A_POOL.max(LEAST_DUMPS_OF_A_POOL * step);
-    let mut known = Map::default();
-    let mut is_for_a_task = |stack| {
-        *known.entry(stack).or_insert_with(|| {
-            run.names(stack).take(8).any(|name| {
-                name.contains("FutureTask.") || name.contains("CompletableFuture.") && !*has_selector
-            })
-        })
-    };
-    // Whoever waits for the stuck tasks with a timeout does not work either.
-    let is_timed_wait = |stack| run.names(stack).take(8).any(|name| name.contains("Future"));
-    let pool_of = |slice: &Sample| process.threads[slice.thread as usize].pool();
-    let is_sampled = process.account.is_some_and(|account| account.basis.sees_every_thread());
-    let (waiting, working): (Vec<&Sample>, Vec<&Sample>) = process
-        .working_time()
-        .iter()
-        .filter(|_| is_sampled)
-        .filter(|slice| slice.state != State::Sleep || !is_timed_wait(slice.node))
-        .partition(|slice| slice.state == State::Thread && is_for_a_task(slice.node));
-    let mut pools = OrderedMap::<_, Vec<&Sample>>::default();
-    waiting
-        .into_iter()
-        .filter(|slice| !process.threads[slice.thread as usize].is_virtual())
-        .for_each(|slice| pools.entry(pool_of(slice)).or_default().push(slice));
-    let mut found = Vec::new();
-    for (name, slices) in pools.into_iter().take(super::MOST_LOOKED_AT) {
-        let free = process.events(EventKind::Idle).iter().filter(|slice| pool_of(slice) == name);
-        let moving = TimeRanges::of(
-            working
-                .iter()
-                .copied()
-                .filter(|slice| slice.state != State::Thread)
-                .chain(free)
-                .map(Sample::range),
-        );
-        for (start, end) in TimeRanges::of(slices.iter().map(|slice| slice.range())).iter() {
-            let edges = Vec::from_iter(
-                [start]
-                    .into_iter()
-                    .chain(moving.parts_within((start, end)).flat_map(<[Time; 2]>::from))
-                    .chain([end]),
-            );
-            for range in edges.chunks(2).map(|gap| (gap[0], gap[1])).filter(|gap| gap.1 - gap.0 >= least_ns) {
-                let threads = slices
-                    .iter()
-                    .filter(|slice| (slice.time..slice.end()).contains(&range.0.midpoint(range.1)))
-                    .map(|slice| slice.thread)
-                    .collect();
-                found.push(Deadlock { threads, range });
-            }
-        }
-    }
-    found
 }

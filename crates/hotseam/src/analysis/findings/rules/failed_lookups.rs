@@ -5,8 +5,10 @@ use super::super::ledger::{Claim, runs};
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::total;
+use crate::analysis::nearest::Nearest;
 use crate::model::State;
 
+const LOOKUPS: [&str; 2] = ["Class.forName", "ClassLoader.loadClass"];
 /// A class that is found takes longer to define than to find.
 const MOST_IN_DEFINING: f64 = 0.03;
 const LEAST_IN_SEARCHING: f64 = 0.4;
@@ -24,9 +26,9 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     {
         return Vec::new();
     }
+    let lookups = Nearest::new(run, |one| LOOKUPS.iter().any(|part| run.symbols.name(one).contains(part)));
     let mut claims = input.ledger.find(|stack, state| {
-        let looks_up =
-            (runs(state) || state == State::File) && has(stack, &["Class.forName", "ClassLoader.loadClass"]);
+        let looks_up = (runs(state) || state == State::File) && lookups.is_on(stack);
         (looks_up && !has(stack, &[".<clinit>"])).then(|| blamed_method(run, stack))?
     });
     let part = |claim: &Claim, parts: &[&str]| {

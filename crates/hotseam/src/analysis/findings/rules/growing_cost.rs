@@ -31,13 +31,9 @@ fn judge(input: &mut Input, probe: &Probe) -> Option<Candidate> {
         .working_time()
         .iter()
         .filter(|slice| slice.time < probe.since && is_below(profile.run, slice.node, probe.method));
-    // The first part's level is that of its middle.
-    let first_part_ns = growth.first_ns * growth.calls / 8.0;
     let earlier_ns: f64 = earlier.map(|slice| slice.value).sum();
-    let (start_ns, calls) = from_the_start(
-        &growth,
-        if growth.resets == 0 { earlier_ns + growth.skipped_ns + first_part_ns } else { 0.0 },
-    );
+    let (start_ns, calls) =
+        from_the_start(&growth, if growth.resets == 0 { earlier_ns + growth.skipped_ns } else { 0.0 });
     let growing_part = (growth.last_ns - start_ns) / (growth.last_ns + start_ns);
     let tenfold = 10.0 * (1.0 - growing_part) + 100.0 * growing_part;
     let mut rise = format!(

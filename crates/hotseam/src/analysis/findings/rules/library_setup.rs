@@ -5,6 +5,7 @@ use super::super::ledger::{Claim, runs};
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::hot_spots::{functions, is_plumbing};
+use crate::analysis::nearest::Nearest;
 use crate::model::{FunctionId, Map, NodeId, Origin, Run, Sample, Set, State, jvm_names};
 
 const LEAST_SHARE: f64 = 0.25;
@@ -56,8 +57,10 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     if makers.is_empty() || run.symbols.function_ids().all(|one| run.symbols.origin(one) != Origin::User) {
         return Vec::new();
     }
+    let making = Nearest::new(run, |one| makers.contains(&one));
     let mut claims = input.ledger.find(|stack, state| {
-        Some((runs(state) || state == State::File).then(|| call_in(run, &makers, stack))??.0)
+        let makes = (runs(state) || state == State::File) && making.is_on(stack);
+        Some(makes.then(|| call_in(run, &makers, stack))??.0)
     });
     claims.truncate(super::MOST_LOOKED_AT);
     claims.retain(|_, claim| times_on_one_thread(slices, claim) >= LEAST_TIMES);

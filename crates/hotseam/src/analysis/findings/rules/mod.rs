@@ -44,6 +44,7 @@ mod slow_stage;
 mod spark_stages;
 mod spinning;
 mod start_up;
+mod starved_pools;
 mod string_append;
 mod trap_storm;
 mod type_pollution;
@@ -172,15 +173,9 @@ const RULES: &[Rule] = &[
     // Workers that take turns on too few cores end at different times, however even their work.
     rule("cpu-starved", AtMostOne(cpu_starved::find)).gains(Gain::Unknown).supersedes(&["worker-skew"]),
     // Every Spark job takes seconds to start, and keeps all cores busy.
-    rule("python-udf", InRun(|input| Vec::from_iter(spark_stages::python_udf(input)))).supersedes(&[
-        START_UP,
-        "cpu-starved",
-        "remote-wait",
-    ]),
-    rule("tiny-tasks", InRun(|input| Vec::from_iter(spark_stages::tiny_tasks(input))))
-        .supersedes(&[START_UP, "cpu-starved"]),
-    rule("spill", InRun(|input| Vec::from_iter(spark_stages::spill(input))))
-        .supersedes(&[START_UP, "cpu-starved"]),
+    rule("python-udf", InRun(spark_stages::python_udf)).supersedes(&[START_UP, "cpu-starved", "remote-wait"]),
+    rule("tiny-tasks", InRun(spark_stages::tiny_tasks)).supersedes(&[START_UP, "cpu-starved"]),
+    rule("spill", InRun(spark_stages::spill)).supersedes(&[START_UP, "cpu-starved"]),
     rule("worker-skew", InRun(worker_skew::find)),
     rule("worker-skew", InRun(late_member::find)),
     rule("codegen-overhead", InRun(|input| Vec::from_iter(codegen_overhead::find(input)))),

@@ -9,6 +9,7 @@ use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::{frames_of_new_exception, sums};
 use crate::analysis::facts::hot_spots::{functions, is_plumbing};
+use crate::analysis::nearest::Nearest;
 use crate::model::{EventKind, FunctionId, Map, NodeId, Origin, PatternRule, Run, State, jvm_names};
 
 pub static BUILT_IN: LazyLock<Vec<PatternRule>> = LazyLock::new(|| {
@@ -50,9 +51,12 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             })
         };
         let stacks = input.ledger.costs.iter().chain(&input.ledger.allocations).map(|cost| cost.0.0);
-        let mut in_stack = Map::from_iter(
-            stacks.map(|stack| (stack, functions(run, stack).fold(0, |bits, one| bits | rows_of(one)))),
-        );
+        let of_a_row = Nearest::new(run, |one| rows_of(one) != 0);
+        let bits_of = |stack| {
+            std::iter::successors(of_a_row.on(stack), |&node| of_a_row.on(run.tree.parent(node)))
+                .fold(0, |bits, node| bits | rows_of(run.frame(node).function))
+        };
+        let mut in_stack = Map::from_iter(stacks.map(|stack| (stack, bits_of(stack))));
         in_stack.retain(|_, bits| *bits != 0);
         for (index, &row) in rows.iter().enumerate() {
             let frames = Frames { run, row, is_wanted: &|function| rows_of(function) >> index & 1 == 1 };

@@ -93,6 +93,14 @@
   least_share: 0.25
   title: spends more on calling by reflection than the calls are worth
   advice: Call through an interface or a lambda, or a MethodHandle in a static final field.
+- kind: reflection
+  frames: [org.apache.commons.beanutils*Utils*.copyProperties, org.apache.commons.beanutils*Utils*.cloneBean,
+    org.apache.commons.beanutils*Utils*.populate, org.springframework.beans.BeanUtils.copyProperties, cn.hutool.core.bean.BeanUtil.copy*,
+    org.modelmapper.ModelMapper.map, "*.DozerBeanMapper.map"]
+  users_only: true
+  least_share: 0.25
+  title: copies each object's properties by reflection
+  advice: Call the getters and setters directly, or have a tool such as MapStruct generate that code.
 
 - kind: string-format
   frames: [java.util.Formatter.*, java.text.MessageFormat.*, java.lang.String.format, java.lang.String.formatted]

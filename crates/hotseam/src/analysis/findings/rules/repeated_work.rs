@@ -6,8 +6,8 @@ use super::{Candidate, Input};
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::probes::share_repeated;
 use crate::analysis::wording::{call_path, counted, percent};
-use crate::model::Origin;
 use crate::model::probes::{Probe, Results};
+use crate::model::{FunctionId, Origin, Run, jvm_names};
 
 pub const LEAST_REPEATED: f64 = 0.95;
 /// A value may be worked out lazily in one call, or change once in a while.
@@ -31,11 +31,12 @@ pub fn repeats(probe: &Probe) -> Option<(f64, Results)> {
 }
 
 pub fn with_repeats(found: Candidate, whose: &str, share: f64, results: Results) -> Candidate {
-    let (sets, agreed) = (counted(results.distinct_arguments, "different set"), results.agreed);
-    let repeated = format!(
-        "{} of {whose} had the same arguments as an earlier one. In all there were {sets} of arguments.",
-        percent(share)
-    );
+    let sets = match results.distinct_arguments {
+        1.0 => "There was only one set of arguments.".into(),
+        sets => format!("In all there were {} of arguments.", counted(sets, "different set")),
+    };
+    let repeated = format!("{} of {whose} had the same arguments as an earlier one. {sets}", percent(share));
+    let agreed = results.agreed;
     let checked = format!(
         "Of {} that were checked, {agreed} gave the same result as before and changed nothing.",
         counted(results.checked, "repeat")
@@ -73,10 +74,17 @@ fn is_a_replay(input: &Input, probe: &Probe) -> bool {
     }
 }
 
+/// Whether it is a constructor, or a factory that returns an object of its own class.
+fn makes_its_class(run: &Run, method: FunctionId) -> bool {
+    let (class, name) = jvm_names::split(run.symbols.name(method));
+    let returns_it = |descriptor: &str| descriptor.ends_with(&format!(")L{};", class.replace('.', "/")));
+    name == "<init>" || run.symbols.descriptor(method).is_some_and(returns_it)
+}
+
 fn judge(input: &mut Input, probe: &Probe) -> Option<Candidate> {
     let (run, method, (share, results)) = (input.profile.run, probe.method, repeats(probe)?);
     let is_users = run.symbols.origin(method) == Origin::User;
-    let (kind, title, advice) = match !is_users && run.symbols.name(method).ends_with(".<init>") {
+    let (kind, title, advice) = match !is_users && makes_its_class(run, method) {
         true => ("repeated-setup", "creates a library's object anew for each use", KEEP_THE_OBJECT),
         false if is_a_replay(input, probe) => return None,
         false => ("repeated-work", "does the same work again and again", KEEP_THE_RESULT),

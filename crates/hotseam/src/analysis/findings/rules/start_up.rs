@@ -2,11 +2,11 @@
 
 use super::super::ledger::runs;
 use super::{Candidate, Input};
-use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::functions;
 use crate::analysis::facts::jit::flags::class_archive;
 use crate::analysis::facts::jit::{ProcessProfile, Tier};
+use crate::analysis::nearest::Nearest;
 use crate::analysis::wording::duration;
 use crate::model::ShareOf;
 use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Run, State, jvm_names};
@@ -53,9 +53,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         return None;
     }
     // The innermost frame decides.
-    let known = ByFunction::of(run);
-    let phase =
-        |stack| functions(run, stack).find_map(|function| known.get(function, || phase_of(run, function)));
+    let in_a_phase = Nearest::new(run, |function| phase_of(run, function).is_some());
+    let phase = |stack| phase_of(run, run.frame(in_a_phase.on(stack)?).function);
     let costs = ledger.costs.iter().filter(|cost| !matches!(cost.0.1, State::Gc | State::Unknown));
     let costs = Vec::from_iter(costs.map(|&((stack, state, _), ns)| (stack, state, phase(stack), ns)));
     let sum = |keep: &dyn Fn(NodeId, State, Option<Phase>) -> bool| {

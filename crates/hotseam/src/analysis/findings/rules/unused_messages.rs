@@ -19,10 +19,11 @@ fn logging_method(run: &Run, stack: NodeId) -> Option<(FunctionId, bool)> {
             .zip(frame.line)
             .is_some_and(|(code, line)| code.logs_details_at(line.into()))
     };
-    let depth = run.tree.stack(stack).position(|node| logs(&node))?;
+    let (depth, node) = run.tree.stack(stack).enumerate().find(|(_, node)| logs(node))?;
     let is_in_logger =
         run.names(stack).take(depth).any(|name| LOGGERS.iter().any(|part| name.contains(part)));
-    Some((blamed_method(run, run.tree.stack(stack).nth(depth)?)?, is_in_logger))
+    // A user cannot change how a library that they call builds its messages.
+    Some((blamed_method(run, node).filter(|&method| method == run.frame(node).function)?, is_in_logger))
 }
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
