@@ -15,10 +15,8 @@ use crate::model::{
 const LEAST_NS: Time = SECOND / 4;
 const MOST_NAMED: usize = 8;
 
-pub struct Deadlock {
-    pub threads: Vec<u32>,
-    pub range: (Time, Time),
-}
+/// The threads, and when they stood still.
+type Deadlock = (Vec<u32>, (Time, Time));
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
     let (profile, run, process) = (input.profile, input.profile.run, input.profile.process);
@@ -29,11 +27,11 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let (all, is_pool) = Some((if dumps.is_some() { Vec::new() } else { circles(process) }, false))
         .filter(|(all, _)| !all.is_empty())
         .unwrap_or_else(|| (starved_pools(run, process), true));
-    let lost = TimeRanges::of(all.iter().flat_map(|one| input.recorded.parts_within(one.range))).length();
+    let lost = TimeRanges::of(all.iter().flat_map(|&(_, range)| input.recorded.parts_within(range))).length();
     // The agent can miss a holder for a tick, which cuts one deadlock into several.
-    let last_seen = all.iter().map(|one| one.range.1).max()?;
-    let Deadlock { threads, range } =
-        all.into_iter().max_by_key(|one| one.range.1 - one.range.0).filter(|_| lost > 0.0)?;
+    let last_seen = all.iter().map(|&(_, (_, end))| end).max()?;
+    let (threads, range) =
+        all.into_iter().max_by_key(|(_, (start, end))| end - start).filter(|_| lost > 0.0)?;
     let middle = range.0.midpoint(range.1);
     let slices = Vec::from_iter(
         process
@@ -176,7 +174,7 @@ fn circles(process: &Process) -> Vec<Deadlock> {
             threads.push(next);
             (range, next) = ((range.0.max(wait.start), range.1.min(wait.end)), wait.waker?.0);
         }
-        (range.1 - range.0 >= LEAST_NS && threads.len() > 1).then_some(Deadlock { threads, range })
+        (range.1 - range.0 >= LEAST_NS && threads.len() > 1).then_some((threads, range))
     };
     long.values().flatten().filter_map(circle).collect()
 }

@@ -1,5 +1,6 @@
 //! Time for which the garbage collector stops the program.
 
+use super::super::claims::LEAST_NS;
 use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
@@ -50,8 +51,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     }
     let Some((cause, share)) = cause else {
         let text = "Most of them came before JFR ran, so their cause is not known.";
+        // A heap that grows to its size takes a few collections in any program.
         return Some(
-            found
+            Candidate { is_minor: lost < LEAST_NS, ..found }
                 .fact("cause", None::<f64>, text)
                 .fix([], "Record a longer run, or pass --wait-for-jfr, to learn the cause."),
         );

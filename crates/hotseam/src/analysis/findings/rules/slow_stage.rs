@@ -37,7 +37,9 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let (method, _) = costliest(by_method)?;
     let waiting = Calls::of(run, process, waiter);
     let is_one_stage = method == waiter || Calls::of(run, process, method).side_by_side() < ONE_AT_A_TIME;
-    let holds_up = held_up >= LEAST_HELD_UP * busy * waiting.side_by_side().max(1.0)
+    // Threads at one queue also wake each other, so not every wait there is traced to the stage.
+    let at_the_queue = waiting.waiting_ns().clamp(held_up, 2.0 * held_up);
+    let holds_up = at_the_queue >= LEAST_HELD_UP * busy * waiting.side_by_side().max(1.0)
         && waiting.waits().len() >= LEAST_WAITS;
     (is_one_stage && holds_up && busy > input.recorded.length() / 2.0).then_some(())?;
     let (state, _) = costliest(slices.iter().map(|slice| (slice.state, slice.value)))?;

@@ -9,12 +9,13 @@ use crate::analysis::facts::jit::{ProcessProfile, Tier};
 use crate::analysis::nearest::Nearest;
 use crate::analysis::wording::duration;
 use crate::model::ShareOf;
-use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Run, State, jvm_names};
+use crate::model::{Execution, FunctionId, MILLISECOND, NodeId, Origin, Run, State, jvm_names};
 
 const LEAST_SHARE: f64 = 0.4;
 /// Without that much in classes, the interpreter's time has another cause.
 const LEAST_IN_CLASSES: f64 = 0.2;
-const LEAST_NS: f64 = 300.0 * MILLISECOND as f64;
+/// Any program with a library or two takes about this long to start, and no cure removes that.
+const USUAL_NS: f64 = 300.0 * MILLISECOND as f64;
 const LEAST_LOADING_FOR_AN_ARCHIVE: f64 = 0.15;
 /// With more of the samples in C2's code, stopping at C1 may cost more than it saves.
 const MOST_IN_C2: f64 = 0.15;
@@ -73,8 +74,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let interpreting = ran(&|_| true) * ran(&|how| how == Execution::Interpreted)
         / ran(&|how| how != Execution::Unknown).max(1.0);
     let all = loading + initialising + interpreting;
-    if all < (LEAST_SHARE * ledger.whole).max(LEAST_NS)
-        || loading + initialising < LEAST_IN_CLASSES * ledger.whole
+    if all - USUAL_NS < LEAST_SHARE * ledger.whole || loading + initialising < LEAST_IN_CLASSES * ledger.whole
     {
         return None;
     }
@@ -122,7 +122,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let by_class =
         initialisers.clone().map(|(function, ns)| (jvm_names::split(run.symbols.name(function)).0, ns));
     found = with_largest(found, "initialisers", "The slowest initialisers", by_class, all);
-    if let Some((function, _)) = sums(initialisers).into_iter().find(|&(_, ns)| ns > all / 2.0) {
+    let of_users = initialisers.filter(|&(function, _)| run.symbols.origin(function) == Origin::User);
+    if let Some((function, _)) = sums(of_users).into_iter().find(|&(_, ns)| ns > all / 2.0) {
         let found = Candidate { method: Some(function), title: "takes much of the run".into(), ..found }
             .at_method(profile);
         return Some(

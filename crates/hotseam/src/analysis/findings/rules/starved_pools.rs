@@ -1,6 +1,5 @@
 //! The deadlock of a pool whose tasks wait for other tasks of the same pool.
 
-use super::deadlock::Deadlock;
 use crate::analysis::account::event_loops;
 use crate::model::{
     EventKind, Map, OrderedMap, Process, Run, SECOND, Sample, Sampler, State, Time, TimeRanges,
@@ -10,8 +9,8 @@ use crate::model::{
 const LEAST_NS: Time = SECOND;
 const LEAST_DUMPS: i64 = 3;
 
-/// Every thread of a pool waits in a task for a future, while no thread of the process works.
-pub fn starved_pools(run: &Run, process: &Process) -> Vec<Deadlock> {
+/// Every thread of a pool waits in a task for a future, while no thread of the process works. Gives those threads, and when.
+pub fn starved_pools(run: &Run, process: &Process) -> Vec<(Vec<u32>, (Time, Time))> {
     // With a selector at hand, any other future may be for an answer from the network.
     let dumps = process.series_from(Sampler::ThreadDumps);
     let seen = dumps.map_or(process.events(EventKind::ThreadSeen), |dumps| &dumps.samples);
@@ -65,7 +64,7 @@ pub fn starved_pools(run: &Run, process: &Process) -> Vec<Deadlock> {
                     .filter(|slice| (slice.time..slice.end()).contains(&range.0.midpoint(range.1)))
                     .map(|slice| slice.thread)
                     .collect();
-                found.push(Deadlock { threads, range });
+                found.push((threads, range));
             }
         }
     }

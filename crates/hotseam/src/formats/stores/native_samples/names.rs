@@ -167,7 +167,8 @@ impl<'f> Names<'f> {
         };
         if module == JIT {
             if let Some(symbol) = self.script.as_ref().and_then(|script| script.at(address)) {
-                let (function, line) = perf_map::function(symbol);
+                let (name, file, line, origin) = perf_map::function(symbol);
+                let function = Function { name: name.into(), module: file.into(), file: file.into(), origin };
                 return vec![Named { function, line, is_inlined: false }];
             }
             return plain(self.routines.at(address).unwrap_or(JIT_CODE), "", Origin::Runtime);

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::names::Function;
 use crate::model::{Origin, Time};
 
 /// Parts of the paths of scripts that are not the user's.
@@ -19,8 +18,9 @@ pub fn read(pid: u32, started: Time) -> Option<String> {
     std::fs::read_to_string(path).ok()
 }
 
-/// With the line at which it begins, or 0. Python writes `py::name:file`, and Node `JS:*name file:line:column`.
-pub fn function(symbol: &str) -> (Function, u32) {
+/// A function's name, its file, the line at which it begins or 0, and its owner.
+/// Python writes `py::name:file`, and Node `JS:*name file:line:column`.
+pub fn function(symbol: &str) -> (&str, &str, u32, Origin) {
     let of_python = || symbol.strip_prefix(PYTHON)?.split_once(':').map(|(name, file)| (name, file, 0));
     let of_node = || {
         let rest = JAVASCRIPT.iter().find_map(|start| symbol.strip_prefix(start))?;
@@ -35,9 +35,7 @@ pub fn function(symbol: &str) -> (Function, u32) {
         _ if OTHERS_SCRIPTS.iter().any(|part| file.contains(part)) => Origin::Library,
         _ => Origin::User,
     };
-    let (name, file) =
-        (if name.is_empty() { "(anonymous)" } else { name }, file.trim_start_matches("file://"));
-    (Function { name: name.into(), module: file.into(), file: file.into(), origin }, line)
+    (if name.is_empty() { "(anonymous)" } else { name }, file.trim_start_matches("file://"), line, origin)
 }
 
 #[cfg(test)]
@@ -54,8 +52,7 @@ mod tests {
             ("LazyCompile:^read node:fs:40:3", ("read", "node:fs", 40, Library)),
             ("Builtin:ArrayIncludes", ("Builtin:ArrayIncludes", "", 0, Runtime)),
         ] {
-            let (function, line) = super::function(symbol);
-            assert_eq!((&*function.name, &*function.file, line, function.origin), expected);
+            assert_eq!(super::function(symbol), expected);
         }
     }
 }

@@ -120,11 +120,26 @@ impl Unwinder {
         let mut stack = Vec::from_iter(
             chain.filter(|address| (1 << 63..FIRST_MARK).contains(address)).map(|address| (kernel, address)),
         );
-        self.add_user_frames(sample, &mut stack);
+        let in_kernel = stack.len();
+        self.add_user_frames(sample, |pc| Some(FrameAddress::from_instruction_pointer(pc)), &mut stack);
+        // Innermost code with no unwind table is taken to have no frame. If that leads nowhere it has one, as V8's built-ins do.
+        if stack.len() == in_kernel + 1 {
+            stack.pop();
+            self.add_user_frames(
+                sample,
+                |pc| FrameAddress::from_return_address(pc.wrapping_add(1)),
+                &mut stack,
+            );
+        }
         stack
     }
 
-    fn add_user_frames(&mut self, sample: &SampleRecord, stack: &mut Vec<Address>) -> Option<()> {
+    fn add_user_frames(
+        &mut self,
+        sample: &SampleRecord,
+        innermost: fn(u64) -> Option<FrameAddress>,
+        stack: &mut Vec<Address>,
+    ) -> Option<()> {
         let (space, (bytes, length)) = (self.spaces.get(&sample.pid?)?, sample.user_stack?);
         let [pc, link, sp, frame] = REGISTERS.map(|number| sample.user_regs.as_ref()?.get(number));
         let (bytes, sp) = (bytes.as_slice(), sp?);
@@ -134,8 +149,7 @@ impl Unwinder {
                 .and_then(|bytes| bytes.get(address.checked_sub(sp)? as usize..)?.first_chunk());
             word.map(|word| u64::from_ne_bytes(*word)).ok_or(())
         };
-        let (mut at, mut registers) =
-            (FrameAddress::from_instruction_pointer(pc?), Registers::new(link?, sp, frame?));
+        let (mut at, mut registers) = (innermost(pc?)?, Registers::new(link?, sp, frame?));
         while stack.len() < MOST_FRAMES {
             let address = at.address_for_lookup();
             let (_, &(_, module, bias)) =
