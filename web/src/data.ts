@@ -528,6 +528,14 @@ share: number, };
 
 export type SparkPath = {
 /**
+ * Spark's id of it.
+ */
+application: string | null,
+/**
+ * How many the input has.
+ */
+applications: number,
+/**
  * From the application's start to its end. The driver's parts and the stages' `critical_s` add up to it.
  */
 elapsed_s: number,

@@ -130,6 +130,16 @@ const NATIVE_CALLS: [&str; 9] = [
 ];
 const PARKS: [&str; 3] = ["LockSupport.park", "Unsafe.park", "VirtualThread.park"];
 const NATIVE_POLLS: [&str; 4] = ["epollWait", "epollBusyWait", "keventWait", "ioUringEnter"];
+/// A loop that always has work is never seen in its selector.
+const EVENT_LOOPS: [&str; 7] = [
+    ".NioEventLoop.run",
+    ".EpollEventLoop.run",
+    ".KQueueEventLoop.run",
+    ".SingleThreadIoEventLoop.runIo",
+    "org.xnio.nio.WorkerThread.run",
+    "AbstractPollingIoProcessor$Processor.run",
+    "grizzly.nio.SelectorRunner.run",
+];
 const BORROWS: [&str; 11] = [
     "getConnection",
     "borrow",
@@ -222,6 +232,10 @@ pub fn event_loops(run: &Run, slices: &[Sample]) -> Set<FunctionId> {
         };
         loops.extend(callers.take(most).take_while(|&one| package(one) == package(first)));
     }
+    loops.extend(run.symbols.function_ids().filter(|&one| {
+        run.symbols.origin(one) == Origin::Library
+            && EVENT_LOOPS.iter().any(|end| run.symbols.name(one).ends_with(end))
+    }));
     loops
 }
 

@@ -8,7 +8,8 @@ use crate::analysis::facts::jit::join;
 use crate::analysis::run_builder::RunBuilder;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::jit::{Outcome, Receivers};
-use crate::model::{Basis, EventKind, MILLISECOND, Run, Sample, State, Timeline, measures};
+use crate::model::probes::{CallBatch, Probe, Shift};
+use crate::model::{Basis, EventKind, Frame, MILLISECOND, Run, Sample, State, Timeline, measures};
 
 /// The kind and the method of each finding that a report would show.
 fn shown(builder: &RunBuilder) -> Vec<String> {
@@ -326,4 +327,103 @@ fn native_memory_that_levels_off_is_no_leak() {
         shown_in(run)
     };
     assert_eq!((shown_with(1000), shown_with(300)), (vec!["native-memory-leak".into()], vec![]));
+}
+
+#[test]
+fn spinning_on_any_queue_that_threads_share() {
+    for queues in [
+        ["org.jctools.queues.MpscArrayQueue.poll", "com.google.common.collect.MinMaxPriorityQueue.poll"],
+        ["java.util.concurrent.ArrayBlockingQueue.poll", "java.util.ArrayDeque.poll"],
+    ] {
+        divides("busy-wait App.consume", 2000, queues, |run, poll| {
+            run.run.symbols.set_users_code(&["App".into()]);
+            run.seen(State::Running, &format!("App.consume;{poll}"), 0..2000);
+        });
+    }
+}
+
+#[test]
+fn shifting_in_a_librarys_list() {
+    divides("list-shifting App.serve", 2000, ["removeInt", "getInt"], |run, method| {
+        let name = format!("it.unimi.dsi.fastutil.ints.IntArrayList.{method}");
+        let by_index = Frame::of(run.run.symbols.jvm_method(&name, "(I)I"));
+        let (caller, frame) = (run.stack("App.serve"), run.run.symbols.intern_frame(by_index));
+        let seen = Sample::of(run.run.tree.child(caller, frame), 1.0);
+        run.process.add_event(EventKind::ThreadSeen, Sample { duration_ns: 2000 * MILLISECOND, ..seen });
+    });
+}
+
+#[test]
+fn a_fork_join_pool_with_a_thread_for_each_core_is_too_small_for_blocking_calls() {
+    divides("pool-wait App.locate", 2000, [4, 16], |run, threads| {
+        run.process.cores = Some(4);
+        for _ in 0..threads {
+            let stack = "java.util.concurrent.ForkJoinTask.doExec;App.locate;java.lang.Thread.sleep";
+            run.on("worker").seen(State::Sleep, stack, 0..2000);
+        }
+    });
+}
+
+#[test]
+fn an_event_loop_that_is_never_seen_in_its_selector_is_blocked_too() {
+    let callers = ["io.netty.channel.nio.NioEventLoop.run", "io.netty.util.HashedWheelTimer$Worker.run"];
+    divides("blocked-event-loop App.read", 2000, callers, |run, caller| {
+        run.on("loop").seen(State::Sleep, &format!("{caller};App.read;java.lang.Thread.sleep"), 0..2000);
+    });
+}
+
+#[test]
+fn plain_threads_that_run_one_method_are_workers_too() {
+    divides("worker-skew App.send", 3000, ["App.send", "App.other"], |run, others| {
+        let sending = |method| format!("{method};java.io.FileOutputStream.writeBytes");
+        run.seen(State::Idle, "App.main;java.lang.Thread.join", 0..3000);
+        run.on("Thread-0").seen(State::Running, "App.send", 0..10);
+        run.seen(State::Native, &sending("App.send"), 10..3000);
+        run.on("Thread-1").seen(State::Native, &sending(others), 0..100);
+    });
+}
+
+fn probed(run: &mut RunBuilder, method: &str, calls: i64, call_ms: impl Fn(i64) -> f64) {
+    let batch = |index| CallBatch {
+        end: (index + 1) * 10 * MILLISECOND,
+        calls: 1.0,
+        ns: call_ms(index) * 1e6,
+        compared: 0.0,
+        repeated: 0.0,
+        old_results: 0.0,
+    };
+    let (method, batches) = (run.method(method), (0..calls).map(batch).collect());
+    run.process.probes.push(Probe {
+        method,
+        since: 0,
+        until: None,
+        shift: Shift::default(),
+        batches,
+        results: None,
+    });
+}
+
+#[test]
+fn calls_that_queue_for_a_lock_do_not_grow() {
+    let first = |state| {
+        let mut run = RunBuilder::lasting(2000);
+        run.seen(State::Running, "App.book", 0..1000).seen(state, "App.book", 1000..2000);
+        probed(&mut run, "App.book", 100, |index| index as f64 + 1.0);
+        shown(&run)
+    };
+    assert_eq!(
+        [first(State::Running), first(State::Lock)],
+        [["growing-cost App.book"], ["lock-contention App.book"]]
+    );
+}
+
+#[test]
+fn a_library_that_makes_a_class_for_each_call() {
+    divides("class-churn App.rate", 2000, [20, 19], |run, calls| {
+        let compile = "App.rate;org.mozilla.Context.compile";
+        run.run.symbols.set_users_code(&["App".into()]);
+        run.seen(State::Running, compile, 0..1800);
+        run.seen(State::Running, &format!("{compile};java.lang.ClassLoader.defineClass"), 1800..2000);
+        probed(run, "App.rate", calls, |_| 100.0);
+    });
 }

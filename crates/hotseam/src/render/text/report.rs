@@ -82,7 +82,8 @@ fn jit_matters(report: &Report) -> bool {
     let (tiers, states) =
         (&report.summary.samples_by_tier, report.time.iter().flat_map(|time| time.judged_states()));
     let running: f64 = states.filter(|part| part.state == State::Running).map(|part| part.share).sum();
-    let slow = (tiers.get(Tier::Interpreted) + tiers.get(Tier::C1)) / report.summary.samples.0;
+    let (samples, of_recorder) = (report.summary.samples.0, report.summary.recorder_samples.0);
+    let slow = (tiers.get(Tier::Interpreted) + tiers.get(Tier::C1) - of_recorder) / samples;
     slow * running > SLOW_CODE || report.findings.iter().any(|finding| finding.samples.is_some())
 }
 

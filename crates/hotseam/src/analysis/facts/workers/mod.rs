@@ -31,7 +31,7 @@ pub fn recorded_loops(profile: &ProcessProfile) -> Vec<ParallelLoop> {
         let within = samples.iter().filter(|sample| (from..=to).contains(&sample.time));
         let owners = within
             .map(|sample| (contexts.at(contexts.at(sample.context).owner).frame.function, sample.count));
-        worker.hottest = costliest(owners).map(|(function, _)| function);
+        worker.hottest = worker.hottest.or_else(|| Some(costliest(owners)?.0));
     }
     add_time_at_locks(&mut loops, profile.process.working_time());
     loops

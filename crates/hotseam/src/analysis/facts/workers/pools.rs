@@ -8,10 +8,13 @@ use hotseam_trace::parfor::{Stat, Value};
 use super::jvm_activity::add_jvm_activity;
 use super::parfor_threads;
 use crate::analysis::account::is_idle_in;
+use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::jit::{ProcessProfile, Tier};
+use crate::analysis::nearest::Nearest;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::{
-    Basis, EventKind, MILLISECOND, Map, OrderedMap, State, Thread, Time, TimeRanges, Timeline, measures,
+    Basis, EventKind, FunctionId, MILLISECOND, Map, OrderedMap, Origin, State, Thread, Time, TimeRanges,
+    Timeline, measures,
 };
 
 /// Samples get lost, so a thread counts as busy across a gap of this many periods.
@@ -21,6 +24,16 @@ const USUAL_PERIOD: Time = 20 * MILLISECOND;
 const LEAST_SHARE: f64 = 0.05;
 const RUN_LOOPS: [&str; 2] =
     ["java.util.concurrent.ThreadPoolExecutor.runWorker", "java.util.concurrent.ForkJoinPool.runWorker"];
+
+/// No warm-up lasts this long, and threads that only happen to be alike seldom start together and go on for so long.
+const LONG_BATCH: Time = 1000 * MILLISECOND;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Team<'p> {
+    Pool(&'p str),
+    /// Plain threads, or executors of one thread each, with one name but for its digits and one main method.
+    Alike(String, FunctionId),
+}
 
 pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
     let period =
@@ -78,10 +91,21 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
     let pauses = profile.process.gc_pauses();
     let is_sampled = !profile.process.events(EventKind::ThreadSeen).is_empty();
 
-    let mut pools: OrderedMap<&str, Vec<Worker>> = OrderedMap::default();
+    let (jobs, mut sizes) = (jobs(profile), Map::<_, usize>::default());
+    times
+        .keys()
+        .for_each(|&thread| *sizes.entry(profile.process.threads[thread as usize].pool()).or_default() += 1);
+
+    let mut pools: OrderedMap<Team, Vec<Worker>> = OrderedMap::default();
     for (thread, index) in profile.process.threads.values().zip(0..) {
-        let Some(times) = times.remove(&index).filter(|_| !parfor_threads::is_worker(profile, thread)) else {
-            continue;
+        let (times, job) = (times.remove(&index), jobs.get(&index).copied());
+        let team = match job {
+            _ if parfor_threads::is_worker(profile, thread) => continue,
+            _ if times.is_some() && sizes[thread.pool()] > 1 => Team::Pool(thread.pool()),
+            Some((method, _)) if !thread.is_virtual() && !thread.left_out => {
+                Team::Alike(thread.name.replace(|c: char| c.is_ascii_digit(), ""), method)
+            }
+            _ => continue,
         };
         let blocked = TimeRanges::of(blocked.remove(&index).unwrap_or_default());
         let held_up = |gap| blocked.within(gap).max(pauses.within(gap)) as Time;
@@ -89,7 +113,7 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
         let busy = if is_sampled {
             sampled_intervals(profile, thread, &parks)
         } else {
-            intervals(times, parks, period, held_up)
+            intervals(times.unwrap_or_default(), parks, period, held_up)
         };
         if busy.is_empty() {
             continue;
@@ -99,33 +123,48 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
             thread: Some(index),
             timeline: Timeline::of(State::Running, busy),
             busy_basis: Basis::Estimated,
+            hottest: job
+                .filter(|&(_, state)| !state.needs_a_core() && state != State::CpuQueue)
+                .map(|(method, _)| method),
             ..Worker::default()
         };
-        pools.entry(thread.pool()).or_default().push(worker);
+        pools.entry(team).or_default().push(worker);
     }
-    let to_loop = |(name, mut workers): (&str, Vec<Worker>)| {
-        workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
-        let mut pool = ParallelLoop::new(
-            LoopKind::Pool,
-            name.trim_end_matches(['-', ' ', '_', '#']),
-            LoopSource::Recording,
-        );
-        // A thread that was never sampled is not seen.
-        pool.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(workers.len() as u64), Basis::LowerBound);
-        (pool.batches, pool.workers) = (batches(profile, &workers, period), workers);
-        add_jvm_activity(&mut pool, profile);
-        pool
-    };
     let samples_of = |workers: &[Worker]| {
         workers.iter().filter_map(|worker| sampled.get(&worker.thread?)).sum::<usize>() as f64
     };
-    pools
-        .into_iter()
-        .filter(|(_, workers)| {
-            workers.len() > 1 && samples_of(workers) >= LEAST_SHARE * profile.contexts.total
-        })
-        .map(to_loop)
-        .collect()
+    let to_loop = |(team, mut workers): (Team, Vec<Worker>)| {
+        workers.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
+        let mut batches = batches(profile, &workers, period);
+        let name = match team {
+            Team::Pool(name) => name.trim_end_matches(['-', ' ', '_', '#']),
+            Team::Alike(_, method) => profile.name(method),
+        };
+        if matches!(team, Team::Alike(..)) || samples_of(&workers) < LEAST_SHARE * profile.contexts.total {
+            batches.retain(|&(from, to)| to - from >= LONG_BATCH);
+            batches.first()?;
+        }
+        let mut pool = ParallelLoop::new(LoopKind::Pool, name, LoopSource::Recording);
+        // A thread that was never sampled is not seen.
+        pool.stats.set(Stat::PARFOR_NUMTHREADS, Value::Count(workers.len() as u64), Basis::LowerBound);
+        (pool.batches, pool.workers) = (batches, workers);
+        add_jvm_activity(&mut pool, profile);
+        Some(pool)
+    };
+    pools.into_iter().filter(|(_, workers)| workers.len() > 1).filter_map(to_loop).collect()
+}
+
+/// By thread, the method of the user's and the state that have most of its time. A service's threads share no job.
+fn jobs(profile: &ProcessProfile) -> Map<u32, (FunctionId, State)> {
+    let (run, process) = (profile.run, profile.process);
+    let is_wanted = !process.events(EventKind::ThreadSeen).is_empty() && !process.requests.are_the_path;
+    let slices = if is_wanted { process.working_time() } else { &[] };
+    let users = Nearest::new(run, |one| run.symbols.origin(one) == Origin::User);
+    let mut costs = Vec::from_iter(sums(slices.iter().filter_map(|slice| {
+        Some(((slice.thread, (run.frame(users.on(slice.node)?).function, slice.state)), slice.value))
+    })));
+    costs.sort_by(|a, b| a.1.total_cmp(&b.1));
+    costs.into_iter().map(|(job, _)| job).collect()
 }
 
 /// A task too short to be sampled still began when its worker started or woke.
@@ -180,7 +219,10 @@ fn batches(profile: &ProcessProfile, workers: &[Worker], period: Time) -> Vec<(T
         let samples = &profile.contexts.samples;
         let within = &samples[samples.partition_point(|sample| sample.time < from)
             ..samples.partition_point(|sample| sample.time < to)];
-        2 * within.iter().filter(|sample| sample.tier == Tier::Interpreted).count() < within.len()
+        let mostly_waits = to - from >= LONG_BATCH.max(4 * period * within.len() as Time)
+            && workers.iter().any(|worker| worker.hottest.is_some());
+        mostly_waits
+            || 2 * within.iter().filter(|sample| sample.tier == Tier::Interpreted).count() < within.len()
     };
     batches.retain(|batch| batch.1 - batch.0 > 2 * BRIDGED_PERIODS * period && is_warm(batch));
     batches

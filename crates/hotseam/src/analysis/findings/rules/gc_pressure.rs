@@ -1,6 +1,6 @@
 //! Time for which the garbage collector stops the program.
 
-use super::super::claims::LEAST_NS;
+use super::super::claims::{LEAST_NS, LEAST_OVERHEAD};
 use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
@@ -30,6 +30,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         "Garbage collection holds the program back"
     };
     let mut found = Candidate::part_of(ShareOf::ElapsedTime, lost, title);
+    // A heap that grows to its size takes a few collections in any program, which is much of a short run.
+    found.is_minor = lost < LEAST_NS.min(LEAST_OVERHEAD * elapsed_ns);
     // ZGC's short log has stalls, and no pauses.
     if paused > 0.0 {
         found = found.fact("pause_seconds", paused / 1e9, text);
@@ -51,9 +53,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     }
     let Some((cause, share)) = cause else {
         let text = "Most of them came before JFR ran, so their cause is not known.";
-        // A heap that grows to its size takes a few collections in any program.
         return Some(
-            Candidate { is_minor: lost < LEAST_NS, ..found }
+            found
                 .fact("cause", None::<f64>, text)
                 .fix([], "Record a longer run, or pass --wait-for-jfr, to learn the cause."),
         );

@@ -3,10 +3,14 @@
 use super::super::claims::Found;
 use super::probed::{by_time, claim, is_below};
 use super::{Candidate, Input};
+use crate::analysis::facts::hot_spots::total;
 use crate::analysis::facts::probes::{Growth, growth, is_brief};
 use crate::analysis::wording::{counted, duration};
 use crate::model::probes::Probe;
 use crate::model::{Origin, State};
+
+/// Of the rest of a call's time.
+const MOST_QUEUED: f64 = 0.25;
 
 const ADVICE: &str = "Look for something that grows with each call, and that each call goes through in full: a list that is searched, copied or sorted, a text that is rebuilt, or a table with no index. Keep a running result or an index, so that a call handles only what is new.";
 
@@ -20,6 +24,11 @@ fn from_the_start(growth: &Growth, earlier_ns: f64) -> (f64, f64) {
 
 fn judge(input: &mut Input, probe: &Probe) -> Option<Candidate> {
     let (profile, growth) = (input.profile, growth(&probe.batches).filter(|_| !is_brief(probe))?);
+    // A call that queues takes as long as its queue is, whatever its own work.
+    let costs = input.ledger.all_costs().filter(|cost| is_below(profile.run, cost.0.0, probe.method));
+    let (queued, others): (Vec<_>, Vec<_>) =
+        costs.partition(|cost| matches!(cost.0.1, State::Lock | State::Pool));
+    (total(&queued) <= MOST_QUEUED * total(&others)).then_some(())?;
     let Found { candidate, .. } = claim(
         input,
         probe.method,

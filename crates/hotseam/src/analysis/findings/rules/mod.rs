@@ -1,5 +1,6 @@
 //! The table of rules. One file a kind.
 
+mod blocked_common_pool;
 mod blocked_event_loop;
 mod cache_misses;
 mod code_cache_full;
@@ -11,6 +12,7 @@ mod deopt_churn;
 mod explicit_gc;
 mod failed_lookups;
 mod gc_pressure;
+mod generated_classes;
 mod growing_cost;
 mod hand_offs;
 mod hang;
@@ -136,6 +138,7 @@ const RULES: &[Rule] = &[
     rule("reflection", InProcess(failed_lookups::find)),
     rule("repeated-work", InProcess(cache_misses::find)),
     rule("", InProcess(patterns::find)),
+    rule("class-churn", AtMostOne(generated_classes::find)),
     rule(hidden_shifting::KIND, AtMostOne(hidden_shifting::find)),
     rule("repeated-setup", InProcess(library_setup::find)),
     rule("regex-backtracking", InProcess(regex_backtracking::find)),
@@ -164,6 +167,7 @@ const RULES: &[Rule] = &[
     rule("repeated-query", InProcess(repeated_query::addresses)),
     rule("slow-stage", AtMostOne(slow_stage::find)).for_any_runtime().supersedes(&["worker-skew"]),
     rule("pool-wait", InProcess(pool_wait::in_a_servers_queue)).gains(Gain::UpToTheCores),
+    rule("pool-wait", InProcess(blocked_common_pool::find)).gains(Gain::UpToTheCores),
     rule("remote-wait", InProcess(remote_wait::find)),
     rule("sleep-wait", InProcess(sleep_wait::find)),
     rule("megamorphic-call", InProcess(megamorphic_call::find)),

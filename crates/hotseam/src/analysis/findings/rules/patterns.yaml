@@ -126,7 +126,8 @@
   frames: [java.util.ArrayList.fastRemove, java.util.ArrayList.remove(I*, java.util.ArrayList.add(I*, java.util.ArrayList.addAll(I*,
     java.util.ArrayList$Itr.remove, java.util.ArrayList$ListItr.add, java.util.List.remove(I*, java.util.List.add(I*,
     java.util.ArrayList.removeFirst, java.util.ArrayList.addFirst, java.util.Vector.remove(I*, java.util.Vector.removeElementAt,
-    java.util.Vector.insertElementAt, java.util.Vector.add(I*]
+    java.util.Vector.insertElementAt, java.util.Vector.add(I*, "*ArrayList.remove*(I)*", "*ArrayList.add(II*", "*.FastList.remove(I*",
+    scala.collection.mutable.ArrayBuffer.remove, scala.collection.mutable.ArrayBuffer.insert, scala.collection.mutable.ArrayBuffer.prepend]
   direct: true
   # Most of the copying is seen only at the next safepoint, in other code.
   least_share: 0.05

@@ -55,10 +55,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         process
             .working_time()
             .iter()
-            .filter(|slice| {
-                slice.thread != stage
-                    && !matches!(slice.state, State::Thread | State::CpuQueue | State::Sleep)
-            })
+            .filter(|slice| slice.thread != stage && !matches!(slice.state, State::Thread | State::CpuQueue))
             .map(|slice| (slice.thread, slice.value)),
     );
     let has_other_stages = others.values().sum::<f64>() >= LEAST_OF_OTHER_STAGES * busy;

@@ -6,23 +6,23 @@ use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
 use crate::analysis::facts::hot_spots::Cost;
-use crate::model::{Frame, FunctionId, OrderedMap, Origin, Runtime, Set, State};
+use crate::analysis::nearest::Nearest;
+use crate::model::{Frame, FunctionId, OrderedMap, Origin, Run, Runtime, Set, State, jvm_names};
 
 /// Calls that only ask whether something is there yet.
-const ASKS: [&str; 12] = [
+const ASKS: [&str; 9] = [
     "java.lang.Thread.yield",
     "java.lang.Thread.onSpinWait",
     "sun.nio.ch.SelectorImpl.select",
     "java.util.concurrent.FutureTask.isDone",
     "java.util.concurrent.CompletableFuture.isDone",
-    "java.util.concurrent.ConcurrentLinkedQueue.poll",
-    "java.util.concurrent.ConcurrentLinkedQueue.isEmpty",
-    "java.util.concurrent.ConcurrentLinkedQueue.peek",
     "java.util.concurrent.atomic.AtomicBoolean.get",
     "java.util.concurrent.locks.ReentrantLock.tryLock",
     "java.lang.Thread.isAlive",
     "java.util.concurrent.ThreadPoolExecutor.isTerminated",
 ];
+/// The same of any queue that threads share, where they take no timeout.
+const QUEUE_ASKS: [&str; 4] = ["poll", "relaxedPoll", "isEmpty", "peek"];
 /// The same in C, C++ and Rust, as parts of names.
 const NATIVE_ASKS: [&str; 9] = [
     "sched_yield",
@@ -38,23 +38,34 @@ const NATIVE_ASKS: [&str; 9] = [
 const UPDATES: [&str; 6] =
     [".incrementAndGet", ".addAndGet", ".getAnd", ".compareAndSet", ".updateAndGet", ".accumulateAndGet"];
 
-/// By method, the running time that `is_wanted`, by the frame of the program and the method of the platform that it calls.
-fn claims(input: &Input, is_wanted: impl Fn(&Frame, Option<&str>) -> bool) -> OrderedMap<FunctionId, Claim> {
+fn asks_a_queue(run: &Run, function: FunctionId) -> bool {
+    let (class, method) = jvm_names::split(run.symbols.name(function));
+    let is_shared = class.starts_with("java.util.concurrent.")
+        || run.symbols.origin(function) == Origin::Library && !class.contains("Priority");
+    QUEUE_ASKS.contains(&method)
+        && is_shared
+        && ["Queue", "Deque"].iter().any(|part| class.contains(part))
+        && run.symbols.descriptor(function).is_none_or(|descriptor| descriptor.starts_with("()"))
+}
+
+/// By method, the running time that `is_wanted`, by the frame of the program and the method of the platform or the queue that it calls.
+fn claims(
+    input: &Input,
+    is_wanted: impl Fn(&Frame, Option<FunctionId>) -> bool,
+) -> OrderedMap<FunctionId, Claim> {
     let run = input.profile.run;
-    let is_platform = |node: &_| match run.symbols.origin(run.frame(*node).function) {
-        Origin::Runtime => true,
-        origin => origin != Origin::User && input.profile.process.runtime == Runtime::Native,
-    };
-    let called = |stack| {
-        run.tree
-            .stack(stack)
-            .take_while(is_platform)
-            .last()
-            .map(|node| run.symbols.name(run.frame(node).function))
-    };
+    let callers = Nearest::new(run, |function| match run.symbols.origin(function) {
+        Origin::Runtime => false,
+        origin => origin == Origin::User || input.profile.process.runtime != Runtime::Native,
+    });
+    let queues =
+        Nearest::new(run, |one| run.symbols.origin(one) == Origin::Library && asks_a_queue(run, one));
     let mut claims = input.ledger.find(|stack, state| {
-        let caller = run.tree.stack(stack).find(|node| !is_platform(node)).filter(|_| runs(state))?;
-        is_wanted(run.frame(caller), called(stack)).then(|| blamed_method(run, stack))?
+        let from = queues.on(stack).map_or(stack, |queue| run.tree.parent(queue));
+        let caller = callers.on(from).filter(|_| runs(state))?;
+        let called = run.tree.stack(stack).take_while(|&node| node != caller).last();
+        is_wanted(run.frame(caller), called.map(|node| run.frame(node).function))
+            .then(|| blamed_method(run, stack))?
     });
     claims.sort_by(|_, a, _, b| b.cost().total_cmp(&a.cost()));
     claims.truncate(super::MOST_LOOKED_AT);
@@ -73,8 +84,11 @@ pub fn busy_wait(input: &mut Input) -> Vec<Candidate> {
             || name.to_lowercase().contains("atomic") && name.contains("::load")
     };
     let mut claims = claims(input, |frame, called| {
-        called.is_some_and(|name| {
-            ASKS.iter().any(|ask| name.starts_with(ask)) || is_native && asks_natively(name)
+        called.is_some_and(|called| {
+            let name = run.symbols.name(called);
+            ASKS.iter().any(|ask| name.starts_with(ask))
+                || asks_a_queue(run, called)
+                || is_native && asks_natively(name)
         }) || run
             .code
             .get(&frame.function)
@@ -120,7 +134,7 @@ pub fn atomic_contention(input: &mut Input) -> Vec<Candidate> {
             || name.starts_with("java.util.concurrent.atomic.Atomic")
                 && UPDATES.iter().any(|update| name.contains(update))
     };
-    let mut claims = claims(input, |_, called| called.is_some_and(updates));
+    let mut claims = claims(input, |_, called| called.map(|one| run.symbols.name(one)).is_some_and(updates));
     let running = process
         .working_time()
         .iter()

@@ -105,7 +105,7 @@ fn advice(one: &LoopReport, best: Option<Prediction>) -> String {
     let sized = |lead: &str| if has_size { format!("{lead}{size}") } else { String::new() };
     match one.kind {
         LoopKind::Stage => "One partition has far more work than the rest. Repartition by a more even key, salt the heavy key, or for a join turn on spark.sql.adaptive.skewJoin.enabled.".into(),
-        LoopKind::Pool => "Split the largest task, or submit more and smaller tasks, so that idle workers can take some.".into(),
+        LoopKind::Pool => "Split the largest task, or submit more and smaller tasks, so that idle workers can take some. If tasks go to workers by a key, choose a key that spreads them evenly.".into(),
         LoopKind::Parfor if partitioner == Partitioner::Static => "No partitioner evens it out: split the longest iterations.".into(),
         LoopKind::Parfor if one.sources == [LoopSource::HotseamTrace] => format!("Use smaller tasks: choose Partitioner::{partitioner:?}{}, or leave that to the optimiser.", sized(" with a task size of ")),
         LoopKind::Parfor => format!("Use smaller tasks: set taskpartitioner={partitioner}{} in the parfor, with opt=CONSTRAINED.", sized(", tasksize=")),
