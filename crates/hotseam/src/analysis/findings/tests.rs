@@ -142,7 +142,9 @@ fn megamorphic_call() {
 
 #[test]
 fn gc_pressure() {
-    divides("gc-pressure", 1000, [100, 99], |run, end| _ = run.gc_pause(0..end));
+    divides("gc-pressure", 500, [100, 99], |run, end| _ = run.gc_pause(0..end));
+    divides("gc-pressure", 1000, [121, 119], |run, end| _ = run.gc_pause(0..end));
+    divides("gc-pressure", 4000, [300, 299], |run, end| _ = run.gc_pause(0..end));
     divides("gc-pressure", 10_000, [501, 500], |run, end| _ = run.gc_pause(0..end));
 }
 
@@ -426,4 +428,16 @@ fn a_library_that_makes_a_class_for_each_call() {
         run.seen(State::Running, &format!("{compile};java.lang.ClassLoader.defineClass"), 1800..2000);
         probed(run, "App.rate", calls, |_| 100.0);
     });
+}
+
+#[test]
+fn spinning_in_a_synchronous_queue_is_the_cost_of_handing_over() {
+    divides(
+        "hand-offs App.tally",
+        2000,
+        ["concurrent.SynchronousQueue.take", "ArrayDeque.pop"],
+        |run, take| {
+            run.seen(State::Running, &format!("App.tally;java.util.{take}"), 0..2000);
+        },
+    );
 }

@@ -106,7 +106,8 @@ fn a_delay_leaves_the_start_out() {
 #[ignore = "holds by rate"]
 fn idle_workers_and_a_lack_of_cores_are_neither_contention_nor_skew() {
     for jdk in jdks::usually(&[17]) {
-        assert_eq!(causes(&report(jdk, "IdleQueue slow")), [""; 0]);
+        // Its end does wait for the pauses between its jobs.
+        assert_eq!(causes(&report(jdk, "IdleQueue slow")), ["sleep-wait IdleQueue.main"]);
         assert!(
             list(&report(jdk, "EvenPool slow")["findings"])
                 .iter()

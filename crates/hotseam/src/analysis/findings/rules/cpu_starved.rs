@@ -2,9 +2,9 @@
 
 use super::{Candidate, Input};
 use crate::analysis::account::waits_for_a_carrier;
+use crate::analysis::facts::blame::Blame;
 use crate::analysis::wording::{counted, duration};
-use crate::model::ShareOf;
-use crate::model::{Process, SECOND, Sample, State, TimeRanges};
+use crate::model::{Origin, Process, SECOND, Sample, ShareOf, State, TimeRanges};
 
 /// With twice as many busy threads as cores half of the time is queueing, which pools are often sized for.
 const LEAST_SHARE: f64 = 0.6;
@@ -20,7 +20,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let queueing = input.ledger.costs.iter().filter(|((stack, state, _), _)| {
         *state == State::CpuQueue && !is_virtual(*stack) && !is_on_the_path(*stack)
     });
-    let queued: f64 = queueing.map(|cost| cost.1).sum();
+    let queued: f64 = queueing.clone().map(|cost| cost.1).sum();
     if queued < (LEAST_SHARE * input.ledger.whole).max(SECOND as f64) {
         return None;
     }
@@ -41,12 +41,18 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
             used,
             format!("Meanwhile the JVM used {used:.1} of its {}.", counted(cores, "core")),
         );
-    let advice = if used >= USES_ITS_CORES * cores {
-        "The program has more busy threads than cores. To make it faster, add cores or do less work. To make each task end sooner, use no more threads than cores."
-    } else {
-        "Other processes are using the cores, or a container's CPU limit holds the JVM back. Raise the limit, or move the other processes elsewhere."
-    };
-    Some(found.fix([], advice))
+    if used < USES_ITS_CORES * cores {
+        return Some(found.fix([], "Other processes are using the cores, or a container's CPU limit holds the JVM back. Raise the limit, or move the other processes elsewhere."));
+    }
+    let found = found.fix([], "The program has more busy threads than cores. To make it faster, add cores or do less work. To make each task end sooner, use no more threads than cores.");
+    let run = input.profile.run;
+    let busiest = Blame::top(run, queueing.map(|&((stack, ..), ns)| Sample::of(stack, ns)))
+        .filter(|blame| blame.share > 0.5 && run.symbols.origin(blame.function) == Origin::User);
+    Some(match busiest {
+        Some(blame) => Candidate { title: "keeps more threads busy than there are cores".into(), ..found }
+            .blaming(input.profile, &blame),
+        None => found,
+    })
 }
 
 fn cores_used_while_queueing(process: &Process) -> f64 {

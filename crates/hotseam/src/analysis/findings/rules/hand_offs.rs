@@ -3,7 +3,8 @@
 use super::super::claims::{LEAST_WAITING, candidates};
 use super::super::ledger::runs;
 use super::{Candidate, Input};
-use crate::model::{Link, State};
+use crate::analysis::facts::hot_spots::functions;
+use crate::model::{Link, Origin, State};
 
 const WAKES: [&str; 6] = [
     "Unsafe.unpark",
@@ -14,6 +15,13 @@ const WAKES: [&str; 6] = [
     "EventFD.set0",
 ];
 
+/// A thread spins in these for a while before it parks.
+const EXCHANGES: [&str; 3] = [
+    "java.util.concurrent.SynchronousQueue",
+    "java.util.concurrent.LinkedTransferQueue",
+    "java.util.concurrent.Exchanger",
+];
+
 const ADVICE: &str =
     "Pass a batch of items to the other thread at a time, or do such small work on the calling thread.";
 
@@ -22,8 +30,14 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     let wakes = |name: &str, state| {
         name == Link::Waking.name() || runs(state) && WAKES.iter().any(|end| name.ends_with(end))
     };
+    let exchanges = |stack| {
+        let mut platform =
+            functions(run, stack).take_while(|&one| run.symbols.origin(one) == Origin::Runtime);
+        platform.any(|one| EXCHANGES.iter().any(|class| run.symbols.name(one).starts_with(class)))
+    };
     let claims = input.ledger.find_waits(State::Thread, |stack, state| {
-        run.names(stack).take(1).any(|name| wakes(name, state)).then_some(stack)
+        (run.names(stack).take(1).any(|name| wakes(name, state)) || runs(state) && exchanges(stack))
+            .then_some(stack)
     });
     let found = candidates(
         input,

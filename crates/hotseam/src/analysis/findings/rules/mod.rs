@@ -1,6 +1,5 @@
 //! The table of rules. One file a kind.
 
-mod blocked_common_pool;
 mod blocked_event_loop;
 mod cache_misses;
 mod code_cache_full;
@@ -43,6 +42,7 @@ mod serial_waits;
 mod sleep_wait;
 mod slow_query;
 mod slow_stage;
+mod small_pools;
 mod spark_stages;
 mod spinning;
 mod start_up;
@@ -167,7 +167,8 @@ const RULES: &[Rule] = &[
     rule("repeated-query", InProcess(repeated_query::addresses)),
     rule("slow-stage", AtMostOne(slow_stage::find)).for_any_runtime().supersedes(&["worker-skew"]),
     rule("pool-wait", InProcess(pool_wait::in_a_servers_queue)).gains(Gain::UpToTheCores),
-    rule("pool-wait", InProcess(blocked_common_pool::find)).gains(Gain::UpToTheCores),
+    rule("pool-wait", InProcess(small_pools::sized_for_computing)).gains(Gain::UpToTheCores),
+    rule("pool-wait", InProcess(small_pools::with_one_thread)).gains(Gain::UpToTheCores),
     rule("remote-wait", InProcess(remote_wait::find)),
     rule("sleep-wait", InProcess(sleep_wait::find)),
     rule("megamorphic-call", InProcess(megamorphic_call::find)),

@@ -1,11 +1,12 @@
 //! A thread waits for a peer's answers, one call after another.
 
 use super::super::claims::{Found, LEAST_WAITING, candidates};
+use super::super::ledger::Claim;
 use super::{Candidate, Input};
-use crate::analysis::facts::blame::blamed_method;
+use crate::analysis::facts::blame::{Blame, blamed_method};
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME, usual_ns};
 use crate::analysis::wording::{counted, duration};
-use crate::model::{FunctionId, Link, MILLISECOND, State, TimeBasis, measures};
+use crate::model::{FunctionId, Link, MILLISECOND, Sample, State, TimeBasis, measures};
 
 const LONG_NS: i64 = 10 * MILLISECOND;
 /// A longer call is the peer's own time, which overlapped calls hide already. Shorter ones cost by their number.
@@ -79,6 +80,25 @@ fn trips(input: &Input, method: FunctionId, cost: f64) -> Option<Trips> {
     }
 }
 
+/// A server in the same process that waits for the second part of a request is not the one to change.
+fn at_the_sender(input: &Input, found: Candidate, claim: &Claim) -> Candidate {
+    let run = input.profile.run;
+    let only_receives = |method| {
+        let waits = Calls::of(run, input.profile.process, method).waits();
+        waits.iter().filter(|wait| wait.sent == Some([0, 0])).count() * 2 > waits.len()
+    };
+    let clients = claim.behind.iter().filter_map(|&((stack, ..), ns)| {
+        Some(Sample::of(run.links(stack).next().filter(|(link, _)| *link == Link::Peer)?.1, ns))
+    });
+    match Blame::top(run, clients).filter(|_| found.method.is_some_and(only_receives)) {
+        Some(sender) => {
+            let title = "sends each request in two parts, and the second is held back".into();
+            Candidate { title, evidence: Vec::new(), ..found }.blaming(input.profile, &sender)
+        }
+        None => found,
+    }
+}
+
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let (run, is_in_a_statement) = (input.profile.run, input.is_in_a_statement());
     // A wait for a library's thread, with many calls out at once, is no call of its own.
@@ -103,7 +123,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             }
             Trips::Nagle(count, ns) => {
                 let text = "A message in two parts that steadily takes 40 ms is the mark of Nagle's algorithm: the second part waits for an acknowledgement that the receiver delays.";
-                candidate
+                at_the_sender(input, candidate, &claim)
                     .fact("round_trips", "few-slow", slow(count, ns))
                     .fact("cause", "nagle", text)
                     .fix([], FOR_NAGLE)

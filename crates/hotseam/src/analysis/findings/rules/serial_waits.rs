@@ -11,6 +11,9 @@ use crate::analysis::wording::duration;
 use crate::model::requests::{CallKind, NO_THREAD};
 use crate::model::{FunctionId, Link, NodeId, Run, Set, State};
 
+/// Tasks that compute side by side at all were started together, however uneven they are.
+const NEVER_TOGETHER: f64 = 1.1;
+
 const TITLE: &str = "waits for each call before it starts the next";
 const ADVICE: &str = "If the calls do not depend on each other, start them all first and wait for the results afterwards, \
     with a limit on how many are in flight at once. Or ask for many things in one call.";
@@ -66,8 +69,9 @@ pub fn on_the_path(input: &mut Input) -> Vec<Candidate> {
         callee(input, claim).is_some_and(|(callee, state, threads)| {
             // Computing gains only if there are other threads, and cores, to do it at the same time.
             let could_overlap = is_for_a_peer(state) || threads > 1 && process.cores > Some(1);
+            let most_at_once = if is_for_a_peer(state) { ONE_AT_A_TIME } else { NEVER_TOGETHER };
             could_overlap
-                && (callee == method || Calls::of(run, process, callee).side_by_side() < ONE_AT_A_TIME)
+                && (callee == method || Calls::of(run, process, callee).side_by_side() < most_at_once)
         })
     });
     let found = candidates(input, claims, LEAST_WAITING, TITLE);
