@@ -91,17 +91,15 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
     let pauses = profile.process.gc_pauses();
     let is_sampled = !profile.process.events(EventKind::ThreadSeen).is_empty();
 
-    let (jobs, mut sizes) = (jobs(profile), Map::<_, usize>::default());
-    times
-        .keys()
-        .for_each(|&thread| *sizes.entry(profile.process.threads[thread as usize].pool()).or_default() += 1);
+    let in_pools = profile.process.threads.values().zip(0..).filter(|(_, index)| times.contains_key(index));
+    let (jobs, sizes) = (jobs(profile), sums(in_pools.map(|(thread, _)| (thread.pool(), 1.0))));
 
     let mut pools: OrderedMap<Team, Vec<Worker>> = OrderedMap::default();
     for (thread, index) in profile.process.threads.values().zip(0..) {
         let (times, job) = (times.remove(&index), jobs.get(&index).copied());
         let team = match job {
             _ if parfor_threads::is_worker(profile, thread) => continue,
-            _ if times.is_some() && sizes[thread.pool()] > 1 => Team::Pool(thread.pool()),
+            _ if times.is_some() && sizes[thread.pool()] > 1.0 => Team::Pool(thread.pool()),
             Some((method, _)) if !thread.is_virtual() && !thread.left_out => {
                 Team::Alike(thread.name.replace(|c: char| c.is_ascii_digit(), ""), method)
             }
