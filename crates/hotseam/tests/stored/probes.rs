@@ -62,10 +62,10 @@ fn a_hot_spot_has_its_calls() {
 }
 
 #[test]
-fn work_is_repeated_if_19_calls_in_20_are_and_their_results_stay() {
+fn work_is_repeated_if_nine_calls_in_ten_are_and_their_results_stay() {
     let found = |repeated, results| causes(&report(DIRECTLY, |_| [40, repeated, 0], results, ""));
-    assert_eq!(found(38, "9 20 18 1"), ["repeated-work App.rate"]);
-    assert_eq!(found(37, "9 20 18 1"), [""; 0]);
+    assert_eq!(found(36, "9 20 18 1"), ["repeated-work App.rate"]);
+    assert_eq!(found(35, "9 20 18 1"), [""; 0]);
     assert_eq!(found(40, "9 20 17 1"), [""; 0], "the results change");
     assert_eq!(found(40, "9 20 20 0"), [""; 0], "it returns nothing");
     assert_eq!(found(40, "1300 20 20 1"), [""; 0], "each set of arguments comes only nine times");

@@ -8,7 +8,7 @@ use crate::analysis::facts::jit::join;
 use crate::analysis::run_builder::RunBuilder;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
 use crate::model::jit::{Outcome, Receivers};
-use crate::model::probes::{CallBatch, Probe, Shift};
+use crate::model::probes::{CallBatch, Probe, Results, Shift};
 use crate::model::{Basis, EventKind, Frame, MILLISECOND, Run, Sample, State, Timeline, measures};
 
 /// The kind and the method of each finding that a report would show.
@@ -146,6 +146,16 @@ fn gc_pressure() {
     divides("gc-pressure", 1000, [121, 119], |run, end| _ = run.gc_pause(0..end));
     divides("gc-pressure", 4000, [300, 299], |run, end| _ = run.gc_pause(0..end));
     divides("gc-pressure", 10_000, [501, 500], |run, end| _ = run.gc_pause(0..end));
+}
+
+#[test]
+fn short_pauses_count_with_the_clearing_of_the_large_arrays_that_cause_them() {
+    divides("gc-pressure App.read", 4000, ["App.read@7", "App.parse@9"], |run, running| {
+        run.seen(State::Running, running, 0..4000).gc_pause(100..250);
+        let cause = run.text("G1 Humongous Allocation");
+        run.process.events.entry(EventKind::GcPause).or_default()[0].label = cause;
+        (0..10).for_each(|index| _ = run.allocates("App.read@7", "[B", 400 * index, 4e6));
+    });
 }
 
 #[test]
@@ -417,6 +427,20 @@ fn calls_that_queue_for_a_lock_do_not_grow() {
         [first(State::Running), first(State::Lock)],
         [["growing-cost App.book"], ["lock-contention App.book"]]
     );
+}
+
+#[test]
+fn a_method_that_is_called_for_its_effect_does_not_make_the_program_a_replay() {
+    divides("repeated-work App.header", 2000, [false, true], |run, next_tells| {
+        run.seen(State::Running, "App.main;App.total;App.cell;App.header", 0..2000);
+        for (method, are_telling) in [("App.header", true), ("App.next", next_tells)] {
+            probed(run, method, 100, |_| 20.0);
+            let probe = run.process.probes.last_mut().unwrap();
+            probe.batches.iter_mut().for_each(|batch| (batch.compared, batch.repeated) = (1.0, 1.0));
+            probe.results =
+                Some(Results { distinct_arguments: 1.0, checked: 20.0, agreed: 20.0, are_telling });
+        }
+    });
 }
 
 #[test]

@@ -15,6 +15,12 @@ use crate::model::{EventKind, ShareOf, measures};
 const LARGEST_HEAP: f64 = 0.75;
 
 pub fn find(input: &mut Input) -> Option<Candidate> {
+    let found = with_its_cause(input)?;
+    // A heap that grows to its size takes a few collections in any program, which is much of a short run.
+    Some(Candidate { is_minor: found.cost < LEAST_NS.min(LEAST_OVERHEAD * input.recorded.length()), ..found })
+}
+
+fn with_its_cause(input: &mut Input) -> Option<Candidate> {
     let (profile, elapsed_ns) = (input.profile, input.recorded.length());
     let GcLoss { lost_ns: lost, paused_ns: paused, stalled_ns, crowded_out_ns, cause } =
         input.gc_loss.filter(|_| !input.ledger.are_collections_explained())?;
@@ -30,8 +36,6 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
         "Garbage collection holds the program back"
     };
     let mut found = Candidate::part_of(ShareOf::ElapsedTime, lost, title);
-    // A heap that grows to its size takes a few collections in any program, which is much of a short run.
-    found.is_minor = lost < LEAST_NS.min(LEAST_OVERHEAD * elapsed_ns);
     // ZGC's short log has stalls, and no pauses.
     if paused > 0.0 {
         found = found.fact("pause_seconds", paused / 1e9, text);

@@ -9,7 +9,8 @@ use crate::analysis::wording::{call_path, counted, percent};
 use crate::model::probes::{Probe, Results};
 use crate::model::{FunctionId, Origin, Run, jvm_names};
 
-pub const LEAST_REPEATED: f64 = 0.95;
+/// A sort of a few thousand elements looks at each some twenty times, of which a probe sees only a part.
+pub const LEAST_REPEATED: f64 = 0.9;
 /// A value may be worked out lazily in one call, or change once in a while.
 const LEAST_AGREED: f64 = 0.9;
 const FEWEST_CHECKED: f64 = 8.0;
@@ -48,10 +49,14 @@ pub fn with_repeats(found: Candidate, whose: &str, share: f64, results: Results)
     )
 }
 
-/// How often a method is called with each set of arguments.
+/// How often a method is called with each set of arguments. One that is called for its effect, as an iterator is, does not tell.
 fn times_each(probe: &Probe) -> Option<f64> {
     let is_new = share_repeated(probe)? < 0.5;
-    if is_new { Some(1.0) } else { Some(probe.calls() / probe.results?.distinct_arguments) }
+    if is_new {
+        Some(1.0)
+    } else {
+        Some(probe.calls() / probe.results.filter(|results| results.are_telling)?.distinct_arguments)
+    }
 }
 
 /// Where all of a program's work repeats alike, it replays its input on purpose, as a benchmark does.
