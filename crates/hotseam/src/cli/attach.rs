@@ -50,10 +50,8 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let announce =
         || output::tell("recording", &format!("process {pid} for {duration:?}; Ctrl-C ends it early"));
     std::thread::sleep(delay.unwrap_or_default());
-    let mut recorded = attach::record(
-        &Options { pid, duration, sampling: sampling.after(None), out, class_path: classpath },
-        announce,
-    )?;
+    let options = Options { pid, duration, sampling: sampling.after(None), out, class_path: classpath };
+    let mut recorded = recorded::without_secrets(attach::record(&options, announce)?);
     let reported =
         recorded::report_on(&mut recorded, |session, report| output.print(report, &session.warnings()));
     output::tell("run folder", &recorded.folder.display().to_string());

@@ -59,7 +59,7 @@ pub fn record(command: &[OsString], out: Option<PathBuf>) -> Result<(Recorded, D
         wait_for_jfr: true,
         ..Options::default()
     };
-    let recorded = record::record(&options)?;
+    let recorded = super::recorded::without_secrets(record::record(&options)?);
     let (folder, status) = (recorded.folder.display(), recorded.exit_status);
     ensure!(
         status == 0,

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{inputs, output, page};
 use crate::analysis::answers::report::Report;
+use crate::formats::jvm::jfr::mask_secrets;
 use crate::model::manifest::{FileEntry, METHOD_SIZES_FILE, Role};
 use crate::model::{Needs, OrderedSet};
 use crate::record::{self, Recorded};
@@ -14,6 +15,21 @@ use crate::session::{Inputs, Session};
 
 const REPORT_FILE: &str = "report.json";
 const PAGE_FILE: &str = "report.html";
+
+/// The program's own recording may have put secrets into ours.
+pub fn without_secrets(mut recorded: Recorded) -> Recorded {
+    let files = recorded.manifest.processes.iter().flat_map(|process| &process.files);
+    for file in files.filter(|file| matches!(file.role, Role::Recording | Role::UnfinishedChunk)) {
+        if let Err(error) = mask_secrets(&recorded.folder.join(&file.path)) {
+            let file = file.path.display();
+            recorded
+                .manifest
+                .warnings
+                .push(format!("{file} may hold environment variables, which could not be masked: {error}"));
+        }
+    }
+    recorded
+}
 
 /// Shows the report on stderr, since stdout is the program's.
 pub fn show(session: &Session, report: &Report) -> Result<()> {

@@ -110,7 +110,7 @@ pub fn execute(args: Args) -> anyhow::Result<ExitCode> {
     };
     let perf = native.then(|| native::Sampling::start(&options)).transpose()?;
     let mut recorded = match record::record(&options) {
-        Ok(recorded) => recorded,
+        Ok(recorded) => recorded::without_secrets(recorded),
         Err(error) => {
             let failure: CannotStart = error.downcast()?;
             output::tell("error", &failure.to_string());

@@ -74,8 +74,7 @@ pub fn record(options: &Options, on_start: impl FnOnce()) -> Result<Recorded> {
     }
     if shares_jfr {
         harvest.warn(
-            "was making another recording. JFR merges their settings, so the run folder also holds \
-             the events of that one, which may include environment variables",
+            "was making another recording. JFR merges their settings, so each of the two also holds the other's events",
         );
     }
     let Harvest { files, mut warnings, .. } = harvest;

@@ -13,10 +13,12 @@ mod reader;
 mod resolver;
 mod runtime;
 mod samples;
+mod secrets;
 mod settings;
 mod threads;
 mod wakers;
 
+pub use secrets::mask_secrets;
 pub use settings::runtime_version;
 
 use rayon::prelude::*;
