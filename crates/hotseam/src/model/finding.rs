@@ -13,6 +13,8 @@ pub struct Candidate {
     pub process: Option<usize>,
     /// Whether a finding of the whole run is added to the like findings of other processes.
     pub adds_up: bool,
+    /// It is not of the process whose digest holds it, but of the whole run.
+    pub has_no_process: bool,
     /// The numerator of its share, in the unit of `share_of`: samples or nanoseconds.
     pub cost: f64,
     pub share_of: ShareOf,

@@ -52,7 +52,24 @@ fn each_of_several_applications_keeps_its_finding_in_the_report_and_in_the_table
         assert_eq!(causes(&report), ["python-udf -", "tiny-tasks -"]);
         // Twice 4 s of three times 10 s.
         assert!((report["findings"][0]["share"].as_f64().unwrap() - 8.0 / 30.0).abs() < 1e-9);
+        // The tiny tasks are not those of the first file.
+        assert_eq!(report["findings"][1]["costliest_in"], json!([]));
     }
+}
+
+#[test]
+fn the_tables_lay_a_finding_to_a_file_only_if_it_is_from_there() {
+    let scratch = Scratch::new();
+    let events = scratch.write("events", log("app-1", "Range", 200, json!({ "Executor Run Time": 10 })));
+    let named = |tables, inputs: &[_]| {
+        let tables = scratch.path(tables);
+        common::text(&format!("export --format parquet -o {}", tables.display()), inputs);
+        let report = common::json("report --all", &[tables]);
+        let found = list(&report["findings"]).iter().find(|found| found["kind"] == "tiny-tasks").unwrap();
+        Vec::from_iter(list(&found["costliest_in"]).iter().map(|one| one["source"].clone()))
+    };
+    assert_eq!(named("alone", std::slice::from_ref(&events)), [json!(events)]);
+    assert_eq!(named("beside", &[fixture("jvm/jdk17-lock.jfr.xz"), events]), [""; 0]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::analysis::facts::jit::{self, ProcessProfile, methods};
+use crate::analysis::facts::spark::spark_paths;
 use crate::analysis::facts::summary::{gaps_left, machine_was_slow_alone};
 use crate::analysis::facts::workers::{Workers, workers};
 use crate::analysis::findings::{judge, judge_run};
@@ -47,7 +48,7 @@ pub fn reduce(mut run: Run, keep: Keep) -> Run {
     run
 }
 
-/// The tables hold processes alone, so whatever else a run has is given to one.
+/// The tables hold processes alone, so whatever else a run has is kept in the digest of one.
 pub fn reduce_for_tables(mut run: Run) -> Run {
     if let Some(stored) = run.stored.take() {
         add_as_samples(&mut run, &stored);
@@ -57,7 +58,9 @@ pub fn reduce_for_tables(mut run: Run) -> Run {
     }
     let mut run = reduce(run, Keep::Stacks);
     let mut processes = std::mem::take(&mut run.digests.processes);
+    let sole_process = is_all_of_one_process(&run, &processes).then_some(0);
     for mut candidate in judge_run(&run, &processes) {
+        candidate.has_no_process = candidate.process.or(sole_process).is_none();
         if processes.iter().all(|process| process.elapsed_ns == 0.0) {
             processes[0].elapsed_ns = run.elapsed_ns().unwrap_or(0.0);
         }
@@ -76,6 +79,15 @@ pub fn reduce_for_tables(mut run: Run) -> Run {
     }
     run.digests.processes = processes;
     run
+}
+
+/// An event log can be of another application than the recording that lies beside it.
+fn is_all_of_one_process(run: &Run, processes: &[ProcessDigest]) -> bool {
+    match (processes, &spark_paths(&run.engine.spark)[..]) {
+        ([_], []) => true,
+        ([process], [path]) => process.span.is_none_or(|span| path.is_within(span)),
+        _ => false,
+    }
 }
 
 fn unique_id(process: &Process, taken: &mut Set<String>) -> String {

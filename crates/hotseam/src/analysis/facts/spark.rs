@@ -28,6 +28,13 @@ pub struct SparkPath {
     pub stages: Vec<Stage>,
 }
 
+impl SparkPath {
+    /// By its middle, since a recording can begin after the application does.
+    pub fn is_within(&self, (from, to): (Time, Time)) -> bool {
+        (from..to).contains(&self.range.0.midpoint(self.range.1))
+    }
+}
+
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Stage {

@@ -104,14 +104,15 @@ pub(super) fn added_up(run: &Run, processes: &[ProcessDigest], more: Vec<Candida
         let total: f64 = parts.iter().map(|part| part.denominator(costliest.share_of)).sum();
         let mut finding = costliest.clone().with_share(run, group.iter().map(numerator).sum::<f64>() / total);
 
+        let of_processes = Vec::from_iter(group.iter().copied().filter(|(_, found)| !found.has_no_process));
         let mut by_process = Vec::from_iter(
-            group
+            of_processes
                 .chunk_by(|a, b| a.0 == b.0)
                 .map(|own| (&parts[own[0].0], own.iter().map(numerator).sum::<f64>(), own)),
         );
         // Equal costs can differ in their last digits, by how they were summed, and must keep their order.
         by_process.sort_by(|a, b| (b.1 as f32).total_cmp(&(a.1 as f32)));
-        finding.processes = by_process.len();
+        finding.processes = by_process.len().max(1);
         let source = |(part, cost, own): (&Part, f64, &[(usize, &Candidate)])| {
             let of_time = time_of(own).zip(part.process.time.as_ref()).filter(|_| is_put_on_the_time);
             let of_time = of_time.map(|(ns, time)| {

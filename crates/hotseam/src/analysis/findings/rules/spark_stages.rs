@@ -17,11 +17,10 @@ const PARTITIONS: &str = "spark.sql.shuffle.partitions";
 
 /// The recorded process that ends with the application.
 fn process_of(input: &RunInput, path: &SparkPath) -> Option<usize> {
-    let (start, end) = path.range;
     let spans =
         input.processes.iter().enumerate().filter_map(|(index, process)| Some((index, process.span?)));
-    let beside = spans.filter(|(_, (from, to))| (from..to).contains(&&start.midpoint(end)));
-    Some(beside.min_by_key(|(_, (_, to))| to.abs_diff(end))?.0)
+    let beside = spans.filter(|&(_, span)| path.is_within(span));
+    Some(beside.min_by_key(|(_, (_, to))| to.abs_diff(path.range.1))?.0)
 }
 
 /// `wasted` gives the part of a stage's time that the cause takes. Each process gets one candidate for all such stages,

@@ -109,7 +109,7 @@ impl<T> About<T> {
 
 #[derive(Serialize, Deserialize)]
 struct OfProcess<T> {
-    /// `None` in a sum over processes.
+    /// `None` in a sum over processes, and for a finding whose process is unknown.
     process: Option<String>,
     #[serde(flatten)]
     row: T,

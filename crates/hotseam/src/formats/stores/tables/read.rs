@@ -10,7 +10,8 @@ use super::{
 };
 use crate::formats::{Error, Problem};
 use crate::model::{
-    Frame, FunctionId, Map, Metric, NodeId, OrderedMap, Process, Run, Sample, Sampler, Symbols, Unit,
+    Candidate, Frame, FunctionId, Map, Metric, NodeId, OrderedMap, Process, Run, Sample, Sampler, Symbols,
+    Unit,
 };
 
 /// Spark leaves markers and checksums beside its files.
@@ -70,8 +71,11 @@ pub fn read(folder: &Path) -> Result<Run, Error> {
         run.digests.processes.iter().map(|one| Some(one.process.clone())).zip(0..).collect();
     rows(folder, &FINDINGS, |About { method, descriptor, row: OfProcess { process, row } }| {
         let method = method.map(|name| function(&mut run.symbols, &name, descriptor.as_deref()));
-        if let Some(&position) = positions.get(&process) {
-            run.digests.processes[position].findings.extend(FindingRow::into_candidate(row, method));
+        let has_no_process = process.is_none();
+        let position = if has_no_process { Some(&0) } else { positions.get(&process) };
+        if let Some(holder) = position.and_then(|&position| run.digests.processes.get_mut(position)) {
+            let found = FindingRow::into_candidate(row, method);
+            holder.findings.extend(found.map(|found| Candidate { has_no_process, ..found }));
         }
         Ok(())
     })?;

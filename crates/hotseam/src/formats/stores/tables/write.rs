@@ -23,7 +23,8 @@ pub fn write(run: &Run, folder: &Path) -> anyhow::Result<()> {
     let findings = digests.processes.iter().flat_map(|process| {
         process.findings.iter().map(|found| {
             let row = FindingRow::of(found.clone());
-            About::new(symbols, found.method, OfProcess { process: Some(process.process.clone()), row })
+            let process = (!found.has_no_process).then(|| process.process.clone());
+            About::new(symbols, found.method, OfProcess { process, row })
         })
     });
     files::write(folder, &FINDINGS, findings)?;
