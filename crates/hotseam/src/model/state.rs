@@ -80,4 +80,14 @@ impl State {
     pub fn needs_a_core(self) -> bool {
         matches!(self, Self::Running | Self::Native)
     }
+
+    /// On a core, or in the queue for one.
+    pub fn is_runnable(self) -> bool {
+        self.needs_a_core() || self == Self::CpuQueue
+    }
+
+    /// Such waits could overlap. A sleep counts, since it often stands for a slow peer.
+    pub fn waits_for_a_peer(self) -> bool {
+        matches!(self, Self::Socket | Self::Sleep)
+    }
 }

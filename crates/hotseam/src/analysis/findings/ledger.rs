@@ -129,7 +129,7 @@ impl<'j> Ledger<'j> {
         }
         let mut own: Map<FunctionId, f64> = Map::default();
         if claims.values().any(|claim| !claim.allocations.is_empty()) {
-            for &((stack, state, _), ns) in self.costs.iter().filter(|cost| runs(cost.0.1)) {
+            for &((stack, state, _), ns) in self.costs.iter().filter(|cost| cost.0.1.is_runnable()) {
                 let is_program = |&one: &FunctionId| self.run.symbols.origin(one).is_program();
                 let method =
                     functions(self.run, stack).find(is_program).filter(|method| claims.contains_key(method));
@@ -219,7 +219,8 @@ impl<'j> Ledger<'j> {
     /// Of the time in which a method, or any code, ran.
     pub fn part_on_the_path(&self, method: Option<FunctionId>) -> Option<f64> {
         self.part_of_on_the_path(|&(stack, state, _)| {
-            runs(state) && method.is_none_or(|method| functions(self.run, stack).any(|one| one == method))
+            state.is_runnable()
+                && method.is_none_or(|method| functions(self.run, stack).any(|one| one == method))
         })
     }
 
@@ -302,8 +303,4 @@ impl<'j> Ledger<'j> {
 
 fn in_gc(costs: &[Cost]) -> f64 {
     costs.iter().filter(|cost| cost.0.1 == State::Gc).map(|cost| cost.1).sum()
-}
-
-pub fn runs(state: State) -> bool {
-    state.needs_a_core() || state == State::CpuQueue
 }

@@ -64,7 +64,9 @@ fn restore_compiles(run: &Run, probes: &[Probe], facts: &mut JitFacts, origin: T
 
 pub fn restore(run: &mut Run) {
     let mut processes = std::mem::take(&mut run.processes);
-    processes.iter_mut().for_each(|process| leave_hooks(run, process));
+    if run.symbols.function_ids().any(|function| run.symbols.name(function).starts_with(HOOKS)) {
+        processes.iter_mut().for_each(|process| leave_hooks(run, process));
+    }
     for process in processes.iter_mut().filter(|process| !process.probes.is_empty()) {
         restore_stacks(run, process);
         restore_compiles(run, &process.probes, &mut process.jit, 0);

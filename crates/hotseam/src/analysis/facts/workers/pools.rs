@@ -1,4 +1,4 @@
-//! Thread pools, from their samples.
+//! Threads that share a job, from their samples: a pool, or plain threads that are alike.
 //!
 //! A pool in which one thread works may have a straggler, or just little to do. Only a batch tells them apart:
 //! several workers start together, and some then stand idle while another goes on.
@@ -121,9 +121,7 @@ pub fn find(profile: &ProcessProfile) -> Vec<ParallelLoop> {
             thread: Some(index),
             timeline: Timeline::of(State::Running, busy),
             busy_basis: Basis::Estimated,
-            hottest: job
-                .filter(|&(_, state)| !state.needs_a_core() && state != State::CpuQueue)
-                .map(|(method, _)| method),
+            hottest: job.filter(|&(_, state)| !state.is_runnable()).map(|(method, _)| method),
             ..Worker::default()
         };
         pools.entry(team).or_default().push(worker);

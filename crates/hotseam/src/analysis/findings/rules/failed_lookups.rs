@@ -1,7 +1,7 @@
 //! A class is looked for again and again, and never found. A loader remembers only the classes that it has.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::{Claim, runs};
+use super::super::ledger::Claim;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::total;
@@ -28,7 +28,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     }
     let lookups = Nearest::new(run, |one| LOOKUPS.iter().any(|part| run.symbols.name(one).contains(part)));
     let mut claims = input.ledger.find(|stack, state| {
-        let looks_up = (runs(state) || state == State::File) && lookups.is_on(stack);
+        let looks_up = (state.is_runnable() || state == State::File) && lookups.is_on(stack);
         (looks_up && !has(stack, &[".<clinit>"])).then(|| blamed_method(run, stack))?
     });
     let part = |claim: &Claim, parts: &[&str]| {

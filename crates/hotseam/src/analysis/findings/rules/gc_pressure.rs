@@ -1,7 +1,6 @@
 //! Time for which the garbage collector stops the program.
 
 use super::super::claims::{LEAST_NS, LEAST_OVERHEAD};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::Amount;
 use crate::analysis::facts::blame::Blame;
@@ -97,7 +96,7 @@ fn with_clearing(input: &Input, found: Candidate) -> Candidate {
     let at_the_site = ledger
         .costs
         .iter()
-        .filter(|&&((stack, state, _), _)| ledger.is_timed && runs(state) && is_at_the_site(stack));
+        .filter(|&&((stack, state, _), _)| ledger.is_timed && state.is_runnable() && is_at_the_site(stack));
     let ns: f64 = at_the_site.map(|cost| cost.1).sum();
     if ns <= 0.0 {
         return found;

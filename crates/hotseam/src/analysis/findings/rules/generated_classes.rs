@@ -1,7 +1,6 @@
 //! Any library makes a class of its own for each call, as one that compiles scripts, expressions or templates does.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::{blamed_method, costliest, sums};
 use crate::analysis::facts::hot_spots::functions;
@@ -32,7 +31,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     (!process.probes.is_empty()).then_some(())?;
     let defines = Nearest::new(run, |one| run.symbols.name(one) == "java.lang.ClassLoader.defineClass");
     let defining = input.ledger.costs.iter().filter_map(|&((stack, ..), ns)| {
-        Some(((blamed_method(run, stack)?, makers(run, defines.on(stack)?)?), ns))
+        let makers = makers(run, defines.on(stack)?)?;
+        Some(((blamed_method(run, stack)?, makers), ns))
     });
     let ((method, makers), defining_ns) = costliest(defining).filter(|&(_, ns)| ns >= LEAST_DEFINING_NS)?;
     counted_calls(process, method).filter(|calls| calls.count >= LEAST_CALLS)?;
@@ -45,7 +45,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let &maker = makers.iter().rfind(|&one| defining_ns >= LEAST_IN_DEFINING * below[one])?;
     let making = Nearest::new(run, |one| one == maker);
     let claims = input.ledger.find(|stack, state| {
-        blamed_method(run, stack).filter(|&one| one == method && runs(state) && making.is_on(stack))
+        blamed_method(run, stack).filter(|&one| one == method && state.is_runnable() && making.is_on(stack))
     });
     let found = candidates(input, claims, 2.0 * LEAST_OVERHEAD, "compiles a new class for each use").pop()?;
     Some(found.candidate.fix([], ADVICE))

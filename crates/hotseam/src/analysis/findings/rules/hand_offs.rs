@@ -1,7 +1,6 @@
 //! Waking threads costs more than the work that is passed between them.
 
 use super::super::claims::{LEAST_WAITING, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::hot_spots::functions;
 use crate::model::{Link, Origin, State};
@@ -27,8 +26,8 @@ const ADVICE: &str =
 
 pub fn find(input: &mut Input) -> Vec<Candidate> {
     let run = input.profile.run;
-    let wakes = |name: &str, state| {
-        name == Link::Waking.name() || runs(state) && WAKES.iter().any(|end| name.ends_with(end))
+    let wakes = |name: &str, state: State| {
+        name == Link::Waking.name() || state.is_runnable() && WAKES.iter().any(|end| name.ends_with(end))
     };
     let exchanges = |stack| {
         let mut platform =
@@ -36,7 +35,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         platform.any(|one| EXCHANGES.iter().any(|class| run.symbols.name(one).starts_with(class)))
     };
     let claims = input.ledger.find_waits(State::Thread, |stack, state| {
-        (run.names(stack).take(1).any(|name| wakes(name, state)) || runs(state) && exchanges(stack))
+        (run.names(stack).take(1).any(|name| wakes(name, state)) || state.is_runnable() && exchanges(stack))
             .then_some(stack)
     });
     let found = candidates(

@@ -1,7 +1,7 @@
 //! An object of any library is made again and again from no input, so that each is the same as the last.
 
 use super::super::claims::{Found, candidates};
-use super::super::ledger::{Claim, runs};
+use super::super::ledger::Claim;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::hot_spots::{functions, is_plumbing};
@@ -59,7 +59,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     }
     let making = Nearest::new(run, |one| makers.contains(&one));
     let mut claims = input.ledger.find(|stack, state| {
-        let makes = (runs(state) || state == State::File) && making.is_on(stack);
+        let makes = (state.is_runnable() || state == State::File) && making.is_on(stack);
         Some(makes.then(|| call_in(run, &makers, stack))??.0)
     });
     claims.truncate(super::MOST_LOOKED_AT);

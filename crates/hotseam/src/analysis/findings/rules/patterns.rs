@@ -4,7 +4,6 @@ use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::{frames_of_new_exception, sums};
@@ -61,7 +60,8 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         for (index, &row) in rows.iter().enumerate() {
             let frames = Frames { run, row, is_wanted: &|function| rows_of(function) >> index & 1 == 1 };
             let mut claims = input.ledger.find(|stack, state| {
-                let counts = if row.states.is_empty() { runs(state) } else { row.states.contains(&state) };
+                let counts =
+                    if row.states.is_empty() { state.is_runnable() } else { row.states.contains(&state) };
                 (counts && in_stack.get(&stack)? >> index & 1 == 1).then(|| frames.blame(stack))?
             });
             let least = row.least_share.unwrap_or(LEAST_OVERHEAD);

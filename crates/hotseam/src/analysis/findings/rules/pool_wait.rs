@@ -1,7 +1,6 @@
 //! Threads that have work wait for a connection, a permit or the like.
 
 use super::super::claims::{Found, LEAST_WAITING, candidates};
-use super::super::ledger::runs;
 use super::holders;
 use super::{Candidate, Input};
 use crate::analysis::facts::calls::Calls;
@@ -36,7 +35,7 @@ pub fn in_a_servers_queue(input: &mut Input) -> Vec<Candidate> {
             .links(stack)
             .last()
             .is_some_and(|(link, waiting)| link == Link::Pool && holders::is_a_servers_queue(run, waiting));
-        (is_queued && !runs(state) && holders::waiter(run, State::Pool, stack, state).is_none())
+        (is_queued && !state.is_runnable() && holders::waiter(run, State::Pool, stack, state).is_none())
             .then_some(stack)
     });
     let found = candidates(

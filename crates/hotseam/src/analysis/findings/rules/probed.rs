@@ -1,7 +1,6 @@
 //! What the rules that judge by probes share: a probed method's time, and the user's method to lay it to.
 
 use super::super::claims::{Found, candidates};
-use super::super::ledger::runs;
 use super::Input;
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::hot_spots::{functions, total};
@@ -30,7 +29,7 @@ pub fn is_below(run: &Run, stack: NodeId, method: FunctionId) -> bool {
 }
 
 pub fn is_work(state: State) -> bool {
-    runs(state) || state == State::File
+    state.is_runnable() || state == State::File
 }
 
 /// The nodes of a stack from the method's outermost call to the root.

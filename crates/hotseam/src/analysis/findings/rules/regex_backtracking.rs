@@ -1,7 +1,6 @@
 //! A pattern that tries the same text again and again.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::total;
@@ -41,7 +40,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     let matches = |stack| run.names(stack).take(3).any(|name| name.starts_with("java.util.regex."));
     let mut claims = input
         .ledger
-        .find(|stack, state| (runs(state) && matches(stack)).then(|| blamed_method(run, stack))?);
+        .find(|stack, state| (state.is_runnable() && matches(stack)).then(|| blamed_method(run, stack))?);
     claims.retain(|_, claim| {
         let sum = |is_wanted: &dyn Fn(NodeId) -> bool| {
             claim.costs.iter().filter(|cost| is_wanted(cost.0.0)).map(|cost| cost.1).sum::<f64>()

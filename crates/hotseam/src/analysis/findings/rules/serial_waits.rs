@@ -18,10 +18,6 @@ const TITLE: &str = "waits for each call before it starts the next";
 const ADVICE: &str = "If the calls do not depend on each other, start them all first and wait for the results afterwards, \
     with a limit on how many are in flight at once. Or ask for many things in one call.";
 
-fn is_for_a_peer(state: State) -> bool {
-    matches!(state, State::Socket | State::Sleep)
-}
-
 fn waiter(run: &Run, stack: NodeId, state: State) -> Option<NodeId> {
     let link = run.links(stack).find(|(link, _)| *link != Link::Waking);
     // A forked task that is joined at once often runs on the stack of the thread that joins it, with no wait to show.
@@ -29,7 +25,7 @@ fn waiter(run: &Run, stack: NodeId, state: State) -> Option<NodeId> {
         let is_join = |&node: &NodeId| {
             run.symbols.name(run.frame(node).function) == "java.util.concurrent.ForkJoinTask.join"
         };
-        is_for_a_peer(state).then(|| run.tree.stack(stack).find(is_join))?
+        state.waits_for_a_peer().then(|| run.tree.stack(stack).find(is_join))?
     };
     link.filter(|(link, _)| *link == Link::Request).map(|(_, waiting)| waiting).or_else(joins)
 }
@@ -68,8 +64,8 @@ pub fn on_the_path(input: &mut Input) -> Vec<Candidate> {
     claims.retain(|&method, claim| {
         callee(input, claim).is_some_and(|(callee, state, threads)| {
             // Computing gains only if there are other threads, and cores, to do it at the same time.
-            let could_overlap = is_for_a_peer(state) || threads > 1 && process.cores > Some(1);
-            let most_at_once = if is_for_a_peer(state) { ONE_AT_A_TIME } else { NEVER_TOGETHER };
+            let could_overlap = state.waits_for_a_peer() || threads > 1 && process.cores > Some(1);
+            let most_at_once = if state.waits_for_a_peer() { ONE_AT_A_TIME } else { NEVER_TOGETHER };
             could_overlap
                 && (callee == method || Calls::of(run, process, callee).side_by_side() < most_at_once)
         })

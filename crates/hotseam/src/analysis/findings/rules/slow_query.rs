@@ -1,7 +1,6 @@
 //! A statement that is slow each time that it runs.
 
 use super::super::call_claims::{CallClaim, LEAST_IN_CALLS, MOST_TEXTS};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::calls_out::{CallsOut, line_of};
 use crate::analysis::facts::hot_spots::{Cost, functions};
@@ -40,7 +39,7 @@ fn is_embedded(input: &Input, calls: &CallsOut) -> bool {
         input.ledger.costs.iter().filter(|cost| functions(run, cost.0.0).any(|one| one == driver));
     let balance = |&((_, state, _), ns): &Cost| match state {
         State::Socket => f64::NEG_INFINITY,
-        _ if runs(state) => ns,
+        _ if state.is_runnable() => ns,
         _ => -ns,
     };
     in_driver.map(balance).sum::<f64>() > 0.0
@@ -66,7 +65,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             blamed,
             leads_there,
             in_state: |_| true,
-            holds_up_in: runs,
+            holds_up_in: State::is_runnable,
             least: LEAST_IN_CALLS,
             title,
         };

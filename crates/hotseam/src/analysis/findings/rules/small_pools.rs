@@ -10,10 +10,6 @@ use crate::model::{Link, State};
 /// With fewer, the one thread has a job of its own, and no queue.
 const LEAST_TASKS: usize = 10;
 
-fn waits_for_a_peer(state: State) -> bool {
-    matches!(state, State::Socket | State::Sleep)
-}
-
 /// The fork-join pool of parallel streams has one thread for each core.
 pub fn sized_for_computing(input: &mut Input) -> Vec<Candidate> {
     const TITLE: &str = "blocks all threads of a pool that is sized for computing";
@@ -23,7 +19,7 @@ pub fn sized_for_computing(input: &mut Input) -> Vec<Candidate> {
     let Some(cores) = process.cores.map(f64::from) else { return Vec::new() };
     let tasks = Nearest::new(run, |one| run.symbols.name(one) == "java.util.concurrent.ForkJoinTask.doExec");
     let mut claims = input.ledger.find_waits(State::Socket, |stack, state| {
-        (waits_for_a_peer(state) && tasks.is_on(stack)).then_some(stack)
+        (state.waits_for_a_peer() && tasks.is_on(stack)).then_some(stack)
     });
     claims.truncate(super::MOST_LOOKED_AT);
     // The pool has one thread fewer than there are cores, and the caller of a parallel stream helps.
@@ -51,7 +47,7 @@ pub fn with_one_thread(input: &mut Input) -> Vec<Candidate> {
     let collector =
         |stack| blamed_method(run, run.links(stack).next().filter(|(link, _)| *link == Link::Result)?.1);
     let mut claims = input.ledger.find_waits(State::Socket, |stack, state| {
-        (waits_for_a_peer(state) && tasks.is_on(stack) && collector(stack).is_some()).then_some(stack)
+        (state.waits_for_a_peer() && tasks.is_on(stack) && collector(stack).is_some()).then_some(stack)
     });
     claims.truncate(super::MOST_LOOKED_AT);
     claims.retain(|&method, claim| {

@@ -1,7 +1,7 @@
 //! Threads that keep a core busy without getting on: they spin, or fight over one atomic value.
 
 use super::super::claims::{LEAST_WAITING, candidates};
-use super::super::ledger::{Claim, runs};
+use super::super::ledger::Claim;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::calls::{Calls, ONE_AT_A_TIME};
@@ -62,7 +62,7 @@ fn claims(
         Nearest::new(run, |one| run.symbols.origin(one) == Origin::Library && asks_a_queue(run, one));
     let mut claims = input.ledger.find(|stack, state| {
         let from = queues.on(stack).map_or(stack, |queue| run.tree.parent(queue));
-        let caller = callers.on(from).filter(|_| runs(state))?;
+        let caller = callers.on(from).filter(|_| state.is_runnable())?;
         let called = run.tree.stack(stack).take_while(|&node| node != caller).last();
         is_wanted(run.frame(caller), called.map(|node| run.frame(node).function))
             .then(|| blamed_method(run, stack))?

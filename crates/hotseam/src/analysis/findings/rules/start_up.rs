@@ -1,6 +1,5 @@
 //! A short run that goes mostly on getting its classes ready and interpreting them.
 
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::sums;
 use crate::analysis::facts::hot_spots::functions;
@@ -67,7 +66,7 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     let ran = |keep: &dyn Fn(Execution) -> bool| {
         sum(&|stack, state, phase| {
             phase.is_none()
-                && runs(state)
+                && state.is_runnable()
                 && run.tree.stack(stack).next().is_some_and(|top| keep(run.frame(top).execution))
         })
     };

@@ -3,7 +3,6 @@
 use std::cell::LazyCell;
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::by_function::ByFunction;
 use crate::analysis::facts::blame::blamed_method;
@@ -44,8 +43,9 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         // An exception's message is no work of its catcher's loop.
         innermost.any(is_join) && !innermost.any(|one| run.symbols.name(one).contains("Exception."))
     };
-    let mut claims =
-        input.ledger.find(|stack, state| (runs(state) && joins(stack)).then(|| blamed_method(run, stack))?);
+    let mut claims = input
+        .ledger
+        .find(|stack, state| (state.is_runnable() && joins(stack)).then(|| blamed_method(run, stack))?);
     let period = input.profile.series.and_then(|series| series.period_ns).unwrap_or_default() as f64;
     claims.retain(|_, claim| !claim.allocations.is_empty());
     let samples =

@@ -1,7 +1,6 @@
 //! Compiled code that falls back to the interpreter on call after call, and is kept all the same.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::{costliest, sums};
 use crate::analysis::facts::hot_spots::functions;
@@ -30,7 +29,8 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         let caller = costliest(callers).map(|(caller, _)| caller);
         let is_near =
             |stack| functions(run, stack).next().is_some_and(|top| top == method || Some(top) == caller);
-        let mut claims = input.ledger.find(|stack, state| (runs(state) && is_near(stack)).then_some(method));
+        let mut claims =
+            input.ledger.find(|stack, state| (state.is_runnable() && is_near(stack)).then_some(method));
         claims.retain(|_, claim| !input.ledger.is_timed || claim.cost() <= MOST_NS_A_TRAP * count);
         let Some(trap) = kept.clone().rfind(|trap| trap.method == Some(method)) else { continue };
         let reason = run.symbols.text(trap.reason);

@@ -1,7 +1,6 @@
 //! Threads that test one class against several interfaces fight over its one-entry cache of supertypes.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::sums;
 use crate::model::{FunctionId, Jvm, NodeId, Run, Set};
@@ -39,9 +38,9 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             .filter(|slice| tested(run, slice.node).is_some())
             .map(|slice| slice.thread),
     );
-    let claims = input
-        .ledger
-        .find(|stack, state| Some(tested(run, stack).filter(|_| runs(state) && threads.len() > 1)?.0));
+    let claims = input.ledger.find(|stack, state| {
+        Some(tested(run, stack).filter(|_| state.is_runnable() && threads.len() > 1)?.0)
+    });
     let names = Vec::from_iter(interfaces.into_keys());
     let text = format!(
         "{} threads test objects against {}. Where one class meets both, each test rewrites a field that they share.",

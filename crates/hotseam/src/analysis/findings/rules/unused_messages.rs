@@ -1,7 +1,6 @@
 //! A message is built for a logger whose level is off. No frame of the logger is ever seen, so the line's bytecode tells.
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
-use super::super::ledger::runs;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::model::{FunctionId, NodeId, Run, Set};
@@ -32,7 +31,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
         return Vec::new();
     }
     let writing = input.ledger.costs.iter().filter(|cost| {
-        !runs(cost.0.1)
+        !cost.0.1.is_runnable()
             || run.names(cost.0.0).any(|name| name.contains("Appender") || name.contains("Handler.publish"))
     });
     let writing = Set::from_iter(
@@ -41,7 +40,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
             .map(|(method, _)| method),
     );
     let claims = input.ledger.find(|stack, state| {
-        let (method, is_in_logger) = runs(state).then(|| logging_method(run, stack))??;
+        let (method, is_in_logger) = state.is_runnable().then(|| logging_method(run, stack))??;
         (!is_in_logger && !writing.contains(&method)).then_some(method)
     });
     let found =

@@ -152,8 +152,8 @@ impl<'f> Names<'f> {
     pub fn enter(&mut self, pid: u32, started: Time, is_jvm: bool) {
         let routines = std::fs::read_to_string(self.folder.join(routines_file(pid))).unwrap_or_default();
         self.routines = SymbolTable::of_ranges(&routines);
-        self.script =
-            perf_map::read(pid, started).filter(|_| !is_jvm).map(|text| SymbolTable::of_ranges(&text));
+        let map = if is_jvm { None } else { perf_map::read(pid, started) };
+        self.script = map.map(|text| SymbolTable::of_ranges(&text));
     }
 
     /// The innermost first.
