@@ -36,10 +36,13 @@ pub fn with_jfr_stacks(
         .into_iter()
         .partition(|slice| (sampled.0..sampled.1).contains(&slice.time));
     let without_roots = total_ns(&take_those_without_roots(run, &mut jfr));
+    let busiest = fit_each_thread_into((sampled.1 - sampled.0) as f64, &mut jfr);
     let coverage = total_ns(&jfr) / total_ns(&running);
     // On crowded cores JFR's own thread runs late, which loses samples of all code alike.
     let queued = share_queued(process, &running);
-    if coverage >= if queued > CROWDED { ENOUGH_ON_CROWDED_CORES * (1.0 - queued) } else { ENOUGH_COVERAGE } {
+    let enough = if queued > CROWDED { ENOUGH_ON_CROWDED_CORES * (1.0 - queued) } else { ENOUGH_COVERAGE };
+    // But a thread that JFR saw all the time lost none, so the missing time is that of others.
+    if coverage >= enough.max(ENOUGH_COVERAGE * busiest) {
         jfr.iter_mut().for_each(|slice| slice.value /= coverage);
     } else {
         keep_what_jfr_missed(run, &mut running, &jfr);
@@ -59,6 +62,14 @@ pub fn with_jfr_stacks(
         slice.node = *plain.entry(slice.node).or_insert_with(|| without_linkage(run, slice.node));
     }
     slices
+}
+
+/// No thread runs for longer than there is time, whatever its samples weigh. Gives the busiest one's part of that time.
+fn fit_each_thread_into(elapsed_ns: f64, jfr: &mut [Sample]) -> f64 {
+    let mut parts = Map::<u32, f64>::default();
+    jfr.iter().for_each(|slice| *parts.entry(slice.thread).or_default() += weighted_ns(slice) / elapsed_ns);
+    jfr.iter_mut().for_each(|slice| slice.value /= parts[&slice.thread].max(1.0));
+    parts.into_values().fold(0.0, f64::max).min(1.0)
 }
 
 /// JFR cuts the roots off a deep stack, and the sampler its middle. So there the sampler's stacks say more.

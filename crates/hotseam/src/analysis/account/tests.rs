@@ -67,6 +67,23 @@ fn threads_that_end_before_their_counters_are_read_share_the_cores() {
 }
 
 #[test]
+fn what_jfr_missed_of_other_threads_is_not_laid_to_one_that_it_always_saw() {
+    for others in [8, 80] {
+        let mut run = RunBuilder::lasting(1000);
+        let second = 1000 * MILLISECOND;
+        let usage = vec![Usage { end: second, on_core_ns: second, queued_ns: second, ..Usage::default() }];
+        run.process.tasks.insert(0, Task { name: String::new(), usage });
+        run.seen(Running, "App.main", 0..1000).samples("App.main", 0..1000);
+        (0..others).for_each(|_| _ = run.on("other").seen(Running, "App.wake", 0..100));
+
+        let run = super::with_account(run.finish());
+        let of_main = run.processes[0].working_time().iter().filter(|slice| slice.thread == 0);
+        let ms = of_main.map(|slice| slice.value).sum::<f64>() / MILLISECOND as f64;
+        assert_eq!(ms.round(), 1000.0, "beside {others}");
+    }
+}
+
+#[test]
 fn a_librarys_task_that_waits_for_a_pipe_is_idle() {
     let reading = |owner: &str, has_ended: bool| {
         let (task, read) = (format!("{TASK};{owner}.run"), "java.io.FileInputStream.readBytes");
