@@ -15,6 +15,8 @@ use super::exchange::SharedFile;
 
 /// If hotseam is killed, JFR itself stops the recording this long after it was due to end.
 const SAFETY_MARGIN: Duration = Duration::from_secs(30);
+/// A JVM that is still starting answers already, but as if it had no JFR.
+const PATIENCE_TO_START: Duration = Duration::from_secs(10);
 /// Stopping includes writing the whole recording.
 const PATIENCE_TO_STOP: Duration = Duration::from_secs(120);
 /// A JVM that is shutting down no longer answers, but still saves the recording.
@@ -22,15 +24,28 @@ const PATIENCE_TO_EXIT: Duration = Duration::from_secs(10);
 
 /// Whether the JVM is making a recording already. Fails if it cannot make one.
 pub fn any_is_running(jvm: &Connection) -> Result<bool> {
-    let answer = jvm.ask("JFR.check")?;
+    let has_jfr = |answer: &str| answer.contains("No available recordings") || answer.contains("name=");
+    let (start, mut answer) = (Instant::now(), jvm.ask("JFR.check")?);
+    while !has_jfr(&answer) && start.elapsed() < PATIENCE_TO_START && is_young(jvm) {
+        thread::sleep(4 * POLL);
+        answer = jvm.ask("JFR.check")?;
+    }
     ensure!(
-        answer.contains("No available recordings") || answer.contains("name="),
+        has_jfr(&answer),
         "process {} has no JFR, or has it switched off: it needs JDK 8u262 or later with the jdk.jfr module. \
          The JVM said: {}",
         jvm.target.pid,
         gist(&answer)
     );
     Ok(answer.contains("(running)"))
+}
+
+fn is_young(jvm: &Connection) -> bool {
+    let seconds = |uptime: String| uptime.trim().split(['.', ',']).next()?.parse().ok();
+    jvm.ask("VM.uptime")
+        .ok()
+        .and_then(seconds)
+        .is_some_and(|seconds| Duration::from_secs(seconds) < PATIENCE_TO_START)
 }
 
 pub enum Ending {
