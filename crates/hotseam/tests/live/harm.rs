@@ -253,7 +253,10 @@ fn the_recorders_options_are_in_an_argument_file() {
             assert_unharmed(&run, 3, "");
             let samples =
                 jfr(jdk, &["print", "--json", "--events", "ExecutionSample"], &run.files("recording")[0]);
-            assert!(samples.contains("\"truncated\": true") && !samples.contains("\"Late\""));
+            let samples: serde_json::Value = serde_json::from_str(&samples).unwrap();
+            let stacks =
+                list(&samples["recording"]["events"]).iter().map(|event| &event["values"]["stackTrace"]);
+            assert_eq!(stacks.filter_map(|stack| Some(stack["frames"].as_array()?.len())).max(), Some(3));
         }
     });
 }

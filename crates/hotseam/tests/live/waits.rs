@@ -23,7 +23,8 @@ fn a_deadlock_names_both_threads() {
 
 #[test]
 fn a_loop_that_only_asks_is_told_from_its_bytecode() {
-    for jdk in jdks::usually(&[17]) {
+    // The program calls `Thread.onSpinWait`, which JDK 8 lacks.
+    for jdk in jdks::usually(&[17]).into_iter().filter(|jdk| jdk.version > 8) {
         let case = Case::on(jdk, "spinning");
         succeed(
             Command::new(jdk.tool("javac"))

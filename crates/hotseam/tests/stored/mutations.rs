@@ -14,6 +14,8 @@ const SMALL_FILE_BYTES: usize = 32 << 10;
 enum Tells {
     Every,
     WithinALine,
+    /// Any number of whole fields is a protobuf message.
+    WithinAField,
     None,
 }
 
@@ -83,6 +85,7 @@ impl Case {
                 // A recording is any number of whole chunks.
                 Tells::Every => !lost.starts_with(b"FLR\0"),
                 Tells::WithinALine => !kept.ends_with(b"\n") && !lost.starts_with(b"\n"),
+                Tells::WithinAField => <() as prost::Message>::decode(kept).is_err(),
                 Tells::None => false,
             };
             let warns = cut.messages.lines().any(|line| !sound.messages.contains(line));
@@ -194,10 +197,9 @@ fn case_for(path: &Path) -> Option<(Case, Tells)> {
             return None;
         } else if is_in(&["spark_events"]) {
             (Case::of_file(path), Tells::None)
-        } else if ends(&[".jfr", ".xml", ".json", ".pb"])
-            || is_in(&["pprof"])
-            || is_in(&["jvm"]) && ends(&[".log"])
-        {
+        } else if ends(&[".pb"]) || is_in(&["pprof"]) {
+            (Case::of_file(path), Tells::WithinAField)
+        } else if ends(&[".jfr", ".xml", ".json"]) || is_in(&["jvm"]) && ends(&[".log"]) {
             (Case::of_file(path), Tells::Every)
         } else {
             (Case::of_file(path), Tells::None)
