@@ -99,6 +99,12 @@ impl JitLog {
         }
     }
 
+    /// For a JVM that has ended, whose log can outgrow its share between two looks. Says whether it had.
+    pub fn shorten_to(&self, most: u64) -> bool {
+        let log = open(&self.folder.jit_log(self.pid)).filter(|log| length(log) > most);
+        log.is_some_and(|log| log.set_len(end_of_line_before(&log, most)).is_ok())
+    }
+
     /// Keeps the start of each file in the run folder, `most` bytes in all.
     pub fn cut(&mut self, most: u64) {
         let Some(main) = self.main.as_ref().filter(|_| !self.is_cut) else { return };
@@ -114,5 +120,20 @@ impl JitLog {
             let _ = file.set_len(0);
         }
         (self.is_cut, self.bytes, self.bytes_elsewhere) = (true, 0, 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_log_of_a_jvm_that_has_ended_keeps_whole_lines_within_its_share() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = RunFolder::at(scratch.path().into());
+        fs::write(folder.jit_log(7), "<a/>\n<b/>\n<c/>\n").unwrap();
+        let log = JitLog::new(folder.clone(), 7);
+        assert_eq!([log.shorten_to(15), log.shorten_to(12)], [false, true]);
+        assert_eq!(fs::read_to_string(folder.jit_log(7)).unwrap(), "<a/>\n<b/>\n");
     }
 }

@@ -66,10 +66,12 @@ impl Limits {
         for pid in self.folder.pids() {
             self.jvms.entry(pid).or_insert_with(|| Jvm::new(self.folder.clone(), pid));
         }
-        let margin = self.budget.margin();
-        for jvm in self.jvms.values_mut().filter(|jvm| jvm.is_running) {
+        let (margin, mut shortened) = (self.budget.margin(), Vec::new());
+        for (&pid, jvm) in self.jvms.iter_mut().filter(|(_, jvm)| jvm.is_running) {
             self.notes.warnings.extend(jvm.look(margin));
+            shortened.extend((!jvm.is_running && jvm.log.shorten_to(self.budget.jit_logs())).then_some(pid));
         }
+        shortened.into_iter().for_each(|pid| self.warn_of_cut_log(pid));
         let running = || self.jvms.values().filter(|jvm| jvm.is_running);
         let (to_come, logs) =
             running().fold((0, 0), |sum, jvm| (sum.0 + jvm.bytes_to_come(), sum.1 + jvm.log.bytes));
@@ -121,9 +123,13 @@ impl Limits {
         let (&pid, jvm) =
             self.jvms.iter_mut().filter(|(_, jvm)| jvm.is_running).max_by_key(|(_, jvm)| jvm.log.bytes)?;
         jvm.log.cut(self.budget.jit_logs());
+        self.warn_of_cut_log(pid);
+        Some(())
+    }
+
+    fn warn_of_cut_log(&mut self, pid: u32) {
         let why = format!("{}: what was inlined later is unknown", self.over_budget());
         self.warn(&format!("the JIT log of process {pid} was cut"), &why);
-        Some(())
     }
 
     fn drop_oldest(&mut self) -> bool {

@@ -12,6 +12,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rustix::time::{ClockId, clock_gettime};
 
 use self::limits::Limits;
 pub use self::limits::Notes;
@@ -62,8 +63,9 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
         let received = from_hotseam.recv_timeout(POLL);
         let start = Instant::now();
         if received.is_ok() || start >= due || limits.folder_is_gone() {
-            let grows_fast = limits.enforce();
-            due = start + if grows_fast { POLL } else { PAUSE.max(start.elapsed() * PAUSE_TO_COST) };
+            let (before, grows_fast) = (cpu_time(), limits.enforce());
+            let cost = cpu_time().saturating_sub(before);
+            due = start + if grows_fast { POLL } else { PAUSE.max(cost * PAUSE_TO_COST) };
         }
         match received {
             Ok(()) => {
@@ -85,6 +87,11 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
             }
         }
     }
+}
+
+/// By the clock, a look that had to wait for a core would put the next one off for seconds.
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 /// For when hotseam is no longer there to be told.
