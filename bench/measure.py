@@ -8,10 +8,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-
-BYTES_PER_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,8 @@ class Cost:
     cpu_seconds: float
 
 
-def measure(command: Sequence[str], cwd: Path | None = None) -> Cost:
+def measure(command: Sequence[str], cwd: Path | None = None) -> tuple[float, float]:
+    """Seconds by the clock, and of CPU."""
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
@@ -31,15 +30,19 @@ def measure(command: Sequence[str], cwd: Path | None = None) -> Cost:
         if process.returncode != 0:
             errors.seek(0)
             sys.exit(f"error: {shlex.join(command)} failed:\n{errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss * BYTES_PER_MAXRSS_UNIT / 2**20, usage.ru_utime + usage.ru_stime)
+    return seconds, usage.ru_utime + usage.ru_stime
+
+
+def peak_mib(command: Sequence[str], cwd: Path | None) -> float:
+    """GNU time starts the command, since a child of this process would inherit this one's peak."""
+    with tempfile.NamedTemporaryFile("r") as kibibytes:
+        measure(["time", "--format=%M", f"--output={kibibytes.name}", *command], cwd)
+        return int(kibibytes.read()) / 1024
 
 
 def medians(commands: Sequence[Sequence[str]], rounds: int, cwd: Path | None = None) -> list[Cost]:
     """The commands take turns, so a change in the machine's load touches them all alike."""
-    for command in commands:
-        measure(command, cwd)  # Warms the page cache.
+    peaks = [peak_mib(command, cwd) for command in commands]  # This also warms the page cache.
     turns = [[measure(command, cwd) for command in commands] for _ in range(rounds)]
-    return [
-        Cost(*(statistics.median(values) for values in zip(*map(astuple, costs), strict=True)))
-        for costs in zip(*turns, strict=True)
-    ]
+    times = [map(statistics.median, zip(*own, strict=True)) for own in zip(*turns, strict=True)]
+    return [Cost(seconds, peak, cpu) for (seconds, cpu), peak in zip(times, peaks, strict=True)]
