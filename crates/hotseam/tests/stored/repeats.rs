@@ -52,6 +52,18 @@ fn a_link_a_member_a_copy_and_a_zip() {
 }
 
 #[test]
+fn a_stray_copy_in_a_run_folder_does_not_hide_the_listed_file() {
+    let scratch = Scratch::new();
+    let run = run_folder(&scratch, &[1]);
+    // As a JVM that outlives the command leaves one, and as a user does.
+    for copy in ["run/hotspot-pid-1-id-1.jfr", "run/a-copy.jfr"] {
+        scratch.write(copy, recording());
+        let top = json("top", &[&run]);
+        assert_eq!((&top["total"], &top["warnings"]), (&json!(SAMPLES), &json!([])));
+    }
+}
+
+#[test]
 fn files_that_only_begin_alike_both_count() {
     let (scratch, start) = (Scratch::new(), "main;work 1\n".repeat(10_000));
     let files =

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::listing::keep_those_read;
 use crate::formats::input::file_part::{FilePart, WHOLE_FILE};
 use crate::formats::input::source::check_growth;
 use crate::formats::jvm::jfr;
@@ -55,8 +56,13 @@ pub fn members(folder: &Path) -> Vec<Result<PathBuf, Error>> {
 
 pub fn files_of(inputs: &[impl AsRef<Path>]) -> Vec<File> {
     fn add(path: PathBuf, input: usize, files: &mut Vec<File>) {
-        if path.is_dir() && (is_run_folder(&path) || !is_one_input(&path)) {
-            members(&path).into_iter().flatten().for_each(|member| add(member, input, files));
+        let is_run = is_run_folder(&path);
+        if is_run || path.is_dir() && !is_one_input(&path) {
+            let mut members = Vec::from_iter(members(&path).into_iter().flatten());
+            if is_run {
+                keep_those_read(&path, &mut members);
+            }
+            members.into_iter().for_each(|member| add(member, input, files));
         } else if path.is_dir() || path.is_file() {
             files.push(File { input, path });
         }

@@ -4,6 +4,7 @@ pub mod files;
 pub mod folders;
 pub mod gathered;
 pub mod groups;
+mod listing;
 pub mod open;
 pub mod repeats;
 pub mod run_folder;

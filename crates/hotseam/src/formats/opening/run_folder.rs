@@ -4,14 +4,12 @@ use std::path::{Component, Path};
 
 use super::files::members;
 use super::gathered::Gathered;
+use super::listing::{is_unfinished, read_manifest, unlisted_pid};
 use super::open::Opener;
 use crate::formats::stores::method_sizes;
 use crate::formats::{Error, Problem};
-use crate::model::manifest::{FileEntry, MANIFEST_FILE, MANIFEST_VERSION, METHOD_SIZES_FILE, Manifest, Role};
-use crate::model::{Run, Set};
-
-/// How the names of a process's files and folders begin, up to its number.
-const NAMES_OF_A_PROCESS: [&str; 4] = ["pid-", "hotspot-pid-", "jit-pid", "threads-pid"];
+use crate::model::Run;
+use crate::model::manifest::{FileEntry, MANIFEST_FILE, METHOD_SIZES_FILE, Manifest, Role};
 
 /// `all_files` reads the folder as any other, for a run whose manifest lists none.
 pub fn read(
@@ -33,7 +31,7 @@ pub fn read(
             return Ok(run);
         }
     };
-    if manifest.exit_status.is_none() && manifest.processes.is_empty() {
+    if is_unfinished(&manifest) {
         let mut run = all_files()?;
         manifest.warnings.iter().for_each(|warning| run.warn(warning));
         run.warn(format!(
@@ -72,40 +70,17 @@ pub fn read(
 }
 
 fn add_unlisted(folder: &Path, manifest: &Manifest, opener: &Opener, gathered: &mut Gathered) {
-    let pid_of = |path: &Path| {
-        let name = path.iter().next()?.to_str()?;
-        let rest = NAMES_OF_A_PROCESS.iter().find_map(|start| name.strip_prefix(start))?;
-        rest.split(['.', '-']).next()?.parse::<u32>().ok()
-    };
-    let files =
-        manifest.processes.iter().flat_map(|entry| &entry.files).filter_map(|file| pid_of(&file.path));
-    let listed: Set<_> = files.chain(manifest.processes.iter().filter_map(|entry| entry.pid)).collect();
+    let unlisted_pid = unlisted_pid(manifest);
     for path in
         members(folder).into_iter().flatten().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
     {
-        if let Some(pid) = path.strip_prefix(folder).ok().and_then(pid_of).filter(|pid| !listed.contains(pid))
-        {
+        if let Some(pid) = path.strip_prefix(folder).ok().and_then(&unlisted_pid) {
             gathered.add(opener.file(&path));
             gathered.run.warn(format!(
                 "{}: the manifest lacks process {pid}, whose files were read all the same",
                 folder.display()
             ));
         }
-    }
-}
-
-/// The inner error is damage, past which the folder can still be read.
-fn read_manifest(folder: &Path) -> Result<serde_json::Result<Manifest>, Problem> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
-    let text = std::fs::read(folder.join(MANIFEST_FILE))?;
-    match serde_json::from_slice(&text) {
-        Ok(Versioned { format_version: newer }) if newer > MANIFEST_VERSION => Err(Problem::Whole(format!(
-            "run folder format {newer} needs a newer hotseam; this one reads up to {MANIFEST_VERSION}"
-        ))),
-        _ => Ok(serde_json::from_slice(&text)),
     }
 }
 
