@@ -44,6 +44,18 @@ fn every_kind_of_method_takes_a_probe_unless_its_class_has_a_long_loop_under_way
     }
 }
 
+/// A probe sends `spin` back to the interpreter, and JFR then misses most samples of what it calls.
+#[test]
+#[ignore = "holds by rate"]
+fn a_loop_that_is_no_longer_compiled_is_not_said_to_read_the_clock() {
+    for jdk in jdks::only(&[17, 21]) {
+        let report = report(jdk, "Ending return 4");
+        // It reads the clock once for 3,000 multiplications.
+        let first = report["hot_spots"][0]["method"].as_str().unwrap();
+        assert!(first.starts_with("Healthy."), "JDK {}: {first}", jdk.version);
+    }
+}
+
 /// One of the programs in the corpus's `faults/causes`.
 fn fault(jdk: &Jdk, line: &str) -> Option<Run> {
     let folder = common::corpus("../workloads/faults/causes")?;
