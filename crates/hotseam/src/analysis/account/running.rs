@@ -65,6 +65,7 @@ pub fn with_jfr_stacks(
 }
 
 /// No thread runs for longer than there is time, whatever its samples weigh. Gives the busiest one's part of that time.
+/// A thread's own life is no such bound: the one sample of a short thread also stands for those that got none.
 fn fit_each_thread_into(elapsed_ns: f64, jfr: &mut [Sample]) -> f64 {
     let mut parts = Map::<u32, f64>::default();
     jfr.iter().for_each(|slice| *parts.entry(slice.thread).or_default() += weighted_ns(slice) / elapsed_ns);

@@ -2,11 +2,11 @@
 
 use super::super::claims::{LEAST_OVERHEAD, candidates};
 use super::super::ledger::Claim;
+use super::probed::is_work;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::blamed_method;
 use crate::analysis::facts::hot_spots::total;
 use crate::analysis::nearest::Nearest;
-use crate::model::State;
 
 const LOOKUPS: [&str; 2] = ["Class.forName", "ClassLoader.loadClass"];
 /// A class that is found takes longer to define than to find.
@@ -28,7 +28,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     }
     let lookups = Nearest::new(run, |one| LOOKUPS.iter().any(|part| run.symbols.name(one).contains(part)));
     let mut claims = input.ledger.find(|stack, state| {
-        let looks_up = (state.is_runnable() || state == State::File) && lookups.is_on(stack);
+        let looks_up = is_work(state) && lookups.is_on(stack);
         (looks_up && !has(stack, &[".<clinit>"])).then(|| blamed_method(run, stack))?
     });
     let part = |claim: &Claim, parts: &[&str]| {

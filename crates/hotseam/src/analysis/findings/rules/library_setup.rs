@@ -2,6 +2,7 @@
 
 use super::super::claims::{Found, candidates};
 use super::super::ledger::Claim;
+use super::probed::is_work;
 use super::{Candidate, Input};
 use crate::analysis::facts::blame::costliest;
 use crate::analysis::facts::hot_spots::{functions, is_plumbing};
@@ -59,7 +60,7 @@ pub fn find(input: &mut Input) -> Vec<Candidate> {
     }
     let making = Nearest::new(run, |one| makers.contains(&one));
     let mut claims = input.ledger.find(|stack, state| {
-        let makes = (state.is_runnable() || state == State::File) && making.is_on(stack);
+        let makes = is_work(state) && making.is_on(stack);
         Some(makes.then(|| call_in(run, &makers, stack))??.0)
     });
     claims.truncate(super::MOST_LOOKED_AT);
