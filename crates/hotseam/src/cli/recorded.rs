@@ -1,6 +1,7 @@
 //! What the commands that record do with a new run folder.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -19,16 +20,15 @@ const PAGE_FILE: &str = "report.html";
 /// The program's own recording may have put secrets into ours.
 pub fn without_secrets(mut recorded: Recorded) -> Recorded {
     let files = recorded.manifest.processes.iter().flat_map(|process| &process.files);
-    for file in files.filter(|file| matches!(file.role, Role::Recording | Role::UnfinishedChunk)) {
-        if let Err(error) = mask_secrets(&recorded.folder.join(&file.path)) {
-            let file = file.path.display();
-            recorded
-                .manifest
-                .warnings
-                .push(format!("{file} may hold environment variables, which could not be masked: {error}"));
-        }
-    }
+    let recordings = files.filter(|file| matches!(file.role, Role::Recording | Role::UnfinishedChunk));
+    let warnings = recordings.filter_map(|file| mask_or_warn(&recorded.folder.join(&file.path)));
+    recorded.manifest.warnings.extend(warnings);
     recorded
+}
+
+pub fn mask_or_warn(recording: &Path) -> Option<String> {
+    let (error, name) = (mask_secrets(recording).err()?, recording.file_name()?.display());
+    Some(format!("{name} may hold environment variables, which could not be masked: {error}"))
 }
 
 /// Shows the report on stderr, since stdout is the program's.

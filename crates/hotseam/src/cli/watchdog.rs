@@ -11,5 +11,5 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    watchdog::serve(args.folder, Budget(args.bytes), args.command_pid)
+    watchdog::serve(args.folder, Budget(args.bytes), args.command_pid, super::recorded::mask_or_warn)
 }

@@ -20,6 +20,7 @@ mod recording;
 mod requests;
 mod runs;
 mod rust_programs;
+mod secrets;
 mod services;
 mod turns;
 mod unnoticed;

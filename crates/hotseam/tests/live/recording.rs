@@ -103,33 +103,6 @@ fn the_users_own_recording_and_log_are_kept() {
 }
 
 #[test]
-fn the_secrets_in_the_users_own_recording_stay_out_of_ours() {
-    const SECRET: &str = "s3cret-of-the-environment";
-    const STARTS: &str = "public class Starts { public static void main(String[] words) throws Exception { \
-        Thread.sleep(3000); for (int i = 0; i < 9; i++) new ProcessBuilder(\"true\", \"\\u20ac\" + System.getenv(\"KEY\")).start().waitFor(); } }";
-    turns::share();
-    for jdk in jdks::only(&[8, 25]) {
-        let script = format!(
-            "printf %s '{STARTS}' >Starts.java; '{}' Starts.java; \"$JAVA\" -XX:StartFlightRecording=filename=own.jfr -cp . Starts",
-            jdk.tool("javac")
-        );
-        let mut case = Case::on(jdk, "own-secrets").script(jdk, &script);
-        case.command.env("KEY", SECRET);
-        let run = case.run();
-
-        let has_secret =
-            |file: &Path| memchr::memmem::find(&fs::read(file).unwrap(), SECRET.as_bytes()).is_some();
-        assert!(has_secret(&run.scratch.join("own.jfr")));
-        let ours = run.files("recording");
-        assert!(!ours.iter().any(|file| has_secret(file)));
-        let events = ["print", "--events", "jdk.InitialEnvironmentVariable,jdk.ProcessStart"];
-        let printed = String::from_iter(ours.iter().map(|file| jfr(jdk, &events, file)));
-        assert!(printed.contains(&format!("value = \"{}\"", "*".repeat(SECRET.len()))), "{printed}");
-        assert!(jdk.version < 15 || printed.contains("command = \"*****"), "{printed}");
-    }
-}
-
-#[test]
 fn interrupting_the_process_group_leaves_a_whole_recording() {
     turns::share();
     for jdk in jdks::usually(&[17]) {

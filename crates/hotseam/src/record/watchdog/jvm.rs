@@ -30,6 +30,8 @@ pub struct Jvm {
     open_chunks: Vec<File>,
     pub was_stopped: bool,
     stopping: Option<JoinHandle<Result<()>>>,
+    /// Whether its recording had stopped, and whether it had ended, when its finished files were last asked for.
+    last_finished: (bool, bool),
 }
 
 /// Space that is set aside for a file counts too.
@@ -59,6 +61,7 @@ impl Jvm {
             open_chunks,
             was_stopped: false,
             stopping: None,
+            last_finished: (false, false),
         }
     }
 
@@ -147,6 +150,16 @@ impl Jvm {
     pub fn await_stop(&mut self) -> Option<String> {
         let cause = self.stopping.take()?.join().ok()?.err()?;
         Some(format!("JFR could not be stopped in process {}, and records on: {cause:#}", self.pid))
+    }
+
+    /// JFR's files in the run folder that it has finished since the last call. The chunks may serve another recording until it ends.
+    pub fn newly_finished_recordings(&mut self) -> Vec<PathBuf> {
+        let finished = (self.was_stopped && !self.is_stopping(), !self.is_running);
+        if std::mem::replace(&mut self.last_finished, finished) == finished {
+            return Vec::new();
+        }
+        let repositories = if self.is_running { Vec::new() } else { self.folder.repositories(self.pid) };
+        [self.folder.recordings(self.pid), chunks(&repositories)].concat()
     }
 
     pub fn remove_files(&self) {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
@@ -161,10 +162,15 @@ impl Limits {
         Some(())
     }
 
-    /// hotseam is about to gather the files.
+    pub fn newly_finished_recordings(&mut self) -> Vec<PathBuf> {
+        self.jvms.values_mut().flat_map(Jvm::newly_finished_recordings).collect()
+    }
+
+    /// hotseam is about to gather the files, and masks the secrets of those that are finished.
     pub fn hand_over(&mut self) -> &Notes {
         self.is_handed_over = true;
         self.notes.warnings.extend(self.jvms.values_mut().filter_map(Jvm::await_stop));
+        self.newly_finished_recordings();
         &self.notes
     }
 

@@ -6,7 +6,7 @@ mod limits;
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, parent_id};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
@@ -48,7 +48,14 @@ impl Watchdog {
 }
 
 /// The watchdog's own side. It ends when hotseam, the command and every JVM have.
-pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
+///
+/// `mask_secrets` gets each JFR file that is finished too late for hotseam, and may give a warning.
+pub fn serve(
+    folder: PathBuf,
+    budget: Budget,
+    command: u32,
+    mask_secrets: fn(&Path) -> Option<String>,
+) -> Result<()> {
     // `pkill hotseam` is meant for the other one.
     #[cfg(target_os = "linux")]
     rustix::thread::set_name(c"jfr-watchdog")?;
@@ -74,6 +81,8 @@ pub fn serve(folder: PathBuf, budget: Budget, command: u32) -> Result<()> {
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
+                let finished = limits.newly_finished_recordings();
+                limits.notes.warnings.extend(finished.iter().filter_map(|file| mask_secrets(file)));
                 // While hotseam lives, the manifest is its own to write.
                 if told != limits.notes.warnings.len() && (!has_heard || parent_id() != hotseam) {
                     told = limits.notes.warnings.len();

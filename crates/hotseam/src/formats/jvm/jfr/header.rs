@@ -37,7 +37,7 @@ impl Header {
             return refuse(format!(
                 "JFR format {major}.{minor} (Oracle JDK 7 and 8, JRockit) is not supported; record with OpenJDK 8u262 or later"
             ));
-        } else if major > 2 {
+        } else if is_of_a_newer_format(bytes) {
             return refuse(format!("JFR format {major}.{minor} is newer than this release knows"));
         } else if !(HEADER_BYTES as u64..=MAX_CHUNK_BYTES).contains(&size) {
             return refuse(format!("a chunk claims {size} bytes, outside the limits of 68 bytes to 4 GiB"));
@@ -65,6 +65,11 @@ impl Header {
     pub fn time_at(&self, ticks: i64) -> Time {
         self.start + self.ticks_to_ns(ticks.wrapping_sub(self.start_ticks))
     }
+}
+
+pub fn is_of_a_newer_format(head: &[u8]) -> bool {
+    let major = head.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk);
+    major.is_some_and(|&major| u16::from_be_bytes(major) > 2)
 }
 
 pub fn start_in(head: &[u8]) -> Option<Time> {
