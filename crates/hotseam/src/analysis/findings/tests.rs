@@ -7,7 +7,7 @@ use crate::analysis::account::with_account;
 use crate::analysis::facts::jit::join;
 use crate::analysis::run_builder::RunBuilder;
 use crate::model::engine::{LoopKind, LoopSource, ParallelLoop, Worker};
-use crate::model::jit::{Outcome, Receivers};
+use crate::model::jit::{Outcome, Receivers, Trap};
 use crate::model::probes::{CallBatch, Probe, Results, Shift};
 use crate::model::{Basis, EventKind, Frame, MILLISECOND, Run, Sample, State, Timeline, measures};
 
@@ -248,6 +248,33 @@ fn shifting_that_the_jit_has_hidden() {
     assert_eq!(shown(5000, false, "A.main@4;A.use@9"), [], "no loop was compiled");
     assert_eq!(shown(5000, true, "A.main@5;A.save@9"), [], "the program went on to other work");
     assert_eq!(shown(100_000, true, "A.main@4;A.use@9"), [], "calls of 0.9 µs move little");
+}
+
+#[test]
+fn shifting_that_shows_at_the_end_of_its_compiled_loop() {
+    const REMOVE: &str = "java.util.ArrayList.fastRemove";
+    let shown = |has_run: bool| {
+        let mut run = RunBuilder::lasting(2100);
+        run.seen(State::Running, &format!("A.drain@4;{REMOVE}"), 0..100);
+        run.seen(State::Running, "A.drain@6", 100..2100);
+        // The loop's compile comes first, and the whole method's just after it.
+        run.compile("A.drain", 4, 0);
+        run.call("A.drain", REMOVE, "inline (hot)").inlined = true;
+        let [reason, action] = ["unstable_if", "reinterpret"].map(|text| run.text(text).unwrap());
+        let time = 2100 * MILLISECOND;
+        let trap = Trap { time, compile: 0, method: None, bci: None, line: None, reason, action };
+        run.process.jit.traps.extend(has_run.then_some(trap));
+        let (remove, jit) = (run.method(REMOVE), &mut run.process.jit);
+        jit.methods.entry(remove).or_default().invocations_seen = Some(5000);
+        let code = &mut jit.compilations[0];
+        (code.finished, code.dropped, code.osr) = (Some(100 * MILLISECOND), Some(2100 * MILLISECOND), true);
+        jit.compilations[1].finished = Some(110 * MILLISECOND);
+        shown_with_account(&run)
+    };
+    // 100 ms of the first 100 and a tick of 20, and as much of the other 2,000.
+    let [(kind, share)] = &shown(true)[..] else { panic!("{:?}", shown(true)) };
+    assert!(kind == "list-shifting" && (share - (100.0 + 2000.0 / 1.2) / 2100.0).abs() < 1e-6, "{share}");
+    assert_eq!(shown(false), [], "the loop may have ended before its code was ready");
 }
 
 #[test]

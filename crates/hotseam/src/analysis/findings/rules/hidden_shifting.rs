@@ -95,7 +95,7 @@ fn hidden_in_loop(
 ) -> Option<f64> {
     let (run, host) = (profile.run, code.method?);
     let decisions = profile.facts.final_decisions();
-    let calls = decisions.filter(|&(_, call, of)| std::ptr::eq(of, code) && call.caller == host);
+    let calls = decisions.filter(|&(_, call, of)| of.method == Some(host) && call.caller == host);
     let frequencies = sums(calls.map(|(_, call, _)| (call.callee, call.frequency.unwrap_or(1.0).into())));
     let frequency = |stack| {
         let mut below_host = functions(run, stack).zip(functions(run, stack).skip(1));
@@ -103,9 +103,15 @@ fn hidden_in_loop(
     };
     // The code can be ready only when the loop has ended. What the method does next is not among its frequent calls.
     let least = SAME_LOOP * stacks.iter().filter_map(|&stack| frequency(stack)).reduce(f64::max)?;
+    // The loop's own safepoint is in the method itself. A trap, as at the loop's end, shows that it ran as this code.
+    let all = &profile.facts.all;
+    let has_run = (all.traps.iter().filter_map(|trap| all.compilations.get(&trap.compile)))
+        .any(|trapped| std::ptr::eq(trapped, code));
+    let is_in_loop =
+        |stack| frequency(stack) >= Some(least) || has_run && functions(run, stack).next() == Some(host);
     let shifting_and_other = |(start, end): (Time, Time)| {
         let costs = costs_of(running(profile).filter(|slice| (start..end).contains(&slice.time)));
-        let in_loop = costs.into_iter().filter(|cost| frequency(cost.0.0) >= Some(least));
+        let in_loop = costs.into_iter().filter(|cost| is_in_loop(cost.0.0));
         let (shifting, other): (Vec<_>, Vec<_>) = in_loop.partition(|cost| stacks.contains(&cost.0.0));
         (total(&shifting), total(&other))
     };
@@ -122,11 +128,22 @@ fn c2_compiles<'j>(
     method: FunctionId,
     shifts: &dyn Fn(FunctionId) -> bool,
 ) -> Vec<&'j Compilation> {
-    let own = profile.facts.all.compilations.values().filter(|code| code.method.is_some_and(shifts));
+    let all = || profile.facts.all.compilations.values();
+    let own = all().filter(|code| code.method.is_some_and(shifts));
     let decisions = profile.facts.final_decisions();
     let inlining =
         decisions.filter(|(_, call, _)| call.inlined && call.caller == method && shifts(call.callee));
-    own.chain(inlining.map(|(.., code)| code)).filter(|code| code.is_c2() && code.is_installed()).collect()
+    let mut compiles = Vec::from_iter(inlining.map(|(.., code)| code));
+    // Only a method's last compile has its decisions. The loop that was compiled just before it may still be running.
+    let runs_beside = |code: &Compilation, last: &Compilation| {
+        code.method == last.method
+            && code.finished < last.finished
+            && code.dropped.is_none_or(|dropped| Some(dropped) > last.finished)
+    };
+    let loops = all().filter(|code| code.osr && compiles.iter().any(|last| runs_beside(code, last)));
+    compiles.extend(Vec::from_iter(loops.chain(own)));
+    compiles.retain(|code| code.is_c2() && code.is_installed());
+    compiles
 }
 
 fn own_lines(run: &Run, stack: NodeId) -> impl Iterator<Item = (FunctionId, Option<std::num::NonZeroU32>)> {
