@@ -27,7 +27,9 @@ pub fn without_secrets(mut recorded: Recorded) -> Recorded {
 }
 
 pub fn mask_or_warn(recording: &Path) -> Option<String> {
-    let (error, name) = (mask_secrets(recording).err()?, recording.file_name()?.display());
+    // hotseam may just have moved a file that the watchdog comes for, and then masks it itself.
+    let error = mask_secrets(recording).err().filter(|error| error.kind() != io::ErrorKind::NotFound)?;
+    let name = recording.file_name()?.display();
     Some(format!("{name} may hold environment variables, which could not be masked: {error}"))
 }
 

@@ -152,14 +152,20 @@ impl Jvm {
         Some(format!("JFR could not be stopped in process {}, and records on: {cause:#}", self.pid))
     }
 
-    /// JFR's files in the run folder that it has finished since the last call. The chunks may serve another recording until it ends.
+    /// JFR's files in the run folder that it has finished since the last call.
     pub fn newly_finished_recordings(&mut self) -> Vec<PathBuf> {
         let finished = (self.was_stopped && !self.is_stopping(), !self.is_running);
         if std::mem::replace(&mut self.last_finished, finished) == finished {
             return Vec::new();
         }
-        let repositories = if self.is_running { Vec::new() } else { self.folder.repositories(self.pid) };
-        [self.folder.recordings(self.pid), chunks(&repositories)].concat()
+        let mut files = self.folder.recordings(self.pid);
+        if self.is_running {
+            // Its chunks, and so the links to them, may still serve a recording of the user's.
+            files.retain(|file| file.metadata().is_ok_and(|file| file.nlink() == 1));
+        } else {
+            files.extend(chunks(&self.folder.repositories(self.pid)));
+        }
+        files
     }
 
     pub fn remove_files(&self) {
