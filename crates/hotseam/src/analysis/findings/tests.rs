@@ -267,8 +267,10 @@ fn shifting_that_shows_at_the_end_of_its_compiled_loop() {
         let (remove, jit) = (run.method(REMOVE), &mut run.process.jit);
         jit.methods.entry(remove).or_default().invocations_seen = Some(5000);
         let code = &mut jit.compilations[0];
-        (code.finished, code.dropped, code.osr) = (Some(100 * MILLISECOND), Some(2100 * MILLISECOND), true);
-        jit.compilations[1].finished = Some(110 * MILLISECOND);
+        (code.finished, code.dropped, code.osr) = (Some(90 * MILLISECOND), Some(2100 * MILLISECOND), true);
+        jit.compilations[1].finished = Some(100 * MILLISECOND);
+        // The code of an earlier loop, which was never entered and so never dropped.
+        run.compile("A.drain", 4, 0).osr = true;
         shown_with_account(&run)
     };
     // 100 ms of the first 100 and a tick of 20, and as much of the other 2,000.

@@ -59,7 +59,8 @@ pub fn find(input: &mut Input) -> Option<Candidate> {
     };
     let on_return: f64 = running(profile).filter(is_on_return).map(|slice| slice.value).sum();
     let before = (seen.iter().map(|slice| slice.time).min()?, compiled_at);
-    let loops = compiles.iter().filter(|code| code.osr);
+    let all = profile.facts.all.compilations.values();
+    let loops = all.filter(|code| compiles.iter().any(|last| is_loop_of(profile, code, last)));
     let hidden_ns =
         loops.filter_map(|code| hidden_in_loop(profile, code, &stacks, before)).fold(on_return, f64::max);
     if hidden_ns < (LEAST_OVERHEAD * input.ledger.whole).max(LEAST_NS) {
@@ -103,10 +104,8 @@ fn hidden_in_loop(
     };
     // The code can be ready only when the loop has ended. What the method does next is not among its frequent calls.
     let least = SAME_LOOP * stacks.iter().filter_map(|&stack| frequency(stack)).reduce(f64::max)?;
-    // The loop's own safepoint is in the method itself. A trap, as at the loop's end, shows that it ran as this code.
-    let all = &profile.facts.all;
-    let has_run = (all.traps.iter().filter_map(|trap| all.compilations.get(&trap.compile)))
-        .any(|trapped| std::ptr::eq(trapped, code));
+    // The loop's own safepoint is in the method itself.
+    let has_run = last_trap(profile, code).is_some();
     let is_in_loop =
         |stack| frequency(stack) >= Some(least) || has_run && functions(run, stack).next() == Some(host);
     let shifting_and_other = |(start, end): (Time, Time)| {
@@ -128,22 +127,27 @@ fn c2_compiles<'j>(
     method: FunctionId,
     shifts: &dyn Fn(FunctionId) -> bool,
 ) -> Vec<&'j Compilation> {
-    let all = || profile.facts.all.compilations.values();
-    let own = all().filter(|code| code.method.is_some_and(shifts));
+    let own = profile.facts.all.compilations.values().filter(|code| code.method.is_some_and(shifts));
     let decisions = profile.facts.final_decisions();
     let inlining =
         decisions.filter(|(_, call, _)| call.inlined && call.caller == method && shifts(call.callee));
-    let mut compiles = Vec::from_iter(inlining.map(|(.., code)| code));
-    // Only a method's last compile has its decisions. The loop that was compiled just before it may still be running.
-    let runs_beside = |code: &Compilation, last: &Compilation| {
-        code.method == last.method
-            && code.finished < last.finished
-            && code.dropped.is_none_or(|dropped| Some(dropped) > last.finished)
-    };
-    let loops = all().filter(|code| code.osr && compiles.iter().any(|last| runs_beside(code, last)));
-    compiles.extend(Vec::from_iter(loops.chain(own)));
-    compiles.retain(|code| code.is_c2() && code.is_installed());
-    compiles
+    own.chain(inlining.map(|(.., code)| code)).filter(|code| code.is_c2() && code.is_installed()).collect()
+}
+
+/// Only a method's last compile has its decisions, but a loop that was compiled just before it goes on as that code.
+fn is_loop_of(profile: &ProcessProfile, code: &Compilation, last: &Compilation) -> bool {
+    code.osr
+        && code.is_c2()
+        && code.method == last.method
+        && (std::ptr::eq(code, last)
+            || code.finished < last.finished && last_trap(profile, code) > last.finished)
+}
+
+/// A trap, as at the end of a loop, shows that the code was running then.
+fn last_trap(profile: &ProcessProfile, code: &Compilation) -> Option<Time> {
+    let all = &profile.facts.all;
+    let is_its = |id| all.compilations.get(&id).is_some_and(|trapped| std::ptr::eq(trapped, code));
+    all.traps.iter().filter(|trap| is_its(trap.compile)).map(|trap| trap.time).max()
 }
 
 fn own_lines(run: &Run, stack: NodeId) -> impl Iterator<Item = (FunctionId, Option<std::num::NonZeroU32>)> {
